@@ -1,8 +1,8 @@
 //! The content that real NPCs use.
 
-use populace_core::{Change, Name, Renamed, Time};
+use populace_core::{Change, Claims, Name, Renamed, Time};
 use populace_meta::Property;
-use populace_planner::tree::{Forest, TreeId};
+use populace_planner::tree::{CHANNELS, Forest, TreeId};
 use populace_tactics::PositionQuery;
 
 use crate::decision::goap::Planning;
@@ -183,5 +183,13 @@ impl AgentDefinitions {
     /// The name of each option, in the order of their numbers.
     pub fn options(&self) -> impl Iterator<Item = Name> + Clone + '_ {
         self.options.iter().map(|option| option.name)
+    }
+
+    /// Room for each kind of token, and in each cover.
+    pub(crate) fn claims(&self, capacity: usize) -> Claims {
+        Claims::with_others(
+            self.tokens.iter().map(crate::Token::room),
+            capacity * CHANNELS,
+        )
     }
 }

@@ -3,20 +3,23 @@
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
-mod debug;
-mod decision;
-mod definitions;
-mod directive;
-mod facts;
-mod lifecycle;
-mod load;
-mod locomotion;
-mod party;
-mod perception;
-mod squad;
+pub mod coordinator;
+pub mod debug;
+pub mod decision;
+pub mod definitions;
+pub mod directive;
+pub mod facts;
+pub mod lifecycle;
+pub mod load;
+pub mod locomotion;
+pub mod party;
+pub mod perception;
+pub mod resolve;
+mod scene;
+pub mod squad;
 mod tables;
-mod tactical;
-mod tasks;
+pub mod tactical;
+pub mod tasks;
 
 pub use debug::audit::LabelUse;
 pub use debug::glossary::Glossary;
@@ -35,10 +38,11 @@ pub use perception::alert::AlertLevel;
 pub use perception::rays::{Ray, RayAnswer};
 pub use perception::rules::Senses;
 pub use perception::stimulus::Stimulus;
+pub use scene::Scene;
 pub use squad::bark::Bark;
 pub use squad::disturbance::DisturbanceRules;
 pub use squad::token::Token;
-pub use tables::{Agents, Scene};
+pub use tables::{Agents, Brains, Decisions, Knowledge};
 pub use tactical::positions::{GOALS, Inquiry, Judged, PathAnswer, PathQuestion};
 pub use tactical::post::{Posting, Script};
 pub use tactical::volume::{MAX_VOLUMES, Volume, Volumes};

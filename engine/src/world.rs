@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use populace_agent::decision::goap::planner_slot;
+use populace_agent::locomotion::walk;
+use populace_agent::tactical::positions;
 use populace_agent::{Agents, Scene};
 use populace_core::lanes::Simd;
 use populace_core::{Clocks, Events, FloatMode, Jobs, Meter, State, Visitor};
+use populace_meta::spawning::spawner;
 use populace_meta::{MAX_VIEWERS, Population, Presences, Setting, Skip, Statics, Ticker};
 use populace_nav::mesh::Finder;
 use populace_nav::{Router, Routing};
@@ -171,7 +175,7 @@ impl World {
         settings.check()?;
         let PreparedLevel { routing, .. } = PreparedLevel::new(host, level, content)?;
         let jobs = host.start_jobs(
-            routing.arena_bytes() + Agents::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS),
+            routing.arena_bytes() + walk::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS),
         )?;
         let environment = Environment {
             level: level.clone(),
@@ -190,7 +194,7 @@ impl World {
             let warn = |marker: &crate::Marker, cause| {
                 host.warn(&format!("spawner `{}` makes nothing: {cause}", marker.key))
             };
-            Population::check_spawners(&tables.environment.scene().setting, warn);
+            spawner::check_spawners(&tables.environment.scene().setting, warn);
         }
         Ok(Self {
             host: host.clone(),
@@ -199,9 +203,9 @@ impl World {
             meters: [
                 Meter::new(settings.meta_budget, Ticker::LARGEST_WAVE),
                 Meter::new(settings.route_budget, Router::LARGEST_WAVE),
-                Meter::new(settings.query_budget, Agents::LARGEST_QUERY_WAVE),
+                Meter::new(settings.query_budget, positions::LARGEST_QUERY_WAVE),
                 Meter::new(settings.repair_budget, 256),
-                Meter::new(settings.plan_budget, Agents::LARGEST_PLAN_WAVE),
+                Meter::new(settings.plan_budget, planner_slot::LARGEST_PLAN_WAVE),
             ],
             jobs,
             buffers: Buffers::new(&tables, settings),

@@ -2,20 +2,21 @@
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
-mod debug;
-mod group;
-mod needs;
-mod objects;
-mod persist;
+pub mod debug;
+pub mod group;
+pub mod needs;
+pub mod objects;
+pub mod persist;
 mod population;
-mod presence;
-mod quest;
+pub mod presence;
+pub mod quest;
 mod rules;
-mod scheduler;
-mod spawning;
-mod travel;
+pub mod scheduler;
+pub mod spawning;
+pub mod travel;
 
 pub use group::Cohesion;
+pub use needs::flee::Alarms;
 pub use needs::mood::{Ambience, Mood, MoodEntry};
 pub use needs::need::{Behaviour, Need, NeedEntry};
 pub use needs::routine::{Phase, Routine};
@@ -24,19 +25,20 @@ pub use objects::family::Riding;
 pub use objects::property::{
     Declared, Drift, ITEM_KINDS, Inventory, MOST_ITEMS, Property, STRONGEST,
 };
+pub use objects::state::ObjectState;
+pub use objects::statics::{NewStatic, Slot, Statics};
 pub use objects::table::{Control, Objects, ObjectsPart, Presence};
 pub use persist::adjustment::{Adjustment, AdjustmentKind};
-pub use population::{Population, Setting};
+pub use population::{Places, Population, Setting};
+pub use presence::viewer::{Eye, MAX_VIEWERS};
 pub use presence::{Change, Detail, DetailChange, DetailRules, PresenceRules, Presences, Sighting};
 pub use quest::QuestDirective;
 pub use rules::{Far, GroupRules, ObjectType, Rules};
 pub use scheduler::skip::Skip;
-pub use spawning::density::DensityRules;
-pub use travel::motion::Motion;
-
-pub use objects::state::ObjectState;
-pub use objects::statics::{NewStatic, Slot, Statics};
-pub use presence::viewer::{Eye, MAX_VIEWERS};
 pub use scheduler::tick::Ticker;
+pub use scheduler::turns::Turns;
+pub use spawning::density::{Cells, DensityRules};
 pub use spawning::kind::SpawnerKind;
+pub use spawning::spawner::Spawners;
 pub use travel::Trip;
+pub use travel::motion::Motion;

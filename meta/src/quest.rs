@@ -3,9 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time};
+use populace_nav::Router;
 
 use crate::needs::routine::Motive;
-use crate::{Cohesion, Population, Setting};
+use crate::needs::{conduct, ending, schedule};
+use crate::objects::mortality;
+use crate::spawning::density;
+use crate::travel::errand;
+use crate::{Cohesion, Objects, Places, Setting, Turns, group};
 
 /// A goal that is pushed from outside.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,184 +42,226 @@ pub struct QuestDirective {
     pub padding: u32,
 }
 
-impl Population {
-    fn directives_of(&self, row: usize) -> std::ops::Range<usize> {
-        let end = |row: usize| {
-            self.directives
-                .partition_point(|directive| directive.object.index() < row)
-        };
-        if self.objects.quest[row] == 0 {
-            0..0
-        } else {
-            end(row)..end(row + 1)
+fn directives_of(objects: &Objects, row: usize) -> std::ops::Range<usize> {
+    let end = |row: usize| {
+        objects
+            .directives
+            .partition_point(|directive| directive.object.index() < row)
+    };
+    if objects.quest[row] == 0 {
+        0..0
+    } else {
+        end(row)..end(row + 1)
+    }
+}
+
+/// The goals of the object in `row`. It works on the first.
+#[inline]
+pub fn goals(objects: &Objects, row: usize) -> &[QuestDirective] {
+    &objects.directives[directives_of(objects, row)]
+}
+
+/// Lets `quest` hold an object that no other quest holds.
+pub fn acquire(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    row: usize,
+    quest: u64,
+    events: &mut Events,
+) {
+    objects.quest[row] = quest;
+    if objects.membership[row].cohesion == Cohesion::SOFT {
+        group::leave_group(setting, objects, places, router, turns, row, events);
+    }
+    mortality::rouse(setting, objects, places, router, turns, row, events);
+    density::enter_grid(setting.rules, objects, &mut places.cells, row);
+}
+
+/// Ends a quest's hold on an object, with all goals and any schedule that came with the hold.
+pub fn release(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    row: usize,
+    events: &mut Events,
+) {
+    fail_goals(
+        setting,
+        objects,
+        places,
+        router,
+        turns,
+        row,
+        Reason::Host,
+        events,
+    );
+    set_schedule(setting, objects, places, router, turns, row, None, events);
+    objects.quest[row] = 0;
+    density::enter_grid(setting.rules, objects, &mut places.cells, row);
+}
+
+/// Gives an object that a quest holds the schedule with this number, or its own again.
+pub fn set_schedule(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    row: usize,
+    schedule: Option<usize>,
+    events: &mut Events,
+) {
+    if usize::from(objects.schedule[row]).checked_sub(1) != schedule {
+        if objects.routine[row].motive <= Motive::GROUP {
+            ending::rethink(setting, objects, places, router, turns, row, events);
         }
+        schedule::swap_schedule(setting, objects, row, schedule);
     }
+}
 
-    /// The goals of the object in `row`. It works on the first.
-    #[inline]
-    pub fn goals(&self, row: usize) -> &[QuestDirective] {
-        &self.directives[self.directives_of(row)]
-    }
-
-    /// Lets `quest` hold an object that no other quest holds.
-    pub fn acquire(&mut self, setting: &Setting<'_>, row: usize, quest: u64, events: &mut Events) {
-        self.objects.quest[row] = quest;
-        if self.objects.membership[row].cohesion == Cohesion::SOFT {
-            self.leave_group(setting, row, events);
-        }
-        self.rouse(setting, row, events);
-        self.enter_grid(setting.rules, row);
-    }
-
-    /// Ends a quest's hold on an object, with all goals and any schedule that came with the hold.
-    pub fn release(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        self.fail_goals(setting, row, Reason::Host, events);
-        self.set_schedule(setting, row, None, events);
-        self.objects.quest[row] = 0;
-        self.enter_grid(setting.rules, row);
-    }
-
-    /// Gives an object that a quest holds the schedule with this number, or its own again.
-    pub fn set_schedule(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        schedule: Option<usize>,
-        events: &mut Events,
-    ) {
-        if usize::from(self.objects.schedule[row]).checked_sub(1) != schedule {
-            if self.objects.routine[row].motive <= Motive::GROUP {
-                self.rethink(setting, row, events);
-            }
-            self.swap_schedule(setting, row, schedule);
-        }
-    }
-
-    /// Adds a goal for an object that a quest holds, after the goals of the same rank. This may
-    /// allocate.
-    pub fn push_goal(
-        &mut self,
-        setting: &Setting<'_>,
-        directive: QuestDirective,
-        events: &mut Events,
-    ) {
-        let row = directive.object.index();
-        let all = self.directives_of(directive.object.index());
-        let before = self
-            .goals(row)
-            .partition_point(|other| other.rank >= directive.rank);
-        if before == 0 && self.objects.routine[row].motive != Motive::FRIGHT {
-            self.end_errand(setting, row, EventKind::ErrandDropped, events);
-            self.rethink(setting, row, events);
-        }
-        self.directives.insert(all.start + before, directive);
-    }
-
-    /// Ends the first goal of an object. The goal counts as done unless there is a `reason`.
-    pub(crate) fn end_goal(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        reason: Reason,
-        events: &mut Events,
-    ) {
-        let QuestDirective {
-            object,
-            target,
-            place,
-            need,
-            ..
-        } = self.directives.remove(self.directives_of(row).start);
-        let kind = if reason == Reason::None {
-            EventKind::QuestGoalDone
-        } else {
-            EventKind::QuestGoalFailed
-        };
-        let event = Event::new(
-            kind,
-            object,
-            setting.rules.needs[need as usize].name,
-            Cause::from(reason),
+/// Adds a goal for an object that a quest holds, after the goals of the same rank. This may
+/// allocate.
+pub fn push_goal(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    directive: QuestDirective,
+    events: &mut Events,
+) {
+    let row = directive.object.index();
+    let all = directives_of(objects, directive.object.index());
+    let before = goals(objects, row).partition_point(|other| other.rank >= directive.rank);
+    if before == 0 && objects.routine[row].motive != Motive::FRIGHT {
+        errand::end_errand(
+            setting,
+            objects,
+            router,
+            row,
+            EventKind::ErrandDropped,
+            events,
         );
-        events.push(self.signed(event.with(target, place, 0.0)));
+        ending::rethink(setting, objects, places, router, turns, row, events);
     }
+    objects.directives.insert(all.start + before, directive);
+}
 
-    /// Ends every goal of an object as failed.
-    pub fn fail_goals(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        reason: Reason,
-        events: &mut Events,
-    ) {
-        if self.objects.routine[row].motive == Motive::GOAL {
-            self.rethink(setting, row, events);
-        }
-        (0..self.goals(row).len()).for_each(|_| self.end_goal(setting, row, reason, events));
+/// Ends the first goal of an object. The goal counts as done unless there is a `reason`.
+pub(crate) fn end_goal(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    row: usize,
+    reason: Reason,
+    events: &mut Events,
+) {
+    let QuestDirective {
+        object,
+        target,
+        place,
+        need,
+        ..
+    } = objects.directives.remove(directives_of(objects, row).start);
+    let kind = if reason == Reason::None {
+        EventKind::QuestGoalDone
+    } else {
+        EventKind::QuestGoalFailed
+    };
+    let event = Event::new(
+        kind,
+        object,
+        setting.rules.needs[need as usize].name,
+        Cause::from(reason),
+    );
+    events.push(signed(objects, event.with(target, place, 0.0)));
+}
+
+/// Ends every goal of an object as failed.
+pub fn fail_goals(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    row: usize,
+    reason: Reason,
+    events: &mut Events,
+) {
+    if objects.routine[row].motive == Motive::GOAL {
+        ending::rethink(setting, objects, places, router, turns, row, events);
     }
+    (0..goals(objects, row).len()).for_each(|_| end_goal(setting, objects, row, reason, events));
+}
 
-    /// Notes that the first goal of an object has nothing to go to. The goal fails once that has
-    /// lasted a while, or if its target is gone.
-    pub(crate) fn goal_finds_nothing(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        events: &mut Events,
-    ) {
-        let QuestDirective { target, place, .. } = self.goals(row)[0];
-        if !target.is_null() && self.living(target).is_none() {
-            self.end_goal(setting, row, Reason::TargetLost, events);
-        } else if !self.has_patience(setting, row) {
-            self.end_goal(setting, row, Reason::Unavailable, events);
-        } else if place != NONE
-            && let Some(other) = (0..self.ids.rows()).find(|&other| {
-                self.place(setting, other) == place
-                    && self.objects.routine[other].motive < Motive::GOAL
-            })
-        {
-            // Whoever uses the very static object that the goal names makes room.
-            self.rethink(setting, row, events);
-            self.rethink(setting, other, events);
-        }
+/// Notes that the first goal of an object has nothing to go to. The goal fails once that has
+/// lasted a while, or if its target is gone.
+pub(crate) fn goal_finds_nothing(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    row: usize,
+    events: &mut Events,
+) {
+    let QuestDirective { target, place, .. } = goals(objects, row)[0];
+    if !target.is_null() && objects.living(target).is_none() {
+        end_goal(setting, objects, row, Reason::TargetLost, events);
+    } else if !has_patience(setting, objects, row) {
+        end_goal(setting, objects, row, Reason::Unavailable, events);
+    } else if place != NONE
+        && let Some(other) = (0..objects.ids.rows()).find(|&other| {
+            conduct::place(setting, objects, other) == place
+                && objects.routine[other].motive < Motive::GOAL
+        })
+    {
+        // Whoever uses the very static object that the goal names makes room.
+        ending::rethink(setting, objects, places, router, turns, row, events);
+        ending::rethink(setting, objects, places, router, turns, other, events);
     }
+}
 
-    /// Whether the object's first goal may go on getting nowhere. The first call starts the goal's
-    /// timer.
-    pub(crate) fn has_patience(&mut self, setting: &Setting<'_>, row: usize) -> bool {
-        let first = self.directives_of(row).start;
-        let now = setting.clocks.play;
-        let give_up_at = &mut self.directives[first].give_up_at;
-        *give_up_at = if *give_up_at == 0 {
-            now + setting.rules.presence.goal_patience.0
+/// Whether the object's first goal may go on getting nowhere. The first call starts the goal's
+/// timer.
+pub(crate) fn has_patience(setting: &Setting<'_>, objects: &mut Objects, row: usize) -> bool {
+    let first = directives_of(objects, row).start;
+    let now = setting.clocks.play;
+    let give_up_at = &mut objects.directives[first].give_up_at;
+    *give_up_at = if *give_up_at == 0 {
+        now + setting.rules.presence.goal_patience.0
+    } else {
+        *give_up_at
+    };
+    now < *give_up_at
+}
+
+/// Cuts the remaining time of the object's first goal to this `share` of what it was.
+pub(crate) fn shorten_goal(objects: &mut Objects, row: usize, share: f32) {
+    let first = directives_of(objects, row).start;
+    objects.directives[first].left *= share;
+}
+
+/// Notes that the object's first goal has something to go to.
+pub(crate) fn goal_finds_something(objects: &mut Objects, row: usize) {
+    let first = directives_of(objects, row).start;
+    objects.directives[first].give_up_at = 0;
+}
+
+/// `event` with the user data and the quest of its object, if the object still exists.
+#[inline]
+pub fn signed(objects: &Objects, mut event: Event) -> Event {
+    if let Some(row) = objects.ids.row(event.object) {
+        event.user_data = objects.user_data[row];
+        event.quest = if event.quest == 0 {
+            objects.quest[row]
         } else {
-            *give_up_at
+            event.quest
         };
-        now < *give_up_at
     }
-
-    /// Cuts the remaining time of the object's first goal to this `share` of what it was.
-    pub(crate) fn shorten_goal(&mut self, row: usize, share: f32) {
-        let first = self.directives_of(row).start;
-        self.directives[first].left *= share;
-    }
-
-    /// Notes that the object's first goal has something to go to.
-    pub(crate) fn goal_finds_something(&mut self, row: usize) {
-        let first = self.directives_of(row).start;
-        self.directives[first].give_up_at = 0;
-    }
-
-    /// `event` with the user data and the quest of its object, if the object still exists.
-    #[inline]
-    pub fn signed(&self, mut event: Event) -> Event {
-        if let Some(row) = self.ids.row(event.object) {
-            event.user_data = self.objects.user_data[row];
-            event.quest = if event.quest == 0 {
-                self.objects.quest[row]
-            } else {
-                event.quest
-            };
-        }
-        event
-    }
+    event
 }

@@ -1,15 +1,13 @@
 //! The last events of each real NPC. Keeping them costs a copy of each, and nothing depends on them.
 
 use populace_core::{Event, ObjectId, Time};
-use populace_meta::{Population, Presence};
-
-use crate::Agents;
+use populace_meta::{Objects, Presence};
 
 /// The events that are kept for each agent.
 const LENGTH: usize = 48;
 
 /// For each agent, a ring, and how many events have gone into it.
-pub(crate) struct History(Vec<(Ring, usize)>);
+pub struct History(Vec<(Ring, usize)>);
 
 type Ring = [Option<(Time, Event)>; LENGTH];
 
@@ -31,28 +29,22 @@ impl History {
     }
 }
 
-impl Agents {
-    /// Notes a frame's `events`. An NPC that is no longer real has them noted until another takes its agent index.
-    pub fn remember(&mut self, population: &Population, events: &[Event], now: Time) {
-        for event in events {
-            let Some(row) = population.ids.row(event.object) else {
-                continue;
-            };
-            let Some((ring, count)) = self
-                .history
-                .0
-                .get_mut(population.objects.agent[row] as usize)
-            else {
-                continue;
-            };
-            let was_last = || {
-                ring[(*count + LENGTH - 1) % LENGTH]
-                    .is_some_and(|(_, last)| last.object == event.object)
-            };
-            if population.objects.presence[row] == Presence::REAL || was_last() {
-                ring[*count % LENGTH] = Some((now, *event));
-                *count += 1;
-            }
+/// Notes a frame's `events`. An NPC that is no longer real has them noted until another takes its agent index.
+pub fn remember(objects: &Objects, history: &mut History, events: &[Event], now: Time) {
+    for event in events {
+        let Some(row) = objects.ids.row(event.object) else {
+            continue;
+        };
+        let Some((ring, count)) = history.0.get_mut(objects.agent[row] as usize) else {
+            continue;
+        };
+        let was_last = || {
+            ring[(*count + LENGTH - 1) % LENGTH]
+                .is_some_and(|(_, last)| last.object == event.object)
+        };
+        if objects.presence[row] == Presence::REAL || was_last() {
+            ring[*count % LENGTH] = Some((now, *event));
+            *count += 1;
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Explaining, drawing and checking real NPCs. Nothing here changes what they do.
 
-pub(crate) mod audit;
-pub(crate) mod draw;
-pub(crate) mod explain;
-pub(crate) mod glossary;
-pub(crate) mod history;
-pub(crate) mod note;
-pub(crate) mod observe;
-pub(crate) mod validate;
+pub mod audit;
+pub mod decisions;
+pub mod draw;
+pub mod explain;
+pub mod glossary;
+pub mod history;
+pub mod note;
+pub mod observe;
+pub mod validate;

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 use populace_core::{Cuboid, Name};
-use populace_meta::Population;
+use populace_meta::Objects;
 
-use crate::{Agents, Scene};
+use crate::{Brains, Scene, Volumes};
 
 /// An order that an NPC has in hand, and that is about a fixed place or an option.
 #[derive(Clone, Copy, Debug)]
@@ -25,42 +25,39 @@ pub struct OpenOrder {
     pub is_timed: bool,
 }
 
-impl Scene<'_> {
-    /// Whether `stimulus` is damage, and the object in the row `victim` takes `attacker` as a target.
-    pub fn is_attack(
-        &self,
-        population: &Population,
-        victim: usize,
-        stimulus: Name,
-        attacker: usize,
-    ) -> bool {
-        self.definitions
-            .stimuli
-            .iter()
-            .any(|kind| kind.name == stimulus && kind.harms)
-            && self.is_hostile(population, victim, attacker)
-    }
+/// Whether `stimulus` is damage, and the object in the row `victim` takes `attacker` as a target.
+pub fn is_attack(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    victim: usize,
+    stimulus: Name,
+    attacker: usize,
+) -> bool {
+    scene
+        .definitions
+        .stimuli
+        .iter()
+        .any(|kind| kind.name == stimulus && kind.harms)
+        && scene.is_hostile(objects, victim, attacker)
 }
 
-impl Agents {
-    /// The slot that a task of the NPC `agent` holds.
-    pub fn slot_of(&self, agent: usize) -> Option<u32> {
-        self.brains.tasks[agent]
-            .iter()
-            .find_map(|task| task.slot.thing())
-            .map(|slot| slot as u32)
-    }
+/// The slot that a task of the NPC `agent` holds.
+pub fn slot_of(brains: &Brains, agent: usize) -> Option<u32> {
+    brains.tasks[agent]
+        .iter()
+        .find_map(|task| task.slot.thing())
+        .map(|slot| slot as u32)
+}
 
-    /// The volumes that the object in `row` must keep out of.
-    pub fn hazards_of(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        row: usize,
-    ) -> Vec<Cuboid> {
-        self.volumes
-            .hazards(scene.definitions, scene.sort(&population.objects, row))
-            .map(|hazard| hazard.cuboid)
-            .collect()
-    }
+/// The volumes that the object in `row` must keep out of.
+pub fn hazards_of(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    volumes: &Volumes,
+    row: usize,
+) -> Vec<Cuboid> {
+    volumes
+        .hazards(scene.definitions, scene.sort(objects, row))
+        .map(|hazard| hazard.cuboid)
+        .collect()
 }

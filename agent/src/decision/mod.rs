@@ -1,6 +1,6 @@
 //! Decisions: behaviour trees, and the utility options and GOAP plans that their nodes run.
 
-pub(crate) mod goap;
-pub(crate) mod rivalry;
-pub(crate) mod tree;
-pub(crate) mod utility;
+pub mod goap;
+pub mod rivalry;
+pub mod tree;
+pub mod utility;

@@ -3,6 +3,7 @@
 use populace_core::{Names, ObjectId};
 
 use crate::Verdict;
+use crate::decision::utility::choose;
 use crate::decision::utility::choose::{Choice, ORDERED, OptionPhase};
 use crate::decision::utility::option::{Choosable, Readiness};
 use crate::facts::values::View;
@@ -55,7 +56,7 @@ impl<'a> RunningOption<'a> {
             option,
             choice,
             label,
-            ordered_wait: own.ordered_wait(readiness),
+            ordered_wait: choose::ordered_wait(own, readiness),
             score,
             is_uninterruptible,
         })

@@ -2,9 +2,9 @@
 
 use bytemuck::Zeroable;
 use populace_core::{
-    Cause, Event, EventKind, Events, FactId, Jobs, Name, ObjectId, Parts, Reason, RowsPart,
+    Cause, Event, EventKind, FactId, Jobs, Name, ObjectId, Parts, Reason, RowsPart,
 };
-use populace_meta::Population;
+use populace_meta::{Objects, Places};
 use populace_planner::tree::{Brain, Call, Order, Report, Status};
 
 use crate::decision::goap::Rest;
@@ -15,12 +15,13 @@ use crate::perception::contact::{CONTACTS, Contact};
 use crate::tables::{BrainsPart, GRAIN};
 use crate::tasks::kinds::{Finish, TaskKind};
 use crate::tasks::task::{Step, Task};
-use crate::{AgentDefinitions, Agents, Scene};
+use crate::{AgentDefinitions, Brains, Decisions, Knowledge, Scene};
 
 /// What a thought leaves for Resolve to do.
-pub(crate) enum DeferredCommand {
+pub enum DeferredCommand {
     /// A task has ended. `RUNNING` means that it was cut short.
     End(Task, Cause),
+    /// Tell the host of this event.
     Note(Event),
     /// Make the changes at this place in `AgentDefinitions::writes`.
     Write(usize),
@@ -99,121 +100,89 @@ impl Share<'_> {
     }
 }
 
-impl Agents {
-    /// Ticks the tree of each of this frame's thinkers for whom that could change anything.
-    pub fn decide(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
-        let Self {
-            brains,
-            cursors,
-            readiness,
-            rests,
-            memories,
-            announcements,
-            volumes,
-            squads,
-            thinkers,
-            truths,
-            deferred_commands,
-            ..
-        } = self;
-        let fact_context = &FactContext {
-            scene,
-            population,
-            memories,
-            announcements,
-            volumes,
-            squads,
-        };
-        let forest = &scene.definitions.forest;
-        let objects = &population.objects;
-        let all = Share {
-            brains: brains.part(),
-            cursors: cursors.part(),
-            readiness: readiness.part(),
-            rests: rests.part(),
-        };
-        jobs.for_each(
-            c"decide",
-            all.deal(thinkers, GRAIN).zip(deferred_commands),
-            |((active, mut share), deferred_commands), _| {
-                for agent in active.iter().map(|&agent| agent as usize) {
-                    if std::mem::take(&mut share.brains.awake[agent]) == 1
-                        || truths.stir(forest, share.cursors.row(agent), agent)
-                    {
-                        let row = share.brains.object[agent].index();
-                        let tree = scene.agent_type(objects, row).tree;
-                        share.think(fact_context, agent, deferred_commands, |thinker, cursor| {
-                            match objects.decides(row) {
-                                true => {
-                                    forest.tick(tree, cursor, truths, agent, scene.now(), thinker)
-                                }
-                                false => forest.stop(
-                                    tree,
-                                    cursor,
-                                    scene.now(),
-                                    thinker,
-                                    Reason::Died.into(),
-                                ),
+/// Ticks the tree of each of this frame's thinkers for whom that could change anything.
+pub fn decide(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    decisions: &mut Decisions,
+    thinkers: &[u32],
+    jobs: &mut Jobs,
+) {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let forest = &scene.definitions.forest;
+    let all = Share {
+        brains: brains.part(),
+        cursors: decisions.cursors.part(),
+        readiness: decisions.readiness.part(),
+        rests: decisions.rests.part(),
+    };
+    jobs.for_each(
+        c"decide",
+        all.deal(thinkers, GRAIN)
+            .zip(&mut decisions.deferred_commands),
+        |((active, mut share), deferred_commands), _| {
+            for agent in active.iter().map(|&agent| agent as usize) {
+                if std::mem::take(&mut share.brains.awake[agent]) == 1
+                    || decisions
+                        .truths
+                        .stir(forest, share.cursors.row(agent), agent)
+                {
+                    let row = share.brains.object[agent].index();
+                    let tree = scene.agent_type(objects, row).tree;
+                    share.think(fact_context, agent, deferred_commands, |thinker, cursor| {
+                        match objects.decides(row) {
+                            true => forest.tick(
+                                tree,
+                                cursor,
+                                &decisions.truths,
+                                agent,
+                                scene.now(),
+                                thinker,
+                            ),
+                            false => {
+                                forest.stop(tree, cursor, scene.now(), thinker, Reason::Died.into())
                             }
-                        });
-                    }
+                        }
+                    });
                 }
-            },
-        );
-    }
+            }
+        },
+    );
+}
 
-    /// Cuts short all that the NPC `agent` does, outside of Decide. Its tree will start afresh.
-    pub(crate) fn stop(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        reason: Reason,
-        events: &mut Events,
-    ) {
-        let Self {
-            brains,
-            cursors,
-            readiness,
-            rests,
-            memories,
-            announcements,
-            volumes,
-            squads,
-            deferred_commands,
-            ..
-        } = self;
-        let tree = scene
-            .agent_type(&population.objects, brains.object[agent].index())
-            .tree;
-        let mut all = Share {
-            brains: brains.part(),
-            cursors: cursors.part(),
-            readiness: readiness.part(),
-            rests: rests.part(),
-        };
-        all.think(
-            &FactContext {
-                scene,
-                population,
-                memories,
-                announcements,
-                volumes,
-                squads,
-            },
-            agent,
-            &mut deferred_commands[0],
-            |thinker, cursor| {
-                scene
-                    .definitions
-                    .forest
-                    .stop(tree, cursor, scene.now(), thinker, reason.into());
-                thinker.wake();
-            },
-        );
-        self.carry_out(scene, population, events);
-        self.forget_question(agent);
-    }
+/// Ends each running node of the tree of the NPC `agent`, and leaves the ends of its tasks as deferred commands.
+pub(crate) fn abort(
+    fact_context: &FactContext<'_>,
+    brains: &mut Brains,
+    decisions: &mut Decisions,
+    agent: usize,
+    reason: Reason,
+) {
+    let scene = fact_context.scene;
+    let tree = scene
+        .agent_type(fact_context.objects, brains.object[agent].index())
+        .tree;
+    let mut all = Share {
+        brains: brains.part(),
+        cursors: decisions.cursors.part(),
+        readiness: decisions.readiness.part(),
+        rests: decisions.rests.part(),
+    };
+    all.think(
+        fact_context,
+        agent,
+        &mut decisions.deferred_commands[0],
+        |thinker, cursor| {
+            scene
+                .definitions
+                .forest
+                .stop(tree, cursor, scene.now(), thinker, reason.into());
+            thinker.wake();
+        },
+    );
 }
 
 /// Those whom a goal is weighed against: each known hostile if it `is_targeted`, or else only the target
@@ -278,24 +247,6 @@ impl Thinker<'_, '_> {
                 let task = tasks.take(channel);
                 self.defer(DeferredCommand::End(task, task.reason().into()));
             }
-        }
-    }
-}
-
-impl View<'_> {
-    /// The same against `target`, if it knows of that. Null changes nothing.
-    pub(crate) fn against(self, target: ObjectId) -> Option<Self> {
-        let contact = self
-            .contacts
-            .iter()
-            .find(|contact| contact.known == 1 && contact.object == target);
-        if target.is_null() {
-            Some(self)
-        } else {
-            Some(Self {
-                target: Some(contact?),
-                ..self
-            })
         }
     }
 }

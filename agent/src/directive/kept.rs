@@ -3,11 +3,12 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Events, NONE, ObjectId, Reason, Time, stored_position};
-use populace_meta::{Adjustment, AdjustmentKind, Population};
+use populace_meta::{Adjustment, AdjustmentKind, Objects, quest};
 use serde::{Deserialize, Serialize};
 
 use super::{Brief, Directive, Directives, Layer, ending};
-use crate::{Agents, Scene};
+use crate::Scene;
+use crate::squad::Squads;
 
 /// Saves hold this, so its layout never changes.
 #[derive(Serialize, Deserialize)]
@@ -36,132 +37,128 @@ struct Kept {
     leg: u32,
 }
 
-impl Agents {
-    /// Writes them down.
-    pub fn kept_directives(&self, scene: &Scene<'_>) -> KeptDirectives {
-        let directives = &self.squads.directives;
-        let kept = |directive @ &Directive {
-                        id,
-                        brief,
-                        until,
-                        progress,
-                        leg,
-                        ..
-                    }: &Directive| Kept {
+/// Writes them down.
+pub fn kept_directives(scene: &Scene<'_>, squads: &Squads) -> KeptDirectives {
+    let directives = &squads.directives;
+    let kept = |directive @ &Directive {
+                    id,
+                    brief,
+                    until,
+                    progress,
+                    leg,
+                    ..
+                }: &Directive| Kept {
+        id,
+        is_objective: directive.layer() == Layer::Objective,
+        kind: scene
+            .setting
+            .names
+            .text(directive.kind(scene.definitions).name)
+            .into(),
+        members: directives.rosters[directives.roster(id)]
+            .iter()
+            .map(|member| member.object)
+            .collect(),
+        target: brief.target,
+        place: scene
+            .setting
+            .statics
+            .key(brief.place as usize)
+            .map(Into::into),
+        option: scene.setting.names.text(brief.option).into(),
+        pose: [brief.position, brief.facing],
+        radius: brief.radius,
+        is_unplaced: brief.is_unplaced == 1,
+        rank: brief.rank,
+        times: [brief.time, until],
+        progress,
+        leg,
+    };
+    KeptDirectives {
+        all: directives.all.iter().map(kept).collect(),
+        last_id: directives.last_id,
+    }
+}
+
+/// Puts those that still fit in the place of all that there are. The others fail.
+pub fn restore_directives(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    squads: &mut Squads,
+    kept: &KeptDirectives,
+    events: &mut Events,
+) -> Vec<Adjustment> {
+    let setting = &scene.setting;
+    let mut lost = Vec::new();
+    let mut directives = Directives::default();
+    for it in &kept.all {
+        let layer = Layer::ALL[usize::from(it.is_objective)];
+        let name = setting.names.find(&it.kind);
+        let kind = scene
+            .definitions
+            .directives(layer)
+            .position(|(other, _)| Some(other) == name);
+        let place = it
+            .place
+            .as_ref()
+            .map_or(Some(NONE), |key| Some(setting.statics.find(key)? as u32));
+        let [position, facing] = it.pose;
+        let [time, until] = it.times;
+        let &Kept {
             id,
-            is_objective: directive.layer() == Layer::Objective,
-            kind: scene
-                .setting
-                .names
-                .text(directive.kind(scene.definitions).name)
-                .into(),
-            members: directives.rosters[directives.roster(id)]
-                .iter()
-                .map(|member| member.object)
-                .collect(),
-            target: brief.target,
-            place: scene
-                .setting
-                .statics
-                .key(brief.place as usize)
-                .map(Into::into),
-            option: scene.setting.names.text(brief.option).into(),
-            pose: [brief.position, brief.facing],
-            radius: brief.radius,
-            is_unplaced: brief.is_unplaced == 1,
-            rank: brief.rank,
-            times: [brief.time, until],
+            target,
+            radius,
+            rank,
             progress,
             leg,
+            ..
+        } = it;
+        let brief = Brief {
+            target,
+            time,
+            position,
+            facing,
+            radius,
+            place: place.unwrap_or(NONE),
+            kind: kind.unwrap_or(0) as u32,
+            rank,
+            option: setting.names.find(&it.option).unwrap_or_default(),
+            is_unplaced: it.is_unplaced.into(),
         };
-        KeptDirectives {
-            all: directives.all.iter().map(kept).collect(),
-            last_id: directives.last_id,
+        let directive = Directive {
+            id,
+            brief,
+            until,
+            progress,
+            leg,
+            layer: layer as u64,
+            ..Directive::zeroed()
+        };
+        let is_valid =
+            stored_position(position).is_some() && (facing + radius + progress).is_finite();
+        if kind.and(place).is_some() && is_valid && id > directives.last_id {
+            directives.add(directive, it.members.iter().copied());
+            directives.last_id = id;
+        } else if let Some(&object) = it
+            .members
+            .iter()
+            .find(|&&object| objects.ids.row(object).is_some())
+        {
+            events.push(quest::signed(
+                objects,
+                ending(&directive, object, name.unwrap_or_default(), Reason::Reload),
+            ));
+            lost.push(Adjustment::of(
+                objects,
+                AdjustmentKind::ValueLost,
+                object,
+                &it.kind,
+            ));
         }
     }
-
-    /// Puts those that still fit in the place of all that there are. The others fail.
-    pub fn restore_directives(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        kept: &KeptDirectives,
-        events: &mut Events,
-    ) -> Vec<Adjustment> {
-        let setting = &scene.setting;
-        let mut lost = Vec::new();
-        let mut directives = Directives::default();
-        for it in &kept.all {
-            let layer = Layer::ALL[usize::from(it.is_objective)];
-            let name = setting.names.find(&it.kind);
-            let kind = scene
-                .definitions
-                .directives(layer)
-                .position(|(other, _)| Some(other) == name);
-            let place = it
-                .place
-                .as_ref()
-                .map_or(Some(NONE), |key| Some(setting.statics.find(key)? as u32));
-            let [position, facing] = it.pose;
-            let [time, until] = it.times;
-            let &Kept {
-                id,
-                target,
-                radius,
-                rank,
-                progress,
-                leg,
-                ..
-            } = it;
-            let brief = Brief {
-                target,
-                time,
-                position,
-                facing,
-                radius,
-                place: place.unwrap_or(NONE),
-                kind: kind.unwrap_or(0) as u32,
-                rank,
-                option: setting.names.find(&it.option).unwrap_or_default(),
-                is_unplaced: it.is_unplaced.into(),
-            };
-            let directive = Directive {
-                id,
-                brief,
-                until,
-                progress,
-                leg,
-                layer: layer as u64,
-                ..Directive::zeroed()
-            };
-            let is_valid =
-                stored_position(position).is_some() && (facing + radius + progress).is_finite();
-            if kind.and(place).is_some() && is_valid && id > directives.last_id {
-                directives.add(directive, it.members.iter().copied());
-                directives.last_id = id;
-            } else if let Some(&object) = it
-                .members
-                .iter()
-                .find(|&&object| population.ids.row(object).is_some())
-            {
-                events.push(population.signed(ending(
-                    &directive,
-                    object,
-                    name.unwrap_or_default(),
-                    Reason::Reload,
-                )));
-                lost.push(Adjustment::of(
-                    population,
-                    AdjustmentKind::ValueLost,
-                    object,
-                    &it.kind,
-                ));
-            }
-        }
-        self.squads.directives = Directives {
-            last_id: kept.last_id.max(directives.last_id),
-            ..directives
-        };
-        lost
-    }
+    squads.directives = Directives {
+        last_id: kept.last_id.max(directives.last_id),
+        ..directives
+    };
+    lost
 }

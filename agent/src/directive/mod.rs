@@ -1,24 +1,24 @@
 //! Orders and objectives: what a script wants of one real NPC, or of a group. The tree decides how to go about it.
 
-mod bias;
-mod kept;
-mod review;
-mod standing;
+pub mod kept;
+pub mod queue;
+pub mod review;
+pub mod standing;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 pub(crate) use kept::KeptDirectives;
 use populace_core::validity::{MOST_COUNT, Validity, are_tame, ascend, is_point};
 use populace_core::{
-    Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, ensure, state,
+    Claims, Condition, Event, EventKind, NONE, Name, ObjectId, Reason, Time, Within, ensure, state,
 };
-use populace_meta::Population;
+use populace_meta::Objects;
 use serde::Deserialize;
 
 use crate::facts::registry::Origin;
 use crate::facts::subject::Spot;
 use crate::facts::values::View;
-use crate::{AgentDefinitions, Agents, Scene};
+use crate::{AgentDefinitions, Scene};
 
 /// Which of its two queues of directives an NPC has one in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,17 +64,17 @@ pub(crate) struct DirectiveRules {
     pub(crate) endures: bool,
     kills: bool,
     tours: bool,
-    score: Within<-1000, 1000>,
-    screens: bool,
-    threat: Within<-1_000_000, 1_000_000>,
-    threat_inside: Within<-1_000_000, 1_000_000>,
-    avenges: Within<0, 1_000_000>,
+    pub(crate) score: Within<-1000, 1000>,
+    pub(crate) screens: bool,
+    pub(crate) threat: Within<-1_000_000, 1_000_000>,
+    pub(crate) threat_inside: Within<-1_000_000, 1_000_000>,
+    pub(crate) avenges: Within<0, 1_000_000>,
     reveals: bool,
     standing: bool,
     pub(crate) tethers: bool,
     defends: bool,
-    leash: Option<Within<0, 1000>>,
-    alertness: Within<0, 100>,
+    pub(crate) leash: Option<Within<0, 1000>>,
+    pub(crate) alertness: Within<0, 100>,
 }
 
 impl Default for DirectiveRules {
@@ -137,8 +137,8 @@ pub struct Brief {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Directive {
-    id: u64,
-    brief: Brief,
+    pub(crate) id: u64,
+    pub(crate) brief: Brief,
     /// When its time runs out, or zero until that has begun.
     until: Time,
     /// The member who is to work on its place, or null.
@@ -153,8 +153,8 @@ pub(crate) struct Directive {
 /// One object's share in a directive. They sort in the order in which each object takes them up.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Member {
-    object: ObjectId,
+pub(crate) struct Member {
+    pub(crate) object: ObjectId,
     id: u64,
     layer: u32,
     rank: i32,
@@ -176,10 +176,10 @@ impl Member {
 #[derive(Default)]
 pub(crate) struct Directives {
     /// By id.
-    all: Vec<Directive>,
+    pub(crate) all: Vec<Directive>,
     members: Vec<Member>,
     /// The same again, by id and then by object.
-    rosters: Vec<Member>,
+    pub(crate) rosters: Vec<Member>,
     last_id: u64,
 }
 
@@ -232,11 +232,16 @@ impl Directive {
     }
 
     /// Where it is now, unless its target is dead or its place is disabled.
-    pub(crate) fn anchor(&self, scene: &Scene<'_>, population: &Population) -> Option<Spot> {
-        let slots = self.slots(scene);
-        match slots.clone().nth(self.leg as usize % slots.len().max(1)) {
-            _ if !self.brief.target.is_null() => Spot::of(scene, population, self.brief.target),
-            Some(slot) if population.slots.is_closed(slot) => None,
+    pub(crate) fn anchor(
+        &self,
+        scene: &Scene<'_>,
+        objects: &Objects,
+        slots: &Claims,
+    ) -> Option<Spot> {
+        let own = self.slots(scene);
+        match own.clone().nth(self.leg as usize % own.len().max(1)) {
+            _ if !self.brief.target.is_null() => Spot::of(scene, objects, self.brief.target),
+            Some(slot) if slots.is_closed(slot) => None,
             Some(slot) => Some(Spot::at(scene.setting.statics.slots()[slot].position)),
             None => Some(Spot::at(self.brief.position)),
         }
@@ -297,7 +302,7 @@ impl Directives {
     }
 
     /// Where the members of one are in `rosters`.
-    fn roster(&self, id: u64) -> std::ops::Range<usize> {
+    pub(crate) fn roster(&self, id: u64) -> std::ops::Range<usize> {
         self.rosters.partition_point(|member| member.id < id)
             ..self.rosters.partition_point(|member| member.id <= id)
     }
@@ -356,233 +361,8 @@ impl AgentDefinitions {
     }
 }
 
-impl Agents {
-    /// Gives a directive to the object in `row`, or an objective to all of its group. This may allocate.
-    pub fn direct(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        row: usize,
-        layer: Layer,
-        mut brief: Brief,
-        events: &mut Events,
-    ) {
-        if scene.definitions.directives[layer as usize][brief.kind as usize]
-            .rules
-            .standing
-        {
-            self.end_those(
-                scene,
-                population,
-                population.id(row),
-                layer,
-                |rules| rules.standing,
-                Reason::Outranked,
-                events,
-            );
-            brief.rank = i32::MIN;
-        }
-        let directives = &mut self.squads.directives;
-        let id = directives.last_id + 1;
-        let group_mates = (layer == Layer::Objective).then(|| population.group_mates(row));
-        let members = [row]
-            .into_iter()
-            .chain(group_mates.into_iter().flatten())
-            .map(|row| population.id(row));
-        directives.last_id = id;
-        directives.add(
-            Directive {
-                id,
-                brief,
-                layer: layer as u64,
-                ..Directive::zeroed()
-            },
-            members.filter(|&member| member != brief.target || layer == Layer::Order),
-        );
-        self.hide_stale(population, id);
-    }
-
-    /// Has each directive of `object` in `layer` fail, for all who share it.
-    pub fn clear_directives(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        object: ObjectId,
-        layer: Layer,
-        events: &mut Events,
-    ) {
-        self.end_those(
-            scene,
-            population,
-            object,
-            layer,
-            |_| true,
-            Reason::Host,
-            events,
-        );
-    }
-
-    /// The kind of the directive that `object` has in hand.
-    pub fn directive_of(
-        &self,
-        definitions: &AgentDefinitions,
-        object: ObjectId,
-        layer: Layer,
-    ) -> Option<Name> {
-        let directives = &self.squads.directives;
-        Some(
-            directives.all[directives.place(directives.first(object, layer))?]
-                .kind(definitions)
-                .name,
-        )
-    }
-
-    /// The order that `object` has in hand, if that is about a fixed place or an option.
-    pub fn open_order(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        object: ObjectId,
-    ) -> Option<crate::OpenOrder> {
-        let directives = &self.squads.directives;
-        let order = &directives.all[directives.place(directives.first(object, Layer::Order))?];
-        let rules = &order.kind(scene.definitions).rules;
-        let place = match rules.needs {
-            Needs::Option => None,
-            _ if !order.brief.target.is_null() || order.brief.is_unplaced == 1 || rules.tours => {
-                return None;
-            }
-            _ => Some(order.anchor(scene, population)?.place),
-        };
-        Some(crate::OpenOrder {
-            id: order.id,
-            kind: order.kind(scene.definitions).name,
-            place,
-            radius: order.radius(scene.definitions),
-            option: order.brief.option,
-            endures: rules.endures,
-            is_timed: order.is_timed(),
-        })
-    }
-
-    /// Takes from each member of a directive the one that it has been shown, if that is no longer in hand. Its tree has one
-    /// thought with none, so that it starts afresh even on another of the same kind.
-    fn hide_stale(&mut self, population: &Population, id: u64) {
-        for place in self.squads.directives.roster(id) {
-            let Member { object, layer, .. } = self.squads.directives.rosters[place];
-            if let Some(agent) = population
-                .ids
-                .row(object)
-                .and_then(|row| population.objects.agent_of(row))
-            {
-                let first = self
-                    .squads
-                    .directives
-                    .first(object, Layer::ALL[layer as usize]);
-                let shown = &mut self.squads.duties[agent].directives[layer as usize];
-                if *shown != first {
-                    *shown = 0;
-                    self.brains.awake[agent] = 1;
-                }
-            }
-        }
-    }
-
-    /// Shows its directives to the NPC `agent`, which has just thought.
-    #[inline]
-    pub(crate) fn show_directives(&mut self, population: &Population, agent: usize) {
-        for layer in Layer::ALL
-            .into_iter()
-            .take(if self.squads.directives.all.is_empty() {
-                0
-            } else {
-                2
-            })
-        {
-            let directives = &mut self.squads.directives;
-            let object = self.brains.object[agent];
-            let first = directives.first(object, layer);
-            if let Some(brief) = directives
-                .place(first)
-                .map(|place| &mut directives.all[place].brief)
-                .filter(|it| it.is_unplaced == 1)
-            {
-                brief.position = population.objects.position(object.index());
-                brief.is_unplaced = 0;
-            }
-            self.brains.awake[agent] |= u8::from(
-                std::mem::replace(
-                    &mut self.squads.duties[agent].directives[layer as usize],
-                    first,
-                ) != first,
-            );
-        }
-    }
-
-    /// Ends a directive, with an event about `object`. It is done unless there is a `reason`.
-    fn end_directive(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        id: u64,
-        object: ObjectId,
-        reason: Reason,
-        events: &mut Events,
-    ) {
-        let directives = &mut self.squads.directives;
-        let Some(directive) = directives
-            .place(id)
-            .map(|place| directives.all.remove(place))
-        else {
-            return;
-        };
-        directives.members.retain(|member| member.id != id);
-        self.hide_stale(population, id);
-        let roster = self.squads.directives.roster(id);
-        self.squads.directives.rosters.drain(roster);
-        events.push(population.signed(ending(
-            &directive,
-            object,
-            directive.kind(scene.definitions).name,
-            reason,
-        )));
-    }
-
-    /// Adds a `share` to the progress of the directive that the NPC `agent` has been shown, or has that fail for a
-    /// `reason`. Returns false if it has none.
-    pub(crate) fn advance_directive(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        layer: Layer,
-        share: f32,
-        reason: Reason,
-        events: &mut Events,
-    ) -> bool {
-        let id = self.squads.duties[agent].directives[layer as usize];
-        let Some(place) = self.squads.directives.place(id) else {
-            return false;
-        };
-        let progress = &mut self.squads.directives.all[place].progress;
-        *progress += share;
-        // Ten tenths do not quite add up to one.
-        if *progress > 0.9999 || reason != Reason::None {
-            self.end_directive(
-                scene,
-                population,
-                id,
-                self.brains.object[agent],
-                reason,
-                events,
-            );
-        }
-        true
-    }
-}
-
 /// The event that tells of the end of a directive.
-fn ending(directive: &Directive, object: ObjectId, name: Name, reason: Reason) -> Event {
+pub(crate) fn ending(directive: &Directive, object: ObjectId, name: Name, reason: Reason) -> Event {
     let kinds = [
         [EventKind::OrderDone, EventKind::OrderFailed],
         [EventKind::ObjectiveDone, EventKind::ObjectiveFailed],

@@ -2,10 +2,12 @@
 
 use glam::Vec3;
 use populace_core::{Events, NONE, ObjectId, Reason};
-use populace_meta::Population;
+use populace_meta::Objects;
 
 use super::{DirectiveRules, Layer, Needs};
-use crate::{Agents, Scene};
+use crate::directive::queue;
+use crate::squad::Squads;
+use crate::{Brains, Scene};
 
 impl DirectiveRules {
     /// Whether it may take or keep its NPC far from the player.
@@ -14,91 +16,96 @@ impl DirectiveRules {
     }
 }
 
-impl Agents {
-    /// The place among all of each directive that `object` has in `layer`, in the order in which it takes them up.
-    fn queue(&self, object: ObjectId, layer: Layer) -> impl Iterator<Item = usize> + '_ {
-        let directives = &self.squads.directives;
-        let key = (object, layer as u32);
-        let members = directives.members[directives
-            .members
-            .partition_point(|it| (it.object, it.layer) < key)..]
-            .iter();
-        members
-            .take_while(move |it| (it.object, it.layer) == key)
-            .filter_map(|it| directives.place(it.id))
-    }
+/// The place among all of each directive that `object` has in `layer`, in the order in which it takes them up.
+fn queue(squads: &Squads, object: ObjectId, layer: Layer) -> impl Iterator<Item = usize> + '_ {
+    let directives = &squads.directives;
+    let key = (object, layer as u32);
+    let members = directives.members[directives
+        .members
+        .partition_point(|it| (it.object, it.layer) < key)..]
+        .iter();
+    members
+        .take_while(move |it| (it.object, it.layer) == key)
+        .filter_map(|it| directives.place(it.id))
+}
 
-    /// Has each of those fail whose rules a test takes, for a reason.
-    pub(super) fn end_those(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        object: ObjectId,
-        layer: Layer,
-        test: fn(&DirectiveRules) -> bool,
-        reason: Reason,
-        events: &mut Events,
-    ) {
-        let next = |agents: &Self| {
-            let mut queue = agents
-                .queue(object, layer)
-                .map(|place| &agents.squads.directives.all[place]);
-            queue
-                .find(|it| test(&it.kind(scene.definitions).rules))
-                .map(|it| it.id)
-        };
-        while let Some(id) = next(self) {
-            self.end_directive(scene, population, id, object, reason, events);
-        }
+/// Has each of those fail whose rules a test takes, for a reason.
+pub(super) fn end_those<'a>(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &'a mut Brains,
+    squads: &'a mut Squads,
+    object: ObjectId,
+    layer: Layer,
+    test: fn(&DirectiveRules) -> bool,
+    reason: Reason,
+    events: &'a mut Events,
+) {
+    let next = |squads: &Squads| {
+        let mut directives =
+            queue(squads, object, layer).map(|place| &squads.directives.all[place]);
+        directives
+            .find(|it| test(&it.kind(scene.definitions).rules))
+            .map(|it| it.id)
+    };
+    while let Some(id) = next(squads) {
+        queue::end_directive(scene, objects, brains, squads, id, object, reason, events);
     }
+}
 
-    pub(crate) fn drop_direct_orders(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        object: ObjectId,
-        events: &mut Events,
-    ) {
-        self.end_those(
-            scene,
-            population,
-            object,
-            Layer::Order,
-            |rules| !rules.standing,
-            Reason::Suspended,
-            events,
-        );
-    }
+pub(crate) fn drop_direct_orders(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    squads: &mut Squads,
+    object: ObjectId,
+    events: &mut Events,
+) {
+    end_those(
+        scene,
+        objects,
+        brains,
+        squads,
+        object,
+        Layer::Order,
+        |rules| !rules.standing,
+        Reason::Suspended,
+        events,
+    );
+}
 
-    /// Has `object` hold `place` from now on, if it has an order to hold some point.
-    pub(crate) fn move_held_spot(&mut self, scene: &Scene<'_>, object: ObjectId, place: Vec3) {
-        let last = self.queue(object, Layer::Order).last();
-        if let Some(order) = last.map(|last| &mut self.squads.directives.all[last])
-            && order.kind(scene.definitions).rules.tethers
-            && order.brief.place == NONE
-        {
-            order.brief.position = place;
-        }
+/// Has `object` hold `place` from now on, if it has an order to hold some point.
+pub(crate) fn move_held_spot(
+    scene: &Scene<'_>,
+    squads: &mut Squads,
+    object: ObjectId,
+    place: Vec3,
+) {
+    let last = queue(squads, object, Layer::Order).last();
+    if let Some(order) = last.map(|last| &mut squads.directives.all[last])
+        && order.kind(scene.definitions).rules.tethers
+        && order.brief.place == NONE
+    {
+        order.brief.position = place;
     }
+}
 
-    /// Whom the order that `object` has in hand is against, and whom it has it defend.
-    pub(crate) fn ordered_target(
-        &self,
-        scene: &Scene<'_>,
-        object: ObjectId,
-    ) -> (Option<ObjectId>, Option<ObjectId>) {
-        let Some(order) = self
-            .queue(object, Layer::Order)
-            .next()
-            .map(|place| &self.squads.directives.all[place])
-        else {
-            return (None, None);
-        };
-        let rules = &order.kind(scene.definitions).rules;
-        let target = Some(order.brief.target).filter(|it| !it.is_null());
-        let is_foe = rules.reveals || rules.needs == Needs::Option;
-        let foe = if is_foe { target } else { None };
-        let ward = if rules.defends { target } else { None };
-        (foe, ward)
-    }
+/// Whom the order that `object` has in hand is against, and whom it has it defend.
+pub(crate) fn ordered_target(
+    scene: &Scene<'_>,
+    squads: &Squads,
+    object: ObjectId,
+) -> (Option<ObjectId>, Option<ObjectId>) {
+    let Some(order) = queue(squads, object, Layer::Order)
+        .next()
+        .map(|place| &squads.directives.all[place])
+    else {
+        return (None, None);
+    };
+    let rules = &order.kind(scene.definitions).rules;
+    let target = Some(order.brief.target).filter(|it| !it.is_null());
+    let is_foe = rules.reveals || rules.needs == Needs::Option;
+    let foe = if is_foe { target } else { None };
+    let ward = if rules.defends { target } else { None };
+    (foe, ward)
 }

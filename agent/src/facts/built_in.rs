@@ -1,10 +1,12 @@
 //! The facts that any content has. Each is one entry, from which its name in conditions, its value and its row in the reference follow.
 
 use populace_core::FactType;
+use populace_meta::objects::family;
 use populace_meta::{Control, Property};
 
 use super::registry::Origin;
 use super::values::View;
+use crate::facts::{reachability, zone};
 use crate::{AlertLevel, Script};
 
 pub(crate) struct BuiltInFact {
@@ -186,7 +188,7 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
     BuiltInFact {
         name: "in_hazard",
         meaning: "Whether it stands in a hazard",
-        source: Source::Flag(|view| view.hazard().is_some()),
+        source: Source::Flag(|view| zone::hazard(view).is_some()),
     },
     BuiltInFact {
         name: "level",
@@ -219,7 +221,10 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
     BuiltInFact {
         name: "target.reachable",
         meaning: "Whether it has a way to its target that no hazard has just barred",
-        source: Source::Flag(|view| view.target.is_none_or(|target| view.can_reach(target))),
+        source: Source::Flag(|view| {
+            view.target
+                .is_none_or(|target| reachability::can_reach(view, target))
+        }),
     },
     BuiltInFact {
         name: "target.mounted",
@@ -258,7 +263,7 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
         meaning: "How many more it can carry",
         source: Source::Number(|view| {
             let setting = &view.fact_context.scene.setting;
-            view.fact_context.population.free_seats(setting, view.row) as f32
+            family::free_seats(setting, view.objects(), view.row) as f32
         }),
     },
     BuiltInFact {
@@ -273,7 +278,7 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
     },
     BuiltInFact {
         name: "party.in_combat",
-        meaning: "Whether anyone attacks its party, or did within 3 s",
+        meaning: "Whether anyone attacks its party, or did within 1.5 s",
         source: Source::Flag(|view| view.duty().allegiance.is_in_combat == 1),
     },
     BuiltInFact {
@@ -290,8 +295,7 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
         name: "in_tether",
         meaning: "Whether it is inside its tether. With no tether it is",
         source: Source::Flag(|view| {
-            view.tether()
-                .is_none_or(|tether| tether.holds(view.position()))
+            zone::tether(view).is_none_or(|tether| tether.holds(view.position()))
         }),
     },
     BuiltInFact {
@@ -299,8 +303,7 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
         meaning: "The same of its target",
         source: Source::Flag(|view| {
             view.target.is_some_and(|target| {
-                view.tether()
-                    .is_none_or(|tether| tether.holds(target.position))
+                zone::tether(view).is_none_or(|tether| tether.holds(target.position))
             })
         }),
     },
@@ -308,8 +311,8 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
         name: "tether.reachable",
         meaning: "Whether it has a route to the middle of its tether. With no tether it has",
         source: Source::Flag(|view| {
-            view.tether()
-                .is_none_or(|tether| !view.is_cut_off(tether.cuboid.base))
+            zone::tether(view)
+                .is_none_or(|tether| !reachability::is_cut_off(view, tether.cuboid.base))
         }),
     },
     BuiltInFact {

@@ -4,11 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::validity::is_point;
 use populace_core::{EventKind, Events, ObjectId, SECOND, Time, VolumeId, flat};
-use populace_meta::Population;
+use populace_meta::{Objects, travel};
 
 use crate::facts::values::{FactContext, View};
 use crate::perception::contact::Contact;
-use crate::{Agents, Scene, Volumes};
+use crate::{Brains, Knowledge, Scene, Volumes};
 
 /// The NPCs take turns, in this many rounds of the coordinator.
 const TURNS: u64 = 4;
@@ -87,117 +87,110 @@ impl Stall {
     }
 }
 
-impl Scene<'_> {
-    /// Whether the object in `row` is neither a rider nor moved by the host.
-    fn finds_own_way(&self, population: &Population, row: usize) -> bool {
-        let objects = &population.objects;
-        !self.host_moves(&objects.journey[row]) && objects.riding[row].parent.is_null()
-    }
+/// Whether the object in `row` is neither a rider nor moved by the host.
+fn finds_own_way(scene: &Scene<'_>, objects: &Objects, row: usize) -> bool {
+    !scene.host_moves(&objects.journey[row]) && objects.riding[row].parent.is_null()
+}
 
-    /// Whether the object in `row` could walk to one who is at `place`, and back.
-    pub(crate) fn can_visit(&self, population: &Population, row: usize, place: Vec3) -> bool {
-        let routing = self.setting.routing;
-        let journey = &population.objects.journey[row];
-        let node = routing.nearest(journey.own_profile, place);
-        let offset = place - self.setting.network.positions()[node as usize];
-        offset.y <= ABOVE.max(flat(offset).length() / 2.0)
-            && routing.may_visit(
-                &population.traveller(&self.setting, row),
-                journey.shore(),
-                node,
-            )
-    }
-
-    /// Whether the object in `row` surely has no route to `place`, not even one with no way back.
-    pub(crate) fn is_cut_off(&self, population: &Population, row: usize, place: Vec3) -> bool {
-        let routing = self.setting.routing;
-        let journey = &population.objects.journey[row];
-        let node = routing.nearest(journey.own_profile, place);
-        routing.reaches(
-            &population.traveller(&self.setting, row),
+/// Whether the object in `row` could walk to one who is at `place`, and back.
+pub(crate) fn can_visit(scene: &Scene<'_>, objects: &Objects, row: usize, place: Vec3) -> bool {
+    let routing = scene.setting.routing;
+    let journey = &objects.journey[row];
+    let node = routing.nearest(journey.own_profile, place);
+    let offset = place - scene.setting.network.positions()[node as usize];
+    offset.y <= ABOVE.max(flat(offset).length() / 2.0)
+        && routing.may_visit(
+            &travel::traveller(&scene.setting, objects, row),
             journey.shore(),
             node,
-        ) == Some(false)
-            && routing.profile(journey.own_profile).flight.is_none()
-            && !self.host_moves(journey)
-    }
+        )
 }
 
-impl View<'_> {
-    /// Whether the NPC has no route to `place`, or a hazard bars its way there.
-    pub(crate) fn is_cut_off(&self, place: Vec3) -> bool {
-        let FactContext {
-            scene,
-            population,
-            volumes,
-            ..
-        } = self.fact_context;
-        self.barrier.bars(volumes, place, scene.now())
-            || scene.is_cut_off(population, self.row, place)
-    }
+/// Whether the object in `row` surely has no route to `place`, not even one with no way back.
+pub(crate) fn has_no_route(scene: &Scene<'_>, objects: &Objects, row: usize, place: Vec3) -> bool {
+    let routing = scene.setting.routing;
+    let journey = &objects.journey[row];
+    let node = routing.nearest(journey.own_profile, place);
+    routing.reaches(
+        &travel::traveller(&scene.setting, objects, row),
+        journey.shore(),
+        node,
+    ) == Some(false)
+        && routing.profile(journey.own_profile).flight.is_none()
+        && !scene.host_moves(journey)
+}
 
-    /// Whether the NPC has a way to `target`. The last review answers, unless the target has changed since.
-    pub(crate) fn can_reach(&self, target: &Contact) -> bool {
-        let FactContext {
-            scene,
-            population,
-            volumes,
-            squads,
-            ..
-        } = self.fact_context;
-        let duty = &squads.duties[self.agent];
-        if duty.reach_target == target.object {
-            return duty.unreachable != target.object;
+/// Whether the NPC has no route to `place`, or a hazard bars its way there.
+pub(crate) fn is_cut_off(view: &View<'_>, place: Vec3) -> bool {
+    let FactContext {
+        scene,
+        objects,
+        volumes,
+        ..
+    } = view.fact_context;
+    view.barrier.bars(volumes, place, scene.now()) || has_no_route(scene, objects, view.row, place)
+}
+
+/// Whether the NPC has a way to `target`. The last review answers, unless the target has changed since.
+pub(crate) fn can_reach(view: &View<'_>, target: &Contact) -> bool {
+    let FactContext {
+        scene,
+        objects,
+        volumes,
+        squads,
+        ..
+    } = view.fact_context;
+    let duty = &squads.duties[view.agent];
+    if duty.reach_target == target.object {
+        return duty.unreachable != target.object;
+    }
+    !finds_own_way(scene, objects, view.row)
+        || (!view.barrier.bars(volumes, target.position, scene.now())
+            && can_visit(scene, objects, view.row, target.position))
+}
+
+/// Tells the host, and the tree, of each target that has got out of reach or come back into it.
+pub(crate) fn review_reach(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
+    knowledge: &mut Knowledge,
+    active: &[u32],
+    events: &mut Events,
+) {
+    let turn = scene.setting.clocks.frame / 6;
+    for agent in active
+        .iter()
+        .filter(|&&agent| (u64::from(agent) + turn).is_multiple_of(TURNS))
+        .map(|&agent| agent as usize)
+    {
+        let object = brains.object[agent];
+        let duty = &mut knowledge.squads.duties[agent];
+        let Some(target) = brains.contacts[agent][0].if_known() else {
+            duty.unreachable = ObjectId::NULL;
+            duty.reach_target = ObjectId::NULL;
+            continue;
+        };
+        if !finds_own_way(scene, objects, object.index()) {
+            continue;
         }
-        !scene.finds_own_way(population, self.row)
-            || (!self.barrier.bars(volumes, target.position, scene.now())
-                && scene.can_visit(population, self.row, target.position))
-    }
-}
-
-impl Agents {
-    /// Tells the host, and the tree, of each target that has got out of reach or come back into it.
-    pub(crate) fn review_reach(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        active: &[u32],
-        events: &mut Events,
-    ) {
-        let turn = scene.setting.clocks.frame / 6;
-        for agent in active
-            .iter()
-            .filter(|&&agent| (u64::from(agent) + turn).is_multiple_of(TURNS))
-            .map(|&agent| agent as usize)
-        {
-            let object = self.brains.object[agent];
-            let duty = &mut self.squads.duties[agent];
-            let Some(target) = self.brains.contacts[agent][0].if_known() else {
-                duty.unreachable = ObjectId::NULL;
-                duty.reach_target = ObjectId::NULL;
-                continue;
+        duty.reach_target = target.object;
+        let known = &mut duty.unreachable;
+        let is_cut_off =
+            brains.barrier[agent].bars(&knowledge.volumes, target.position, scene.now())
+                || !can_visit(scene, objects, object.index(), target.position);
+        if is_cut_off != (*known == target.object) {
+            *known = if is_cut_off {
+                target.object
+            } else {
+                ObjectId::NULL
             };
-            if !scene.finds_own_way(population, object.index()) {
-                continue;
-            }
-            duty.reach_target = target.object;
-            let known = &mut duty.unreachable;
-            let is_cut_off =
-                self.brains.barrier[agent].bars(&self.volumes, target.position, scene.now())
-                    || !scene.can_visit(population, object.index(), target.position);
-            if is_cut_off != (*known == target.object) {
-                *known = if is_cut_off {
-                    target.object
-                } else {
-                    ObjectId::NULL
-                };
-                let kind = if is_cut_off {
-                    EventKind::TargetUnreachable
-                } else {
-                    EventKind::TargetReachable
-                };
-                events.note_with(kind, object, target.object);
-            }
+            let kind = if is_cut_off {
+                EventKind::TargetUnreachable
+            } else {
+                EventKind::TargetReachable
+            };
+            events.note_with(kind, object, target.object);
         }
     }
 }

@@ -2,12 +2,15 @@
 
 use glam::Vec3;
 use populace_core::{Condition, Name, ObjectId};
-use populace_meta::Population;
+use populace_meta::objects::family;
+use populace_meta::travel::motion;
+use populace_meta::{Objects, Places};
 use serde::Deserialize;
 
 use crate::directive::Layer;
-use crate::facts::values::View;
-use crate::{Agents, Scene};
+use crate::facts::values::{FactContext, View};
+use crate::facts::{reachability, zone};
+use crate::{Brains, Knowledge, Scene};
 
 /// Frames from one search for each subject to the next.
 const SEEKS_EVERY: u64 = 12;
@@ -92,9 +95,9 @@ impl Spot {
     }
 
     /// That of an object of any presence, if it is alive.
-    pub(crate) fn of(scene: &Scene<'_>, population: &Population, object: ObjectId) -> Option<Self> {
+    pub(crate) fn of(scene: &Scene<'_>, objects: &Objects, object: ObjectId) -> Option<Self> {
         Some(Self {
-            place: population.position_now(&scene.setting, population.living(object)?),
+            place: motion::position_now(&scene.setting, objects, objects.living(object)?),
             object,
         })
     }
@@ -110,25 +113,26 @@ impl View<'_> {
     /// Where `subject` is, as far as it knows.
     pub(crate) fn locate(&self, subject: Subject) -> Option<Spot> {
         let scene = self.fact_context.scene;
-        let population = self.fact_context.population;
+        let objects = self.fact_context.objects;
+        let places = self.fact_context.places;
         let squads = self.fact_context.squads;
         match subject {
-            Subject::Target if let Some(ally) = self.helped() => Spot::of(scene, population, ally),
+            Subject::Target if let Some(ally) = self.helped() => Spot::of(scene, objects, ally),
             Subject::Leader => {
                 let own = &squads.duties[self.agent].allegiance;
                 let leader = if own.is_member == 1 && !own.player.is_null() {
                     own.player
                 } else {
-                    population.objects.leader[self.row]
+                    objects.leader[self.row]
                 };
                 if leader.index() == self.row {
                     None
                 } else {
-                    Spot::of(scene, population, leader)
+                    Spot::of(scene, objects, leader)
                 }
             }
-            Subject::Tether => self.tether().map(|tether| Spot::at(tether.cuboid.base)),
-            Subject::Hazard => self.hazard().map(|hazard| Spot::at(hazard.cuboid.base)),
+            Subject::Tether => zone::tether(self).map(|tether| Spot::at(tether.cuboid.base)),
+            Subject::Hazard => zone::hazard(self).map(|hazard| Spot::at(hazard.cuboid.base)),
             Subject::Target => self.target.map(|target| Spot {
                 place: target.position,
                 object: target.object,
@@ -137,100 +141,102 @@ impl View<'_> {
                 place,
                 object: self.alert.attention,
             }),
-            Subject::Directive(layer) => self.directive(layer)?.anchor(scene, population),
+            Subject::Directive(layer) => {
+                self.directive(layer)?.anchor(scene, objects, &places.slots)
+            }
             Subject::Disturbance => squads.disturbance_of(self.agent).map(|it| Spot {
                 place: it.place,
                 object: it.cause,
             }),
             Subject::Maker | Subject::Made => Spot::of(
                 scene,
-                population,
-                squads.partner(population.id(self.row), subject == Subject::Maker)?,
+                objects,
+                squads.partner(objects.id(self.row), subject == Subject::Maker)?,
             ),
             Subject::Stimulus(kind) => self.fact_context.memories[self.agent][kind].spot(),
-            Subject::Sought(kind) => Spot::of(scene, population, squads.subjects[self.agent][kind]),
+            Subject::Sought(kind) => Spot::of(scene, objects, squads.subjects[self.agent][kind]),
         }
     }
 }
 
-impl Scene<'_> {
-    fn is_among(&self, population: &Population, among: Among, row: usize, other: usize) -> bool {
-        let objects = &population.objects;
-        match among {
-            _ if row == other => false,
-            Among::Allies => self.are_allies(population, row, other),
-            Among::Group => {
-                !objects.leader[row].is_null() && objects.leader[row] == objects.leader[other]
-            }
-            Among::Others => [other]
-                .into_iter()
-                .chain(population.kin(other))
-                .all(|other| !self.is_hostile(population, row, other)),
+fn is_among(scene: &Scene<'_>, objects: &Objects, among: Among, row: usize, other: usize) -> bool {
+    match among {
+        _ if row == other => false,
+        Among::Allies => scene.are_allies(objects, row, other),
+        Among::Group => {
+            !objects.leader[row].is_null() && objects.leader[row] == objects.leader[other]
         }
+        Among::Others => [other]
+            .into_iter()
+            .chain(family::kin(objects, other))
+            .all(|other| !scene.is_hostile(objects, row, other)),
     }
 }
 
-impl Agents {
-    /// Finds each subject whose turn it is, for all who seek it. One that an NPC has stays until another is twice as near.
-    pub(crate) fn seek_subjects(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        active: &[u32],
-    ) {
-        let objects = &population.objects;
-        let frame = scene.setting.clocks.frame;
-        let mut candidates = std::mem::take(&mut self.squads.scratch);
-        for (kind, sought) in scene.definitions.sought.iter().enumerate() {
-            if !(frame + kind as u64).is_multiple_of(SEEKS_EVERY) {
+/// Finds each subject whose turn it is, for all who seek it. One that an NPC has stays until another is twice as near.
+pub(crate) fn seek_subjects(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &mut Knowledge,
+    active: &[u32],
+) {
+    let frame = scene.setting.clocks.frame;
+    let mut candidates = std::mem::take(&mut knowledge.squads.scratch);
+    for (kind, sought) in scene.definitions.sought.iter().enumerate() {
+        if !(frame + kind as u64).is_multiple_of(SEEKS_EVERY) {
+            continue;
+        }
+        let mut is_listed = false;
+        for agent in active.iter().map(|&agent| agent as usize) {
+            let row = brains.object[agent].index();
+            if scene.agent_type(objects, row).tree == scene.definitions.routine {
                 continue;
             }
-            let mut is_listed = false;
-            for agent in active.iter().map(|&agent| agent as usize) {
-                let row = self.brains.object[agent].index();
-                if scene.agent_type(objects, row).tree == scene.definitions.routine {
-                    continue;
-                }
-                let fact_context = &self.fact_context(scene, population);
-                let holds = |condition: &Option<Condition>, agent: usize| {
-                    condition.as_ref().is_none_or(|condition| {
-                        self.brains.view(fact_context, agent).holds(condition)
-                    })
-                };
-                if !objects.decides(row) || !holds(&sought.seeker, agent) {
-                    self.squads.subjects[agent][kind] = ObjectId::NULL;
-                    continue;
-                } else if !std::mem::replace(&mut is_listed, true) {
-                    let is_alive =
-                        |agent: usize| objects.health[self.brains.object[agent].index()] > 0.0;
-                    let all = active.iter().map(|&agent| agent as usize);
-                    candidates.clear();
-                    candidates
-                        .extend(all.filter(|&agent| is_alive(agent) && holds(&sought.gate, agent)));
-                }
-                let present = self.squads.subjects[agent][kind];
-                let here = objects.position(row);
-                let merit = |object: ObjectId| {
-                    let squared = objects.position(object.index()).distance_squared(here);
-                    (squared <= sought.within * sought.within
-                        && scene.is_among(population, sought.among, row, object.index())
-                        && !(sought.must_be_reachable
-                            && scene.is_cut_off(population, row, objects.position(object.index()))))
-                    .then(|| {
-                        (
-                            (squared * if object == present { 0.25 } else { 1.0 }).to_bits(),
-                            object,
-                        )
-                    })
-                };
-                let nearest = candidates
-                    .iter()
-                    .filter_map(|&other| merit(self.brains.object[other]))
-                    .min();
-                self.squads.subjects[agent][kind] =
-                    nearest.map_or(ObjectId::NULL, |(_, object)| object);
+            let fact_context = &FactContext::new(scene, objects, places, knowledge);
+            let holds = |condition: &Option<Condition>, agent: usize| {
+                condition
+                    .as_ref()
+                    .is_none_or(|condition| brains.view(fact_context, agent).holds(condition))
+            };
+            if !objects.decides(row) || !holds(&sought.seeker, agent) {
+                knowledge.squads.subjects[agent][kind] = ObjectId::NULL;
+                continue;
+            } else if !std::mem::replace(&mut is_listed, true) {
+                let is_alive = |agent: usize| objects.health[brains.object[agent].index()] > 0.0;
+                let all = active.iter().map(|&agent| agent as usize);
+                candidates.clear();
+                candidates
+                    .extend(all.filter(|&agent| is_alive(agent) && holds(&sought.gate, agent)));
             }
+            let present = knowledge.squads.subjects[agent][kind];
+            let here = objects.position(row);
+            let merit = |object: ObjectId| {
+                let squared = objects.position(object.index()).distance_squared(here);
+                (squared <= sought.within * sought.within
+                    && is_among(scene, objects, sought.among, row, object.index())
+                    && !(sought.must_be_reachable
+                        && reachability::has_no_route(
+                            scene,
+                            objects,
+                            row,
+                            objects.position(object.index()),
+                        )))
+                .then(|| {
+                    (
+                        (squared * if object == present { 0.25 } else { 1.0 }).to_bits(),
+                        object,
+                    )
+                })
+            };
+            let nearest = candidates
+                .iter()
+                .filter_map(|&other| merit(brains.object[other]))
+                .min();
+            knowledge.squads.subjects[agent][kind] =
+                nearest.map_or(ObjectId::NULL, |(_, object)| object);
         }
-        self.squads.scratch = candidates;
     }
+    knowledge.squads.scratch = candidates;
 }

@@ -2,11 +2,14 @@
 
 use populace_core::lanes::prefetch_all;
 use populace_core::{Condition, FactId, FactType, Jobs, ObjectId, Rows, Time, flat, seconds};
-use populace_meta::{Objects, Population};
+use populace_meta::needs::mood;
+use populace_meta::objects::property;
+use populace_meta::{Objects, Places};
 use populace_nav::Journey;
 use populace_planner::tree::Status;
 
 use crate::decision::goap::Announcement;
+use crate::facts::bias;
 use crate::facts::built_in::BUILT_IN;
 use crate::facts::reachability::Barrier;
 use crate::facts::registry::Origin;
@@ -14,11 +17,11 @@ use crate::perception::alert::Alert;
 use crate::perception::contact::Contact;
 use crate::perception::stimulus::Memory;
 use crate::squad::{Duty, Squads};
-use crate::tables::GRAIN;
+use crate::tables::{GRAIN, Knowledge};
 use crate::tactical::volume::Sort;
 use crate::tasks::kinds::TaskKind;
 use crate::tasks::task::Tasks;
-use crate::{Agents, Posting, Scene, Volumes};
+use crate::{Brains, Decisions, Posting, Scene, Volumes};
 
 /// An NPC that holds a cover is in it within this many metres.
 const AT_COVER: f32 = 1.0;
@@ -30,7 +33,8 @@ const COLUMNS_PER_JOB: usize = 24;
 #[derive(Clone, Copy)]
 pub(crate) struct FactContext<'a> {
     pub(crate) scene: &'a Scene<'a>,
-    pub(crate) population: &'a Population,
+    pub(crate) objects: &'a Objects,
+    pub(crate) places: &'a Places,
     pub(crate) memories: &'a Rows<Memory>,
     pub(crate) announcements: &'a [Announcement],
     pub(crate) volumes: &'a Volumes,
@@ -65,7 +69,13 @@ impl View<'_> {
 
     #[inline]
     pub(crate) fn position(&self) -> glam::Vec3 {
-        self.fact_context.population.objects.position(self.row)
+        self.fact_context.objects.position(self.row)
+    }
+
+    /// Which size of navmesh it walks on.
+    #[inline]
+    pub(crate) fn mesh_size(&self) -> u8 {
+        self.fact_context.scene.mesh_size(self.objects(), self.row)
     }
 
     #[inline]
@@ -77,12 +87,12 @@ impl View<'_> {
     pub(crate) fn sort(&self) -> Sort {
         self.fact_context
             .scene
-            .sort(&self.fact_context.population.objects, self.row)
+            .sort(self.fact_context.objects, self.row)
     }
 
     #[inline]
     pub(super) fn objects(&self) -> &Objects {
-        &self.fact_context.population.objects
+        self.fact_context.objects
     }
 
     #[inline]
@@ -98,7 +108,7 @@ impl View<'_> {
     /// The row of its target, unless that is gone.
     #[inline]
     pub(super) fn target_row(&self) -> Option<usize> {
-        self.fact_context.population.ids.row(self.target_id())
+        self.fact_context.objects.ids.row(self.target_id())
     }
 
     /// Metres to `place`, which are infinite if there is none.
@@ -115,11 +125,9 @@ impl View<'_> {
     /// The health of the object in `row` over what its type starts with, which is infinite if there is none.
     #[inline]
     pub(super) fn health_share(&self, row: Option<usize>) -> f32 {
-        let FactContext {
-            scene, population, ..
-        } = self.fact_context;
+        let FactContext { scene, objects, .. } = self.fact_context;
         row.map_or(f32::INFINITY, |row| {
-            population.objects.health[row] / population.object_type(scene.setting.rules, row).health
+            objects.health[row] / objects.object_type(scene.setting.rules, row).health
         })
     }
 
@@ -149,7 +157,7 @@ impl View<'_> {
 
     /// The degrees from its facing to `place`, which are above zero to the right.
     pub(super) fn bearing(&self, place: glam::Vec3) -> f32 {
-        let facing = flat(self.fact_context.population.objects.facing[self.row]);
+        let facing = flat(self.fact_context.objects.facing[self.row]);
         let way = flat(place - self.position());
         libm::atan2f(facing.perp_dot(way), facing.dot(way)).to_degrees()
     }
@@ -157,14 +165,14 @@ impl View<'_> {
     /// The number of the mood that bears on it.
     #[inline]
     pub(crate) fn mood(&self) -> Option<usize> {
-        self.fact_context
-            .population
-            .mood_at(
-                self.fact_context.scene.setting.rules,
-                self.row,
-                self.position(),
-            )
-            .map(|ambience| ambience.mood)
+        mood::mood_at(
+            self.fact_context.scene.setting.rules,
+            self.fact_context.objects,
+            &self.fact_context.places.ambiences,
+            self.row,
+            self.position(),
+        )
+        .map(|ambience| ambience.mood)
     }
 
     /// Whether the target, the subject or the stimulus that a fact is about is there, if it is about any.
@@ -199,7 +207,8 @@ impl View<'_> {
     pub(crate) fn value(&self, fact: FactId) -> f32 {
         let FactContext {
             scene,
-            population,
+            objects,
+            places,
             memories,
             squads,
             ..
@@ -212,7 +221,7 @@ impl View<'_> {
         };
         match facts.origins[fact.0].1 {
             Origin::BuiltIn(place) => BUILT_IN[place].value(self),
-            Origin::TargetThreat => self.threat(),
+            Origin::TargetThreat => bias::threat(self),
             Origin::Role => {
                 let own = squads.duties[self.agent].role;
                 scene
@@ -242,14 +251,17 @@ impl View<'_> {
             }
             Origin::HealthShareOf(subject) => {
                 let spot = self.locate(subject);
-                self.health_share(spot.and_then(|spot| population.ids.row(spot.object)))
+                self.health_share(spot.and_then(|spot| objects.ids.row(spot.object)))
             }
             Origin::Directive(layer) => self
                 .directive(layer)
                 .map_or(0.0, |directive| directive.number() as f32 + 1.0),
             Origin::Inside(layer) => {
                 let both = self.directive(layer).and_then(|it| {
-                    Some((it.anchor(scene, population)?, it.radius(scene.definitions)))
+                    Some((
+                        it.anchor(scene, objects, &places.slots)?,
+                        it.radius(scene.definitions),
+                    ))
                 });
                 both.is_some_and(|(anchor, radius)| {
                     anchor.place.distance(self.position()) <= radius
@@ -261,15 +273,17 @@ impl View<'_> {
                 .map_or(0.0, |directive| directive.progress),
             Origin::Worker(layer) => self
                 .directive(layer)
-                .is_some_and(|it| it.worker == population.id(self.row))
+                .is_some_and(|it| it.worker == objects.id(self.row))
                 .into(),
             Origin::Product(product) => facts.products[product]
                 .parts(|fact| self.value(fact))
                 .map(|(_, factor)| factor)
                 .product(),
-            Origin::Written(property) => population.property(&scene.setting, self.row, property),
+            Origin::Written(property) => {
+                property::value_of(&scene.setting, objects, self.row, property)
+            }
             Origin::OfTarget(property) => match self.target_row() {
-                Some(row) => population.property(&scene.setting, row, property),
+                Some(row) => property::value_of(&scene.setting, objects, row, property),
                 None if facts.words[fact.0].1 == FactType::Flag => 0.0,
                 None => none,
             },
@@ -287,108 +301,140 @@ impl View<'_> {
             Origin::SensedParameter(kind, nth) => {
                 sensed(kind).map_or(0.0, |memory| memory.parameters[nth])
             }
-            Origin::Allies(goal) => self.arrivals(goal).count() as f32,
-            Origin::AlliesArrival(goal) => self
-                .arrivals(goal)
+            Origin::Allies(goal) => arrivals(self, goal).count() as f32,
+            Origin::AlliesArrival(goal) => arrivals(self, goal)
                 .min()
                 .map_or(none, |arrival| seconds(arrival.saturating_sub(scene.now()))),
         }
     }
-}
 
-impl Agents {
-    #[inline]
-    pub(crate) fn fact_context<'a>(
-        &'a self,
-        scene: &'a Scene<'a>,
-        population: &'a Population,
-    ) -> FactContext<'a> {
-        FactContext {
-            scene,
-            population,
-            memories: &self.memories,
-            announcements: &self.announcements,
-            volumes: &self.volumes,
-            squads: &self.squads,
+    /// The same against `target`, if it knows of that. Null changes nothing.
+    pub(crate) fn against(self, target: ObjectId) -> Option<Self> {
+        let contact = self
+            .contacts
+            .iter()
+            .find(|contact| contact.known == 1 && contact.object == target);
+        if target.is_null() {
+            Some(self)
+        } else {
+            Some(Self {
+                target: Some(contact?),
+                ..self
+            })
         }
     }
+}
 
-    /// The value of a fact for the NPC `agent`.
-    pub fn fact(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        fact: FactId,
-    ) -> f32 {
-        self.brains
-            .view(&self.fact_context(scene, population), agent)
-            .value(fact)
-    }
-
-    /// Brings up to date what the trees of this frame's thinkers read, and then their tests.
-    pub fn update_facts(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
-        let Self {
-            brains,
-            thinkers,
-            readers,
-            truths,
-            memories,
-            announcements,
-            volumes,
-            squads,
-            ..
-        } = self;
-        let fact_context = &FactContext {
+impl<'a> FactContext<'a> {
+    #[inline]
+    pub(crate) fn new(
+        scene: &'a Scene<'a>,
+        objects: &'a Objects,
+        places: &'a Places,
+        knowledge: &'a Knowledge,
+    ) -> Self {
+        Self {
             scene,
-            population,
-            memories,
-            announcements,
-            volumes,
-            squads,
-        };
-        let forest = &scene.definitions.forest;
-        // The columns that an agent's tree does not read stay at zero.
-        let reads = |agent: u32| {
-            &scene.definitions.reads[scene
-                .agent_type(&population.objects, brains.object[agent as usize].index())
-                .tree
-                .0 as usize]
-        };
-        readers.clear();
-        readers.extend(thinkers.iter().filter(|&&agent| !reads(agent).is_empty()));
-        let per_job = if readers.len() > GRAIN {
-            COLUMNS_PER_JOB
-        } else {
-            usize::MAX
-        };
-        let runs = truths
-            .facts
-            .columns()
-            .chunks_mut(per_job)
-            .zip(forest.facts().chunks(per_job))
-            .enumerate();
-        jobs.for_each(c"facts", runs, |(job, (columns, facts)), _| {
-            let first = job * per_job;
-            for (nth, &agent) in readers.iter().enumerate() {
-                readers
-                    .get(nth + 1)
-                    .into_iter()
-                    .for_each(|&next| prefetch_all(&memories[next as usize]));
-                let view = brains.view(fact_context, agent as usize);
-                let reads = reads(agent);
-                let own = reads[reads.partition_point(|&column| column < first)..]
-                    .iter()
-                    .map(|column| column - first);
-                for column in own.take_while(|&column| column < facts.len()) {
-                    columns[column][agent as usize] = view.value(facts[column]);
-                }
-            }
-        });
-        truths.update(
-            scene.setting.simd,
-            forest,
-            thinkers.last().map_or(0, |&agent| agent as usize + 1),
-        );
+            objects,
+            places,
+            memories: &knowledge.memories,
+            announcements: &knowledge.announcements,
+            volumes: &knowledge.volumes,
+            squads: &knowledge.squads,
+        }
     }
+}
+
+/// The value of a fact for the NPC `agent`.
+pub fn fact(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &Knowledge,
+    agent: usize,
+    fact: FactId,
+) -> f32 {
+    brains
+        .view(&FactContext::new(scene, objects, places, knowledge), agent)
+        .value(fact)
+}
+
+/// Brings up to date what the trees of this frame's thinkers read, and then their tests.
+pub fn update_facts(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &Knowledge,
+    decisions: &mut Decisions,
+    thinkers: &[u32],
+    jobs: &mut Jobs,
+) {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let forest = &scene.definitions.forest;
+    // The columns that an agent's tree does not read stay at zero.
+    let reads = |agent: u32| {
+        &scene.definitions.reads[scene
+            .agent_type(objects, brains.object[agent as usize].index())
+            .tree
+            .0 as usize]
+    };
+    decisions.readers.clear();
+    decisions
+        .readers
+        .extend(thinkers.iter().filter(|&&agent| !reads(agent).is_empty()));
+    let per_job = if decisions.readers.len() > GRAIN {
+        COLUMNS_PER_JOB
+    } else {
+        usize::MAX
+    };
+    let runs = decisions
+        .truths
+        .facts
+        .columns()
+        .chunks_mut(per_job)
+        .zip(forest.facts().chunks(per_job))
+        .enumerate();
+    jobs.for_each(c"facts", runs, |(job, (columns, facts)), _| {
+        let first = job * per_job;
+        for (nth, &agent) in decisions.readers.iter().enumerate() {
+            decisions
+                .readers
+                .get(nth + 1)
+                .into_iter()
+                .for_each(|&next| prefetch_all(&knowledge.memories[next as usize]));
+            let view = brains.view(fact_context, agent as usize);
+            let reads = reads(agent);
+            let own = reads[reads.partition_point(|&column| column < first)..]
+                .iter()
+                .map(|column| column - first);
+            for column in own.take_while(|&column| column < facts.len()) {
+                columns[column][agent as usize] = view.value(facts[column]);
+            }
+        }
+    });
+    decisions.truths.update(
+        scene.setting.simd,
+        forest,
+        thinkers.last().map_or(0, |&agent| agent as usize + 1),
+    );
+}
+
+/// When each ally in earshot who has announced `goal` expects to arrive. Allies share a faction or a group.
+pub(crate) fn arrivals(view: &View<'_>, goal: usize) -> impl Iterator<Item = Time> {
+    let scene = view.fact_context.scene;
+    let objects = view.fact_context.objects;
+    let earshot = scene.definitions.planning.goals[goal].earshot;
+    let is_heard = move |row: usize| {
+        scene.are_allies(objects, view.row, row)
+            && objects.position(row).distance(view.position()) <= earshot
+    };
+    let all = view
+        .fact_context
+        .announcements
+        .iter()
+        .filter(move |said| said.goal == goal as u64);
+    all.filter(move |said| objects.ids.row(said.object).is_some_and(is_heard))
+        .map(|said| said.arrival)
 }

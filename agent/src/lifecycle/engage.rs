@@ -1,85 +1,87 @@
 //! Keeping real those whom a chase takes far from every viewer, and those of a player's party.
 
-use populace_meta::{Control, Population, Presences};
+use populace_meta::objects::family;
+use populace_meta::{Control, Objects, Places, Presences};
 
 use crate::facts::subject::Subject;
+use crate::facts::values::FactContext;
 use crate::tasks::kinds::{Mount, TaskKind};
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
-impl Agents {
-    /// Whether it is in a player's party, or a task keeps the object `agent` real: its own, or one of the `mounting`, who may yet get on it.
-    fn is_engaged(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        mounting: &[usize],
-    ) -> bool {
-        let fact_context = &self.fact_context(scene, population);
-        let own = self.brains.view(fact_context, agent);
-        let is_wanted = |&other: &usize| {
-            let view = self.brains.view(fact_context, other);
-            view.tasks
-                .iter()
-                .any(|task| match scene.definitions.kind(task) {
-                    // The one that it is making for may fill up.
-                    TaskKind::Mount(Mount(Subject::Sought(kind))) => {
-                        let sought = &scene.definitions.sought[kind];
-                        view.position().distance(own.position()) <= sought.within
-                            && population.free_seats(&scene.setting, own.row) > 0
-                            && sought.gate.as_ref().is_none_or(|gate| own.holds(gate))
-                    }
-                    TaskKind::Mount(Mount(subject)) => view
-                        .locate(subject)
-                        .is_some_and(|spot| spot.object == self.brains.object[agent]),
-                    _ => false,
-                })
-        };
-        let party = &self.squads.duties[agent].allegiance;
-        (party.is_member == 1
-            && !party.player.is_null()
-            && population.objects.health[own.row] > 0.0)
-            || own
-                .tasks
-                .iter()
-                .any(|task| matches!(scene.definitions.kind(task), TaskKind::KeepReal(_)))
-            || mounting.iter().any(is_wanted)
-    }
+/// Whether it is in a player's party, or a task keeps the object `agent` real: its own, or one of the `mounting`, who may yet get on it.
+fn is_engaged(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &Knowledge,
+    agent: usize,
+    mounting: &[usize],
+) -> bool {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let own = brains.view(fact_context, agent);
+    let is_wanted = |&other: &usize| {
+        let view = brains.view(fact_context, other);
+        view.tasks
+            .iter()
+            .any(|task| match scene.definitions.kind(task) {
+                // The one that it is making for may fill up.
+                TaskKind::Mount(Mount(Subject::Sought(kind))) => {
+                    let sought = &scene.definitions.sought[kind];
+                    view.position().distance(own.position()) <= sought.within
+                        && family::free_seats(&scene.setting, objects, own.row) > 0
+                        && sought.gate.as_ref().is_none_or(|gate| own.holds(gate))
+                }
+                TaskKind::Mount(Mount(subject)) => view
+                    .locate(subject)
+                    .is_some_and(|spot| spot.object == brains.object[agent]),
+                _ => false,
+            })
+    };
+    let party = &knowledge.squads.duties[agent].allegiance;
+    (party.is_member == 1 && !party.player.is_null() && objects.health[own.row] > 0.0)
+        || own
+            .tasks
+            .iter()
+            .any(|task| matches!(scene.definitions.kind(task), TaskKind::KeepReal(_)))
+        || mounting.iter().any(is_wanted)
+}
 
-    /// Pins each real object that a task keeps real, and lets the others go.
-    pub fn keep_engaged(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        presences: &mut Presences,
-    ) {
-        let mut mounting = std::mem::take(&mut self.squads.scratch);
-        let mounts = |&agent: &usize| {
-            self.brains.tasks[agent]
-                .iter()
-                .any(|task| matches!(scene.definitions.kind(task), TaskKind::Mount(_)))
-        };
-        mounting.clear();
-        mounting.extend(
-            presences
-                .taken()
-                .iter()
-                .map(|&agent| agent as usize)
-                .filter(mounts),
+/// Pins each real object that a task keeps real, and lets the others go.
+pub fn keep_engaged(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &mut Knowledge,
+    presences: &mut Presences,
+) {
+    let mut mounting = std::mem::take(&mut knowledge.squads.scratch);
+    let mounts = |&agent: &usize| {
+        brains.tasks[agent]
+            .iter()
+            .any(|task| matches!(scene.definitions.kind(task), TaskKind::Mount(_)))
+    };
+    mounting.clear();
+    mounting.extend(
+        presences
+            .taken()
+            .iter()
+            .map(|&agent| agent as usize)
+            .filter(mounts),
+    );
+    for place in 0..presences.taken().len() {
+        let agent = presences.taken()[place] as usize;
+        let row = brains.object[agent].index();
+        let mut control = objects.control[row];
+        control.set(
+            Control::ENGAGED,
+            is_engaged(scene, objects, places, brains, knowledge, agent, &mounting),
         );
-        for place in 0..presences.taken().len() {
-            let agent = presences.taken()[place] as usize;
-            let row = self.brains.object[agent].index();
-            let mut control = population.objects.control[row];
-            control.set(
-                Control::ENGAGED,
-                self.is_engaged(scene, population, agent, &mounting),
-            );
-            if control != population.objects.control[row] {
-                // With every agent index pinned, it has to win its own as others do.
-                _ = presences.set_control(&mut population.objects, row, control);
-            }
+        if control != objects.control[row] {
+            // With every agent index pinned, it has to win its own as others do.
+            _ = presences.set_control(objects, row, control);
         }
-        self.squads.scratch = mounting;
     }
+    knowledge.squads.scratch = mounting;
 }

@@ -2,12 +2,16 @@
 //! is written as before. Any other starts its tree afresh, and keeps what it knows.
 
 use bytemuck::Zeroable;
-use populace_core::{Events, Name, Names, Reason, Rows};
-use populace_meta::{Adjustment, AdjustmentKind, Population};
+use populace_core::{Claims, Events, Name, Names, Reason, Rows};
+use populace_meta::{Adjustment, AdjustmentKind, Objects, Population};
 use populace_planner::tree::{Region, TreeId, Truths};
 
+use crate::decision::goap;
 use crate::decision::goap::Learning;
-use crate::{AgentDefinitions, Agents, Scene};
+use crate::decision::utility::overrides;
+use crate::lifecycle::persistent;
+use crate::party::Standing;
+use crate::{AgentDefinitions, Agents, Brains, Decisions, Knowledge, Posting, Scene, resolve};
 
 /// Each tree of an option or an action, with a key that says whose it is.
 fn callees(definitions: &AgentDefinitions) -> impl Iterator<Item = ((u8, Name), TreeId)> + '_ {
@@ -78,155 +82,227 @@ impl<'a> Common<'a> {
     }
 }
 
-impl Agents {
-    /// Stops each NPC that could not go on under the `new` content. The population still has the `old`.
-    pub fn prepare_for(
-        &mut self,
-        [old, new]: [&Scene<'_>; 2],
-        population: &mut Population,
-        active: &[u32],
-        events: &mut Events,
-    ) -> Vec<Adjustment> {
-        let common = Common::new(old, new);
-        let mut adjustments = Vec::new();
-        for agent in active.iter().map(|&agent| agent as usize) {
-            let object = self.brains.object[agent];
-            let cursor = &self.cursors[agent];
-            let name = old.setting.rules.object_types
-                [usize::from(population.objects.kind[object.index()])]
-            .name;
-            let running = [
-                Some(old.agent_type(&population.objects, object.index()).tree),
-                Region::Option.running(cursor),
-                Region::Step.running(cursor),
-            ];
-            let keeps_actions = || {
-                let now = new
-                    .setting
-                    .rules
-                    .kind(name)
-                    .map(|kind| &new.definitions.agent_types[usize::from(kind)].actions);
-                let steps = self.brains.agenda[agent].plan.steps().iter();
-                steps
-                    .map(|step| old.definitions.planning.variants[step.variant as usize].action)
-                    .all(|action| now.is_some_and(|now| now.contains(&action)))
-            };
-            let fits = running
-                .into_iter()
-                .flatten()
-                .all(|tree| common.pairs(name).any(|pair| pair[0] == tree))
-                && self.brains.tasks[agent]
-                    .iter()
-                    .all(|task| common.task(name, task.number).is_some())
-                && (!self.brains.agenda[agent].has_plan()
-                    || (old.definitions.planning.hash == new.definitions.planning.hash
-                        && keeps_actions()));
-            if !fits && population.objects.decides(object.index()) {
-                adjustments.push(Adjustment::of(
-                    population,
-                    AdjustmentKind::Restarted,
-                    object,
-                    "",
-                ));
-            }
-            if !fits {
-                self.stop(old, population, agent, Reason::Reload, events);
-            }
-            self.forget_question(agent);
+/// Stops each NPC that could not go on under the `new` content. The population still has the `old`.
+pub fn prepare_for(
+    [old, new]: [&Scene<'_>; 2],
+    population: &mut Population,
+    agents: &mut Agents,
+    active: &[u32],
+    events: &mut Events,
+) -> Vec<Adjustment> {
+    let common = Common::new(old, new);
+    let mut adjustments = Vec::new();
+    for agent in active.iter().map(|&agent| agent as usize) {
+        let object = agents.brains.object[agent];
+        let cursor = &agents.decisions.cursors[agent];
+        let name = old.setting.rules.object_types
+            [usize::from(population.objects.kind[object.index()])]
+        .name;
+        let running = [
+            Some(old.agent_type(&population.objects, object.index()).tree),
+            Region::Option.running(cursor),
+            Region::Step.running(cursor),
+        ];
+        let keeps_actions = || {
+            let now = new
+                .setting
+                .rules
+                .kind(name)
+                .map(|kind| &new.definitions.agent_types[usize::from(kind)].actions);
+            let steps = agents.brains.agenda[agent].plan.steps().iter();
+            steps
+                .map(|step| old.definitions.planning.variants[step.variant as usize].action)
+                .all(|action| now.is_some_and(|now| now.contains(&action)))
+        };
+        let fits = running
+            .into_iter()
+            .flatten()
+            .all(|tree| common.pairs(name).any(|pair| pair[0] == tree))
+            && agents.brains.tasks[agent]
+                .iter()
+                .all(|task| common.task(name, task.number).is_some())
+            && (!agents.brains.agenda[agent].has_plan()
+                || (old.definitions.planning.hash == new.definitions.planning.hash
+                    && keeps_actions()));
+        if !fits && population.objects.decides(object.index()) {
+            adjustments.push(Adjustment::of(
+                &population.objects,
+                AdjustmentKind::Restarted,
+                object,
+                "",
+            ));
         }
-        if !new.setting.rules.travel_as(old.setting.rules) {
-            self.leave_level(old, population, active, events);
-        }
-        adjustments
-    }
-
-    /// Moves all that is left over to the `new` content, which the population has by now.
-    pub fn revise(
-        &mut self,
-        [old, new]: [&Scene<'_>; 2],
-        population: &Population,
-        active: &[u32],
-        names: &Names,
-        events: &mut Events,
-    ) -> Vec<Adjustment> {
-        let common = Common::new(old, new);
-        let definitions = new.definitions;
-        let count = self.brains.object.len();
-        let persistent_state = self.persistent_state(old, names);
-        let cursors = std::mem::replace(
-            &mut self.cursors,
-            Rows::new(count, definitions.forest.cursor_length()),
-        );
-        let readiness = std::mem::replace(
-            &mut self.readiness,
-            Rows::new(count, definitions.options.len()),
-        );
-        let memories = std::mem::replace(
-            &mut self.memories,
-            Rows::new(count, definitions.stimuli.len()),
-        );
-        self.rests = Rows::new(count, definitions.planning.goals.len());
-        self.truths = Truths::new(&definitions.forest, count);
-        self.planner_slots = self.planner_slots.renewed(definitions, count);
-        self.learning = Learning::new(definitions);
-        self.claims = definitions.claims(count);
-        self.squads.subjects = Rows::new(count, definitions.sought.len());
-        self.grants.clear();
-        self.announcements.clear();
-
-        for agent in active.iter().map(|&agent| agent as usize) {
-            let name = new.setting.rules.object_types
-                [usize::from(population.objects.kind[self.brains.object[agent].index()])]
-            .name;
-            definitions.forest.carry(
-                &mut self.cursors[agent],
-                &old.definitions.forest,
-                &cursors[agent],
-                common.pairs(name),
+        if !fits {
+            resolve::stop(
+                old,
+                population,
+                &mut agents.brains,
+                &mut agents.knowledge,
+                &mut agents.decisions,
+                &mut agents.queries,
+                &mut agents.commands,
+                &mut agents.claims,
+                agent,
+                Reason::Reload,
+                events,
             );
-            for (option, readiness) in old.definitions.options().zip(&readiness[agent]) {
-                definitions
-                    .options()
-                    .position(|other| other == option)
-                    .into_iter()
-                    .for_each(|now| self.readiness[agent][now] = *readiness);
-            }
-            for (kind, memory) in old.definitions.stimuli.iter().zip(&memories[agent]) {
-                definitions
-                    .stimuli
-                    .iter()
-                    .position(|other| other.name == kind.name)
-                    .into_iter()
-                    .for_each(|now| self.memories[agent][now] = *memory);
-            }
-            for channel in self.brains.tasks[agent].channels() {
-                let task = &mut self.brains.tasks[agent][channel];
-                task.number = common
-                    .task(name, task.number)
-                    .expect("it was stopped otherwise");
-                if let Some(thing) = task.claim.thing() {
-                    let token = old.definitions.tokens.get(thing).map(|token| {
-                        definitions
-                            .tokens
-                            .iter()
-                            .position(|other| other.name == token.name)
-                    });
-                    task.claim = token
-                        .unwrap_or(Some(thing))
-                        .and_then(|thing| self.claims.take(thing))
-                        .unwrap_or_default();
-                    if task.claim.thing().is_none() {
-                        task.fail(Reason::Reload);
-                    }
+        }
+        goap::forget_question(
+            &mut agents.brains,
+            &mut agents.decisions.planner_slots,
+            agent,
+        );
+    }
+    if !new.setting.rules.travel_as(old.setting.rules) {
+        leave_level(old, population, agents, active, events);
+    }
+    adjustments
+}
+
+/// Moves all that is left over to the `new` content, which the population has by now.
+pub fn revise(
+    [old, new]: [&Scene<'_>; 2],
+    objects: &Objects,
+    brains: &mut Brains,
+    knowledge: &mut Knowledge,
+    decisions: &mut Decisions,
+    postings: &mut Vec<Posting>,
+    standings: &mut Vec<Standing>,
+    claims: &mut Claims,
+    active: &[u32],
+    names: &Names,
+    events: &mut Events,
+) -> Vec<Adjustment> {
+    let common = Common::new(old, new);
+    let definitions = new.definitions;
+    let count = brains.object.len();
+    let persistent_state =
+        persistent::persistent_state(old, knowledge, decisions, postings, standings, names);
+    let cursors = std::mem::replace(
+        &mut decisions.cursors,
+        Rows::new(count, definitions.forest.cursor_length()),
+    );
+    let readiness = std::mem::replace(
+        &mut decisions.readiness,
+        Rows::new(count, definitions.options.len()),
+    );
+    let memories = std::mem::replace(
+        &mut knowledge.memories,
+        Rows::new(count, definitions.stimuli.len()),
+    );
+    decisions.rests = Rows::new(count, definitions.planning.goals.len());
+    decisions.truths = Truths::new(&definitions.forest, count);
+    decisions.planner_slots = decisions.planner_slots.renewed(definitions, count);
+    decisions.learning = Learning::new(definitions);
+    *claims = definitions.claims(count);
+    knowledge.squads.subjects = Rows::new(count, definitions.sought.len());
+    decisions.grants.clear();
+    knowledge.announcements.clear();
+
+    for agent in active.iter().map(|&agent| agent as usize) {
+        let name = new.setting.rules.object_types
+            [usize::from(objects.kind[brains.object[agent].index()])]
+        .name;
+        definitions.forest.carry(
+            &mut decisions.cursors[agent],
+            &old.definitions.forest,
+            &cursors[agent],
+            common.pairs(name),
+        );
+        for (option, readiness) in old.definitions.options().zip(&readiness[agent]) {
+            definitions
+                .options()
+                .position(|other| other == option)
+                .into_iter()
+                .for_each(|now| decisions.readiness[agent][now] = *readiness);
+        }
+        for (kind, memory) in old.definitions.stimuli.iter().zip(&memories[agent]) {
+            definitions
+                .stimuli
+                .iter()
+                .position(|other| other.name == kind.name)
+                .into_iter()
+                .for_each(|now| knowledge.memories[agent][now] = *memory);
+        }
+        for channel in brains.tasks[agent].channels() {
+            let task = &mut brains.tasks[agent][channel];
+            task.number = common
+                .task(name, task.number)
+                .expect("it was stopped otherwise");
+            if let Some(thing) = task.claim.thing() {
+                let token = old.definitions.tokens.get(thing).map(|token| {
+                    definitions
+                        .tokens
+                        .iter()
+                        .position(|other| other.name == token.name)
+                });
+                task.claim = token
+                    .unwrap_or(Some(thing))
+                    .and_then(|thing| claims.take(thing))
+                    .unwrap_or_default();
+                if task.claim.thing().is_none() {
+                    task.fail(Reason::Reload);
                 }
             }
-            if old.definitions.planning.hash != definitions.planning.hash {
-                self.brains.agenda[agent].bars = Zeroable::zeroed();
-            }
-            self.deal_options(new, population, agent);
-            self.wake(agent);
         }
-        self.announce_plans(new, active);
-        self.inherit(new, population, names, &persistent_state, events)
+        if old.definitions.planning.hash != definitions.planning.hash {
+            brains.agenda[agent].bars = Zeroable::zeroed();
+        }
+        overrides::deal_options(new, objects, brains, decisions, agent);
+        brains.wake(agent);
+    }
+    goap::announce_plans(new, brains, &mut knowledge.announcements, active);
+    persistent::inherit(
+        new,
+        objects,
+        brains,
+        knowledge,
+        decisions,
+        postings,
+        standings,
+        names,
+        &persistent_state,
+        events,
+    )
+}
+
+/// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
+pub fn leave_level(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    agents: &mut Agents,
+    active: &[u32],
+    events: &mut Events,
+) {
+    agents.queries.cache = crate::tactical::positions::Cache::new();
+    agents.struck.clear();
+    for agent in active.iter().map(|&agent| agent as usize) {
+        if agents.brains.tasks[agent]
+            .iter()
+            .any(|task| scene.definitions.kind(task).moves())
+            || agents.brains.agenda[agent].has_plan()
+        {
+            resolve::stop(
+                scene,
+                population,
+                &mut agents.brains,
+                &mut agents.knowledge,
+                &mut agents.decisions,
+                &mut agents.queries,
+                &mut agents.commands,
+                &mut agents.claims,
+                agent,
+                Reason::Reload,
+                events,
+            );
+        }
+        goap::forget_question(
+            &mut agents.brains,
+            &mut agents.decisions.planner_slots,
+            agent,
+        );
+        agents
+            .commands
+            .cancel(&mut agents.brains.crossing[agent], scene.now());
     }
 }

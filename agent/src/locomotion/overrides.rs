@@ -2,14 +2,18 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_meta::Population;
+use populace_meta::travel::motion;
+use populace_meta::{Objects, Places};
 use populace_planner::tree::Status;
 
 use crate::facts::subject::Subject;
+use crate::facts::values::FactContext;
+use crate::tactical::evade;
 use crate::tasks::kinds::{Act, LookAt, TaskKind};
 use crate::tasks::task::Step;
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
+/// How an NPC's tasks have it carry itself.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct MovementOverrides {
@@ -38,80 +42,79 @@ impl MovementOverrides {
     }
 }
 
-impl Agents {
-    /// The innermost task that has a say in a thing decides it.
-    #[inline]
-    pub(crate) fn update_overrides(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-    ) {
-        let fact_context = &self.fact_context(scene, population);
-        let mut overrides = MovementOverrides::zeroed();
-        let view = self.brains.view(fact_context, agent);
-        overrides.hovers = view
-            .tasks
-            .iter()
-            .any(|task| matches!(scene.definitions.kind(task), TaskKind::Hover(_)))
-            .into();
-        for task in view
-            .tasks
-            .iter()
-            .filter(|task| task.status == Status::RUNNING)
-        {
-            let entry = &scene.definitions.tasks[task.number as usize];
-            let (subject, is_away) = match entry.kind {
-                TaskKind::LookAt(LookAt { subject, away, .. }) => (Some(subject), away),
-                TaskKind::Act(Act(action)) if task.step == Step::WAITING => {
-                    overrides.halts |= u8::from(scene.definitions.performances[action].halts);
-                    overrides.keeps_facing =
-                        scene.definitions.performances[action].keeps_facing.into();
-                    let subject = scene.definitions.performances[action]
-                        .subject
-                        .or(view.helped().map(|_| Subject::Target));
-                    (subject, scene.definitions.performances[action].evades > 0.0)
-                }
-                TaskKind::Move(_) => {
-                    overrides.speed = self.squads.duties[agent].speed;
-                    (None, false)
-                }
-                _ => (None, false),
-            };
-            overrides.strafes |= u8::from(entry.strafes);
-            if let Some((subject, spot)) =
-                subject.and_then(|subject| Some((subject, view.locate(subject)?)))
-            {
-                let place = if is_away {
-                    view.position() + view.away_from(spot.place) * 10.0
-                } else {
-                    spot.place
-                };
-                let rise = if matches!(subject, Subject::Stimulus(_)) && !is_away {
-                    0.0
-                } else {
-                    1.5
-                };
-                overrides.look = place + Vec3::Y * rise;
-                overrides.looks = 1;
+/// The innermost task that has a say in a thing decides it.
+#[inline]
+pub(crate) fn update_overrides(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    agent: usize,
+) {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let mut overrides = MovementOverrides::zeroed();
+    let view = brains.view(fact_context, agent);
+    overrides.hovers = view
+        .tasks
+        .iter()
+        .any(|task| matches!(scene.definitions.kind(task), TaskKind::Hover(_)))
+        .into();
+    for task in view
+        .tasks
+        .iter()
+        .filter(|task| task.status == Status::RUNNING)
+    {
+        let entry = &scene.definitions.tasks[task.number as usize];
+        let (subject, is_away) = match entry.kind {
+            TaskKind::LookAt(LookAt { subject, away, .. }) => (Some(subject), away),
+            TaskKind::Act(Act(action)) if task.step == Step::WAITING => {
+                overrides.halts |= u8::from(scene.definitions.performances[action].halts);
+                overrides.keeps_facing = scene.definitions.performances[action].keeps_facing.into();
+                let subject = scene.definitions.performances[action]
+                    .subject
+                    .or(view.helped().map(|_| Subject::Target));
+                (subject, scene.definitions.performances[action].evades > 0.0)
             }
+            TaskKind::Move(_) => {
+                overrides.speed = knowledge.squads.duties[agent].speed;
+                (None, false)
+            }
+            _ => (None, false),
+        };
+        overrides.strafes |= u8::from(entry.strafes);
+        if let Some((subject, spot)) =
+            subject.and_then(|subject| Some((subject, view.locate(subject)?)))
+        {
+            let place = if is_away {
+                view.position() + evade::away_from(&view, spot.place) * 10.0
+            } else {
+                spot.place
+            };
+            let rise = if matches!(subject, Subject::Stimulus(_)) && !is_away {
+                0.0
+            } else {
+                1.5
+            };
+            overrides.look = place + Vec3::Y * rise;
+            overrides.looks = 1;
         }
-        self.brains.overrides[agent] = overrides;
     }
+    brains.overrides[agent] = overrides;
+}
 
-    /// The speed at which the NPC `agent` goes, unless its profile has one.
-    #[inline]
-    pub(crate) fn own_speed(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-    ) -> f32 {
-        let row = self.brains.object[agent].index();
-        match self.brains.overrides[agent].strafes {
-            _ if self.brains.overrides[agent].speed > 0.0 => self.brains.overrides[agent].speed,
-            1 => scene.agent_type(&population.objects, row).strafe_speed,
-            _ => population.own_speed(row),
-        }
+/// The speed at which the NPC `agent` goes, unless its profile has one.
+#[inline]
+pub(crate) fn own_speed(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
+    agent: usize,
+) -> f32 {
+    let row = brains.object[agent].index();
+    match brains.overrides[agent].strafes {
+        _ if brains.overrides[agent].speed > 0.0 => brains.overrides[agent].speed,
+        1 => scene.agent_type(objects, row).strafe_speed,
+        _ => motion::own_speed(objects, row),
     }
 }

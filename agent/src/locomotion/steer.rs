@@ -2,17 +2,19 @@
 
 use glam::{Vec2, Vec3};
 use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
-use populace_meta::{ObjectsPart, Population};
-
-use crate::locomotion::drive::Mover;
-use crate::locomotion::walk::{LocomotionState, Pace};
-use crate::tables::{Brains, GRAIN};
-use crate::tasks::kinds::{Act, TakeCover, TaskKind};
-use crate::tasks::task::Step;
-use crate::{Agents, AlertLevel, Scene};
+use populace_meta::{Objects, ObjectsPart, Places, Turns};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
+
+use crate::locomotion::drive::Mover;
+use crate::locomotion::walk::{Crowd, LocomotionState, Pace};
+use crate::tables::{Brains, GRAIN};
+use crate::tasks::command::Commands;
+use crate::tasks::course;
+use crate::tasks::kinds::{Act, TakeCover, TaskKind};
+use crate::tasks::task::Step;
+use crate::{AlertLevel, Knowledge, Scene};
 
 /// The most corners in an intent.
 pub const CORNERS: usize = 4;
@@ -93,80 +95,74 @@ pub struct Intent {
     pub attention: ObjectId,
 }
 
-impl Agents {
-    /// Works out the intent of each real object, whose `rows` ascend, and wakes the routines that are due.
-    pub fn steer(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        rows: &[u32],
-        intents: &mut Vec<Intent>,
-        jobs: &mut Jobs,
-    ) {
-        intents.resize(rows.len(), Intent::default());
-        // Rows and agents are in different orders, so each job works on copies of its locomotion states.
-        self.locomotion_states.clear();
-        self.locomotion_states.extend(
-            rows.iter().map(|&row| {
-                self.brains.locomotion[population.objects.agent[row as usize] as usize]
-            }),
-        );
-        let brains = &self.brains;
-        let commands = &self.commands;
-        let crowd = &self.crowd;
-        let runs = population
-            .objects
-            .part()
-            .deal(rows, GRAIN)
-            .zip(intents.chunks_mut(GRAIN))
-            .zip(self.locomotion_states.chunks_mut(GRAIN));
-        jobs.for_each(
-            c"steer",
-            runs,
-            |(((rows, mut objects), intents), locomotion_states), _| {
-                for ((&row, intent), locomotion) in rows.iter().zip(intents).zip(locomotion_states)
-                {
-                    let agent = objects.agent[row as usize] as usize;
-                    let pace = &crowd.paces[crowd.places[agent] as usize];
-                    let is_exiting = commands.is_exiting(agent, scene.now());
-                    *intent = steer(
-                        scene,
-                        brains,
-                        &mut objects,
-                        row as usize,
-                        locomotion,
-                        pace,
-                        is_exiting,
-                    );
-                }
-            },
-        );
-        for (&row, locomotion) in rows.iter().zip(&self.locomotion_states) {
-            self.brains.locomotion[population.objects.agent[row as usize] as usize] = *locomotion;
-        }
-        intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
-        self.keep_in_bounds(scene, population, intents);
-        crate::locomotion::ride::hand_over_intents(population, intents);
-        for other in intents
-            .iter_mut()
-            .flat_map(|intent| [&mut intent.target, &mut intent.attention])
-        {
-            *other = population
-                .ids
-                .row(*other)
-                .map_or(ObjectId::NULL, |_| *other);
-        }
-        for row in rows.iter().map(|&row| row as usize) {
-            if population.objects.routine[row]
-                .is_due(&population.objects.journey[row], scene.setting.clocks)
-            {
-                population.wake(row, scene.now());
+/// Works out the intent of each real object, whose `rows` ascend, and wakes the routines that are due.
+pub fn steer(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &Places,
+    turns: &mut Turns,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    commands: &Commands,
+    crowd: &mut Crowd,
+    rows: &[u32],
+    intents: &mut Vec<Intent>,
+    jobs: &mut Jobs,
+) {
+    intents.resize(rows.len(), Intent::default());
+    // Rows and agents are in different orders, so each job works on copies of its locomotion states.
+    crowd.locomotion_states.clear();
+    crowd.locomotion_states.extend(
+        rows.iter()
+            .map(|&row| brains.locomotion[objects.agent[row as usize] as usize]),
+    );
+    let paces = &crowd.paces;
+    let order = &crowd.places;
+    let runs = objects
+        .part()
+        .deal(rows, GRAIN)
+        .zip(intents.chunks_mut(GRAIN))
+        .zip(crowd.locomotion_states.chunks_mut(GRAIN));
+    jobs.for_each(
+        c"steer",
+        runs,
+        |(((rows, mut objects), intents), locomotion_states), _| {
+            for ((&row, intent), locomotion) in rows.iter().zip(intents).zip(locomotion_states) {
+                let agent = objects.agent[row as usize] as usize;
+                let pace = &paces[order[agent] as usize];
+                let is_exiting = commands.is_exiting(agent, scene.now());
+                *intent = intent_of(
+                    scene,
+                    brains,
+                    &mut objects,
+                    row as usize,
+                    locomotion,
+                    pace,
+                    is_exiting,
+                );
             }
+        },
+    );
+    for (&row, locomotion) in rows.iter().zip(&crowd.locomotion_states) {
+        brains.locomotion[objects.agent[row as usize] as usize] = *locomotion;
+    }
+    intents.retain(|intent| !objects.is_suspended(intent.object.index()));
+    course::keep_in_bounds(scene, objects, places, brains, knowledge, intents);
+    crate::locomotion::ride::hand_over_intents(objects, intents);
+    for other in intents
+        .iter_mut()
+        .flat_map(|intent| [&mut intent.target, &mut intent.attention])
+    {
+        *other = objects.ids.row(*other).map_or(ObjectId::NULL, |_| *other);
+    }
+    for row in rows.iter().map(|&row| row as usize) {
+        if objects.routine[row].is_due(&objects.journey[row], scene.setting.clocks) {
+            turns.wake(row, scene.now());
         }
     }
 }
 
-fn steer(
+fn intent_of(
     scene: &Scene<'_>,
     brains: &Brains,
     objects: &mut ObjectsPart<'_>,

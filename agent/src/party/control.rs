@@ -2,10 +2,17 @@
 
 use bytemuck::{Pod, Zeroable};
 use populace_core::{Events, ObjectId, Time};
-use populace_meta::Population;
+use populace_meta::travel::takeover;
+use populace_meta::{Objects, Places};
+use populace_nav::Router;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agents, Scene};
+use crate::directive::standing;
+use crate::facts::write;
+use crate::locomotion::teleport;
+use crate::squad::Squads;
+use crate::tasks::command::Commands;
+use crate::{Brains, Scene};
 
 /// A body this many metres from the navmesh is off it, and one within `SOUGHT` is put back.
 const OFF_MESH: f32 = 0.4;
@@ -24,7 +31,7 @@ pub enum Targeting {
 /// That, for one object of any presence. All zeros is the default.
 #[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
-pub(crate) struct Standing {
+pub struct Standing {
     pub(crate) object: ObjectId,
     other: ObjectId,
     defends: u32,
@@ -38,140 +45,157 @@ impl Standing {
     }
 }
 
-impl Agents {
-    pub(crate) fn standing(&self, object: ObjectId) -> Standing {
-        let place = self.standings.binary_search_by_key(&object, |it| it.object);
-        place.map_or(
+pub(crate) fn standing(standings: &[Standing], object: ObjectId) -> Standing {
+    let place = standings.binary_search_by_key(&object, |it| it.object);
+    place.map_or(
+        Standing {
+            object,
+            ..Standing::zeroed()
+        },
+        |place| standings[place],
+    )
+}
+
+pub(crate) fn set_standing(
+    objects: &Objects,
+    squads: &mut Squads,
+    standings: &mut Vec<Standing>,
+    standing: Standing,
+) {
+    match standings.binary_search_by_key(&standing.object, |it| it.object) {
+        Ok(place) => standings[place] = standing,
+        Err(place) => standings.insert(place, standing),
+    }
+    if let Some(agent) = objects.agent_of(standing.object.index()) {
+        write::allegiance(squads, agent).standing = standing;
+    }
+}
+
+/// Whether a player controls `object`.
+pub fn is_player(standings: &[Standing], object: ObjectId) -> bool {
+    standing(standings, object).is_player == 1
+}
+
+/// Says so.
+pub fn set_player(
+    objects: &Objects,
+    squads: &mut Squads,
+    standings: &mut Vec<Standing>,
+    object: ObjectId,
+    is_controlled: bool,
+) {
+    if is_player(standings, object) != is_controlled {
+        set_standing(
+            objects,
+            squads,
+            standings,
             Standing {
-                object,
-                ..Standing::zeroed()
+                is_player: is_controlled.into(),
+                ..standing(standings, object)
             },
-            |place| self.standings[place],
+        );
+    }
+}
+
+/// Sets how a live object of any presence picks among its party's foes.
+pub fn set_targeting(
+    objects: &Objects,
+    squads: &mut Squads,
+    standings: &mut Vec<Standing>,
+    object: ObjectId,
+    targeting: Targeting,
+) {
+    let (defends, other) = match targeting {
+        Targeting::Follow(other) => (0, other),
+        Targeting::Defend(other) => (1, other),
+    };
+    set_standing(
+        objects,
+        squads,
+        standings,
+        Standing {
+            defends,
+            other,
+            ..standing(standings, object)
+        },
+    );
+}
+
+/// Gets the object in `row` ready to be suspended for a player. The action that it plays is the host's from now on, and is
+/// not cancelled. Its direct orders fail.
+pub fn hand_to_player(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    squads: &mut Squads,
+    standings: &mut Vec<Standing>,
+    commands: &mut Commands,
+    row: usize,
+    events: &mut Events,
+) {
+    set_player(objects, squads, standings, objects.id(row), true);
+    standing::drop_direct_orders(scene, objects, brains, squads, objects.id(row), events);
+    if let Some(agent) = objects.agent_of(row) {
+        write::allegiance(squads, agent).mark = brains.contacts[agent][0]
+            .if_known()
+            .map_or(ObjectId::NULL, |it| it.object);
+        for channel in brains.tasks[agent].channels() {
+            commands.close(&mut brains.tasks[agent][channel].command);
+        }
+    }
+}
+
+/// Has the AI take over the object in `row`, which has just been resumed, and whose body is `busy` for some time yet.
+pub fn hand_to_ai(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    brains: &mut Brains,
+    squads: &mut Squads,
+    commands: &mut Commands,
+    row: usize,
+    busy: Time,
+    events: &mut Events,
+) {
+    let routing = scene.setting.routing;
+    let mesh = scene.setting.mesh;
+    let here = objects.position(row);
+    let journey = &objects.journey[row];
+    let gates = routing.open_gates();
+    let passage = routing.passage(
+        &journey.traveller,
+        mesh.atlas().size_for(scene.radius(objects, row)),
+        &gates,
+    );
+    // Ground that has only a network is no place to be rescued from.
+    let is_meshed = mesh
+        .nearest(
+            &passage,
+            routing.network().positions()[journey.node as usize],
+            1.5,
         )
-    }
-
-    pub(crate) fn set_standing(&mut self, population: &Population, standing: Standing) {
-        match self
-            .standings
-            .binary_search_by_key(&standing.object, |it| it.object)
-        {
-            Ok(place) => self.standings[place] = standing,
-            Err(place) => self.standings.insert(place, standing),
-        }
-        if let Some(agent) = population.objects.agent_of(standing.object.index()) {
-            self.allegiance(agent).standing = standing;
-        }
-    }
-
-    /// Whether a player controls `object`.
-    pub fn is_player(&self, object: ObjectId) -> bool {
-        self.standing(object).is_player == 1
-    }
-
-    /// Says so.
-    pub fn set_player(&mut self, population: &Population, object: ObjectId, is_player: bool) {
-        if self.is_player(object) != is_player {
-            self.set_standing(
-                population,
-                Standing {
-                    is_player: is_player.into(),
-                    ..self.standing(object)
-                },
-            );
-        }
-    }
-
-    /// Sets how a live object of any presence picks among its party's foes.
-    pub fn set_targeting(
-        &mut self,
-        population: &Population,
-        object: ObjectId,
-        targeting: Targeting,
-    ) {
-        let (defends, other) = match targeting {
-            Targeting::Follow(other) => (0, other),
-            Targeting::Defend(other) => (1, other),
-        };
-        self.set_standing(
-            population,
-            Standing {
-                defends,
-                other,
-                ..self.standing(object)
-            },
+        .is_some();
+    let is_off =
+        is_meshed && mesh.nearest(&passage, here, OFF_MESH).is_none() && objects.root(row) == row;
+    if let Some(spot) = is_off
+        .then(|| mesh.nearest(&passage, here, SOUGHT))
+        .flatten()
+    {
+        takeover::teleport(
+            &scene.setting,
+            objects,
+            places,
+            router,
+            row,
+            spot.point,
+            objects.facing[row],
+            events,
         );
+        teleport::teleport_body(scene, objects, brains, commands, row);
     }
-
-    /// Gets the object in `row` ready to be suspended for a player. The action that it plays is the host's from now on, and is
-    /// not cancelled. Its direct orders fail.
-    pub fn hand_to_player(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        row: usize,
-        events: &mut Events,
-    ) {
-        self.set_player(population, population.id(row), true);
-        self.drop_direct_orders(scene, population, population.id(row), events);
-        if let Some(agent) = population.objects.agent_of(row) {
-            self.allegiance(agent).mark = self.brains.contacts[agent][0]
-                .if_known()
-                .map_or(ObjectId::NULL, |it| it.object);
-            for channel in self.brains.tasks[agent].channels() {
-                self.commands
-                    .close(&mut self.brains.tasks[agent][channel].command);
-            }
-        }
-    }
-
-    /// Has the AI take over the object in `row`, which has just been resumed, and whose body is `busy` for some time yet.
-    pub fn hand_to_ai(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        row: usize,
-        busy: Time,
-        events: &mut Events,
-    ) {
-        let routing = scene.setting.routing;
-        let mesh = scene.setting.mesh;
-        let here = population.objects.position(row);
-        let journey = &population.objects.journey[row];
-        let gates = routing.open_gates();
-        let passage = routing.passage(
-            &journey.traveller,
-            mesh.atlas()
-                .size_for(scene.radius(&population.objects, row)),
-            &gates,
-        );
-        // Ground that has only a network is no place to be rescued from.
-        let is_meshed = mesh
-            .nearest(
-                &passage,
-                routing.network().positions()[journey.node as usize],
-                1.5,
-            )
-            .is_some();
-        let is_off = is_meshed
-            && mesh.nearest(&passage, here, OFF_MESH).is_none()
-            && population.objects.root(row) == row;
-        if let Some(spot) = is_off
-            .then(|| mesh.nearest(&passage, here, SOUGHT))
-            .flatten()
-        {
-            population.teleport(
-                &scene.setting,
-                row,
-                spot.point,
-                population.objects.facing[row],
-                events,
-            );
-            self.teleport_body(scene, population, row);
-        }
-        self.move_held_spot(scene, population.id(row), population.objects.position(row));
-        if let Some(agent) = population.objects.agent_of(row) {
-            self.commands
-                .occupy(agent, [scene.now(), scene.now() + busy]);
-        }
+    standing::move_held_spot(scene, squads, objects.id(row), objects.position(row));
+    if let Some(agent) = objects.agent_of(row) {
+        commands.occupy(agent, [scene.now(), scene.now() + busy]);
     }
 }

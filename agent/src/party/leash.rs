@@ -4,11 +4,16 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use populace_core::{EventKind, Events, flat, flat_direction};
-use populace_meta::{Eye, Population};
+use populace_meta::travel::takeover;
+use populace_meta::{Eye, Objects, Places, travel};
+use populace_nav::Router;
 
 use super::agents_with;
 use crate::directive::Layer;
-use crate::{Agents, Scene};
+use crate::facts::values::FactContext;
+use crate::locomotion::teleport;
+use crate::tasks::command::Commands;
+use crate::{Brains, Knowledge, Scene, Volumes};
 
 /// Frames from one look at each leash to the next.
 const EVERY: u64 = 6;
@@ -51,156 +56,180 @@ fn is_watched(scene: &Scene<'_>, viewers: &[Eye], place: Vec3) -> bool {
     })
 }
 
-impl Agents {
-    pub(super) fn review_leash(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        events: &mut Events,
-    ) {
-        let row = self.brains.object[agent].index();
-        let own = self.squads.duties[agent].allegiance;
-        let clocks = scene.setting.clocks;
-        let is_due = (clocks.frame + agent as u64).is_multiple_of(EVERY)
-            || clocks.step > populace_core::SECOND / 10;
-        if is_due
-            && population.objects.decides(row)
-            && let Some(player) = population.ids.row(own.player)
-            && let Some(is_urgent) = self.lag_behind(scene, population, agent, player)
-            && let Some(place) = self.place_behind(scene, population, agent, player)
-            && (is_urgent || !is_in_view(population.viewers(), place))
-        {
-            let facing =
-                flat_direction(population.objects.position(player) - place).unwrap_or(Vec3::X);
-            population.teleport(&scene.setting, row, place, facing, events);
-            self.show_teleport(scene, population, row);
-            events.note_with(EventKind::CaughtUp, self.brains.object[agent], own.player);
-        }
-    }
-
-    /// If it is to be moved up, whether that is so urgent that it may be seen to appear.
-    fn lag_behind(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        player: usize,
-    ) -> Option<bool> {
-        let fact_context = &self.fact_context(scene, population);
-        let routing = scene.setting.routing;
-        let objects = &population.objects;
-        let view = self.brains.view(fact_context, agent);
-        let there = objects.position(player);
-        let rules = scene.agent_type(objects, view.row).party?;
-        let here = view.position();
-        let length = if self.squads.duties[agent].allegiance.is_in_combat == 1 {
-            rules.combat_leash.0.max(rules.leash.0)
-        } else {
-            rules.leash.0
-        };
-        let leash = length
-            * self
-                .volumes
-                .leash_factor(scene.definitions, view.sort(), [here, there]);
-        let is_ordered_away = view
-            .directive(Layer::Order)
-            .is_some_and(|order| order.kind(scene.definitions).rules.takes_away());
-        if is_ordered_away || !leash.is_finite() || objects.riding[view.row].has_kin() {
-            return None;
-        }
-        let journey = &objects.journey[view.row];
-        let distance = here.distance(there);
-        let is_stranded = || {
-            let [from, to] = [
-                journey.anchor(routing, here),
-                routing.nearest(journey.own_profile, there),
-            ];
-            routing.reaches(&population.traveller(&scene.setting, view.row), from, to)
-                == Some(false)
-        };
-        // It does not vanish while it is watched, unless it is a long way off.
-        let is_behind = distance > leash || (distance > STRANDED && is_stranded());
-        (distance > 2.0 * leash || (is_behind && !is_watched(scene, population.viewers(), here)))
-            .then_some(distance > leash)
-    }
-
-    /// A place from which it can walk to the `player`: behind the camera, or failing that behind the direction of travel.
-    fn place_behind(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        player: usize,
-    ) -> Option<Vec3> {
-        let routing = scene.setting.routing;
-        let mesh = scene.setting.mesh;
-        let objects = &population.objects;
-        let row = self.brains.object[agent].index();
-        let there = objects.position(player);
-        let viewers = population.viewers();
-        let traveller = population.traveller(&scene.setting, row);
-        let gates = routing.open_gates();
-        let passage = routing.passage(
-            &traveller,
-            mesh.atlas().size_for(scene.radius(objects, row)),
-            &gates,
+pub(super) fn review_leash(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    viewers: &[Eye],
+    router: &mut Router,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    commands: &mut Commands,
+    agent: usize,
+    events: &mut Events,
+) {
+    let row = brains.object[agent].index();
+    let own = knowledge.squads.duties[agent].allegiance;
+    let clocks = scene.setting.clocks;
+    let is_due = (clocks.frame + agent as u64).is_multiple_of(EVERY)
+        || clocks.step > populace_core::SECOND / 10;
+    if is_due
+        && objects.decides(row)
+        && let Some(player) = objects.ids.row(own.player)
+        && let Some(is_urgent) = lag_behind(
+            scene, objects, places, viewers, brains, knowledge, agent, player,
+        )
+        && let Some(place) = place_behind(
+            scene,
+            objects,
+            viewers,
+            brains,
+            &knowledge.volumes,
+            agent,
+            player,
+        )
+        && (is_urgent || !is_in_view(viewers, place))
+    {
+        let facing = flat_direction(objects.position(player) - place).unwrap_or(Vec3::X);
+        takeover::teleport(
+            &scene.setting,
+            objects,
+            places,
+            router,
+            row,
+            place,
+            facing,
+            events,
         );
-        let start = mesh.nearest(&passage, there, 2.0);
-        let node = routing.nearest(traveller.profile, there);
-        let velocity = objects
-            .agent_of(player)
-            .map(|agent| self.brains.locomotion[agent].velocity)
-            .filter(|it| it.length() > 0.5);
-        let travel = velocity.map_or(flat(objects.facing[player]), Vec2::normalize);
-        let camera = viewers
-            .iter()
-            .min_by_key(|eye| eye.position.distance_squared(there).to_bits())
-            .filter(|eye| eye.facing != Vec2::ZERO);
-
-        let reached = |(distance, nth): (f32, usize)| {
-            let (sine, cosine) = libm::sincosf(TAU * nth as f32 / WAYS as f32);
-            let by = travel.rotate(Vec2::new(cosine, sine)) * -distance;
-            let by_network = || {
-                let other = routing.nearest(traveller.profile, there + Vec3::new(by.x, 0.0, by.y));
-                routing
-                    .may_visit(&traveller, other, node)
-                    .then(|| routing.network().positions()[other as usize])
-            };
-            start
-                .map(|start| mesh.trace(&passage, start, flat(there) + by).end.point)
-                .or_else(by_network)
-        };
-        let hazards = self
-            .volumes
-            .hazards(scene.definitions, scene.sort(objects, row));
-        let is_free = |&place: &Vec3| {
-            let mut party = agents_with(population, row)
-                .map(|other| objects.position(self.brains.object[other].index()));
-            place.distance(there) < objects.position(row).distance(there).max(DISTANCES[3])
-                && party.all(|it| flat(it - place).length() > ROOM)
-                && hazards.clone().all(|it| it.distance(place) > ROOM)
-        };
-        let rank = |place: Vec3| {
-            let is_behind_camera =
-                camera.is_some_and(|eye| flat(place - eye.position).dot(eye.facing) < 0.0);
-            let offset = flat(place - there);
-            let is_seen = is_in_view(viewers, place);
-            let detour = offset.length() + 3.0 * (1.0 + offset.normalize_or_zero().dot(travel));
-            (is_behind_camera || offset.dot(travel) < 0.0).then_some((
-                is_seen,
-                !is_behind_camera,
-                detour.to_bits(),
-            ))
-        };
-        let places = DISTANCES
-            .into_iter()
-            .flat_map(|distance| (0..WAYS).map(move |nth| (distance, nth)))
-            .filter_map(reached);
-        places
-            .filter(is_free)
-            .filter_map(|place| Some((rank(place)?, place)))
-            .min_by_key(|it| it.0)
-            .map(|it| it.1)
+        teleport::show_teleport(scene, objects, brains, commands, row);
+        events.note_with(EventKind::CaughtUp, brains.object[agent], own.player);
     }
+}
+
+/// If it is to be moved up, whether that is so urgent that it may be seen to appear.
+fn lag_behind(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    viewers: &[Eye],
+    brains: &Brains,
+    knowledge: &Knowledge,
+    agent: usize,
+    player: usize,
+) -> Option<bool> {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let routing = scene.setting.routing;
+    let view = brains.view(fact_context, agent);
+    let there = objects.position(player);
+    let rules = scene.agent_type(objects, view.row).party?;
+    let here = view.position();
+    let length = if knowledge.squads.duties[agent].allegiance.is_in_combat == 1 {
+        rules.combat_leash.0.max(rules.leash.0)
+    } else {
+        rules.leash.0
+    };
+    let leash = length
+        * knowledge
+            .volumes
+            .leash_factor(scene.definitions, view.sort(), [here, there]);
+    let is_ordered_away = view
+        .directive(Layer::Order)
+        .is_some_and(|order| order.kind(scene.definitions).rules.takes_away());
+    if is_ordered_away || !leash.is_finite() || objects.riding[view.row].has_kin() {
+        return None;
+    }
+    let journey = &objects.journey[view.row];
+    let distance = here.distance(there);
+    let is_stranded = || {
+        let [from, to] = [
+            journey.anchor(routing, here),
+            routing.nearest(journey.own_profile, there),
+        ];
+        routing.reaches(
+            &travel::traveller(&scene.setting, objects, view.row),
+            from,
+            to,
+        ) == Some(false)
+    };
+    // It does not vanish while it is watched, unless it is a long way off.
+    let is_behind = distance > leash || (distance > STRANDED && is_stranded());
+    (distance > 2.0 * leash || (is_behind && !is_watched(scene, viewers, here)))
+        .then_some(distance > leash)
+}
+
+/// A place from which it can walk to the `player`: behind the camera, or failing that behind the direction of travel.
+fn place_behind(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    viewers: &[Eye],
+    brains: &Brains,
+    volumes: &Volumes,
+    agent: usize,
+    player: usize,
+) -> Option<Vec3> {
+    let routing = scene.setting.routing;
+    let mesh = scene.setting.mesh;
+    let row = brains.object[agent].index();
+    let there = objects.position(player);
+    let traveller = travel::traveller(&scene.setting, objects, row);
+    let gates = routing.open_gates();
+    let passage = routing.passage(
+        &traveller,
+        mesh.atlas().size_for(scene.radius(objects, row)),
+        &gates,
+    );
+    let start = mesh.nearest(&passage, there, 2.0);
+    let node = routing.nearest(traveller.profile, there);
+    let velocity = objects
+        .agent_of(player)
+        .map(|agent| brains.locomotion[agent].velocity)
+        .filter(|it| it.length() > 0.5);
+    let travel = velocity.map_or(flat(objects.facing[player]), Vec2::normalize);
+    let camera = viewers
+        .iter()
+        .min_by_key(|eye| eye.position.distance_squared(there).to_bits())
+        .filter(|eye| eye.facing != Vec2::ZERO);
+
+    let reached = |(distance, nth): (f32, usize)| {
+        let (sine, cosine) = libm::sincosf(TAU * nth as f32 / WAYS as f32);
+        let by = travel.rotate(Vec2::new(cosine, sine)) * -distance;
+        let by_network = || {
+            let other = routing.nearest(traveller.profile, there + Vec3::new(by.x, 0.0, by.y));
+            routing
+                .may_visit(&traveller, other, node)
+                .then(|| routing.network().positions()[other as usize])
+        };
+        start
+            .map(|start| mesh.trace(&passage, start, flat(there) + by).end.point)
+            .or_else(by_network)
+    };
+    let hazards = volumes.hazards(scene.definitions, scene.sort(objects, row));
+    let is_free = |&place: &Vec3| {
+        let mut party =
+            agents_with(objects, row).map(|other| objects.position(brains.object[other].index()));
+        place.distance(there) < objects.position(row).distance(there).max(DISTANCES[3])
+            && party.all(|it| flat(it - place).length() > ROOM)
+            && hazards.clone().all(|it| it.distance(place) > ROOM)
+    };
+    let rank = |place: Vec3| {
+        let is_behind_camera =
+            camera.is_some_and(|eye| flat(place - eye.position).dot(eye.facing) < 0.0);
+        let offset = flat(place - there);
+        let is_seen = is_in_view(viewers, place);
+        let detour = offset.length() + 3.0 * (1.0 + offset.normalize_or_zero().dot(travel));
+        (is_behind_camera || offset.dot(travel) < 0.0).then_some((
+            is_seen,
+            !is_behind_camera,
+            detour.to_bits(),
+        ))
+    };
+    let places = DISTANCES
+        .into_iter()
+        .flat_map(|distance| (0..WAYS).map(move |nth| (distance, nth)))
+        .filter_map(reached);
+    places
+        .filter(is_free)
+        .filter_map(|place| Some((rank(place)?, place)))
+        .min_by_key(|it| it.0)
+        .map(|it| it.1)
 }

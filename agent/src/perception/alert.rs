@@ -6,11 +6,11 @@ use populace_core::validity::{is_point, is_tame};
 use populace_core::{
     Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time, seconds, worded,
 };
-use populace_meta::Population;
+use populace_meta::Objects;
 
 use crate::perception::rules::Temper;
 use crate::tactical::post::Script;
-use crate::{Agents, Scene};
+use crate::{Brains, Scene};
 
 /// The alertness at which combat starts.
 pub(crate) const FULL: f32 = 100.0;
@@ -208,45 +208,40 @@ impl Alert {
     }
 }
 
-impl Agents {
-    /// How alert the NPC `agent` is, from 0 to 100, and its level.
-    pub fn alertness(&self, agent: usize) -> (f32, AlertLevel) {
-        (
-            self.brains.alert[agent].value,
-            self.brains.alert[agent].level(),
-        )
-    }
+/// How alert the NPC `agent` is, from 0 to 100, and its level.
+pub fn alertness(brains: &Brains, agent: usize) -> (f32, AlertLevel) {
+    (brains.alert[agent].value, brains.alert[agent].level())
+}
 
-    pub(crate) fn announce_alert(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        events: &mut Events,
-    ) {
-        let alert = &mut self.brains.alert[agent];
-        let script = self.brains.post[agent].script();
-        if std::mem::replace(&mut alert.announced, alert.level) != alert.level {
-            let is_scripted = matches!(
-                (alert.level(), script),
-                (AlertLevel::Combat, Script::Hold) | (AlertLevel::Searching, Script::Search)
-            );
-            let cause = if is_scripted {
-                Reason::Host.into()
-            } else {
-                Cause::default()
-            };
-            let other = population
-                .ids
-                .row(alert.attention)
-                .map_or(ObjectId::NULL, |_| alert.attention);
-            let event = Event::new(
-                EventKind::AlertChanged,
-                self.brains.object[agent],
-                scene.definitions.levels[usize::from(alert.level)],
-                cause,
-            );
-            events.push(event.with(other, NONE, 0.0));
-        }
+pub(crate) fn announce_alert(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    agent: usize,
+    events: &mut Events,
+) {
+    let alert = &mut brains.alert[agent];
+    let script = brains.post[agent].script();
+    if std::mem::replace(&mut alert.announced, alert.level) != alert.level {
+        let is_scripted = matches!(
+            (alert.level(), script),
+            (AlertLevel::Combat, Script::Hold) | (AlertLevel::Searching, Script::Search)
+        );
+        let cause = if is_scripted {
+            Reason::Host.into()
+        } else {
+            Cause::default()
+        };
+        let other = objects
+            .ids
+            .row(alert.attention)
+            .map_or(ObjectId::NULL, |_| alert.attention);
+        let event = Event::new(
+            EventKind::AlertChanged,
+            brains.object[agent],
+            scene.definitions.levels[usize::from(alert.level)],
+            cause,
+        );
+        events.push(event.with(other, NONE, 0.0));
     }
 }

@@ -2,11 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{ObjectId, SECOND, Ticket, Time};
-use populace_meta::{Population, Presence};
+use populace_core::{ObjectId, SECOND, Ticket, Tickets, Time};
+use populace_meta::Objects;
 
+use crate::directive::{Directive, review};
+use crate::facts::{bias, sight};
 use crate::perception::alert::AlertLevel;
-use crate::{Agents, Scene};
+use crate::perception::rays::RayQuestion;
+use crate::squad::Squads;
+use crate::{Brains, Scene};
 
 /// The most hostiles that one NPC keeps track of.
 pub(crate) const CONTACTS: usize = 4;
@@ -99,257 +103,252 @@ pub(crate) fn place_for(
         })
 }
 
-impl Scene<'_> {
-    /// Whether the faction of the object in `row` is hostile to that of another. A member of a party can be to all but allies.
-    #[inline]
-    pub(crate) fn is_hostile(&self, population: &Population, row: usize, other: usize) -> bool {
-        if self.agent_type(&population.objects, row).party.is_some() {
-            return other != row && !self.are_allies(population, row, other);
-        }
-        let [own, theirs] =
-            [row, other].map(|row| self.agent_type(&population.objects, row).faction);
-        other != row
-            && own
-                .zip(theirs)
-                .is_some_and(|(own, theirs)| population.is_hostile(self.setting.rules, own, theirs))
-    }
+/// Where one at `from` aims at a hostile that it cannot see, and takes to be at `place`.
+pub(crate) fn aim_at(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    other: usize,
+    place: Vec3,
+    from: Vec3,
+) -> Vec3 {
+    scene
+        .covers
+        .peek_point(place, from)
+        .unwrap_or(place + Vec3::Y * scene.agent_type(objects, other).eye_height)
+}
 
-    /// The row of `other`, if it is real and alive, and the object in `row` takes it as a target.
-    pub(crate) fn hostile(
-        &self,
-        population: &Population,
-        row: usize,
-        other: ObjectId,
-    ) -> Option<usize> {
-        let objects = &population.objects;
-        population
-            .ids
-            .row(other)
-            .filter(|&other| self.is_hostile(population, row, other))
-            .filter(|&other| {
-                objects.presence[other] == Presence::REAL && objects.health[other] > 0.0
-            })
+/// Has the NPC `agent` know that the hostile `news` is about was there at its time, unless it knows better. That is
+/// combat. Returns the contact, if there is room for it.
+pub(crate) fn learn<'a>(
+    scene: &Scene<'_>,
+    brains: &'a mut Brains,
+    squads: &'a Squads,
+    agent: usize,
+    news: &Contact,
+) -> Option<&'a mut Contact> {
+    // A member of a party is told of its foes by that alone.
+    (squads.duties[agent].allegiance.is_member == 0).then_some(())?;
+    let contacts = &mut brains.contacts[agent];
+    let alert = &mut brains.alert[agent];
+    alert.fight(news.seen_at, scene.now());
+    // What others tell does not push out what it sees itself.
+    let contact = &mut contacts[place_for(
+        contacts,
+        news.object,
+        if news.is_first_hand == 1 { -1.0 } else { 1.0 },
+    )?];
+    brains.awake[agent] |= contact.known ^ 1;
+    if contact.visible == 0 && (contact.known == 0 || contact.seen_at < news.seen_at) {
+        contact.seen_at = news.seen_at;
+        contact.position = news.position;
+        contact.aim = news.aim;
+        contact.is_first_hand = news.is_first_hand;
+        contact.in_cover = news.in_cover;
+        contact.rank = 1.0;
     }
+    contact.sighted_at = if contact.known == 0 {
+        contact.sighted_at.max(news.seen_at)
+    } else {
+        contact.sighted_at
+    };
+    contact.known = 1;
+    Some(contact)
+}
 
-    /// Whether two objects share a faction or a group.
-    #[inline]
-    pub(crate) fn are_allies(&self, population: &Population, a: usize, b: usize) -> bool {
-        let objects = &population.objects;
-        let faction = self.agent_type(objects, a).faction;
-        let leader = objects.leader[a];
-        a != b
-            && ((faction.is_some() && faction == self.agent_type(objects, b).faction)
-                || (!leader.is_null() && leader == objects.leader[b]))
-    }
-
-    /// Where one at `from` aims at a hostile that it cannot see, and takes to be at `place`.
-    pub(crate) fn aim_at(
-        &self,
-        population: &Population,
-        other: usize,
-        place: Vec3,
-        from: Vec3,
-    ) -> Vec3 {
-        self.covers
-            .peek_point(place, from)
-            .unwrap_or(place + Vec3::Y * self.agent_type(&population.objects, other).eye_height)
+/// If the NPC `agent` has no place for `other`, has it forget the hostile whose deeds are least, unless those are worth
+/// more than `threat`. It keeps its target, and those that a script has fixed.
+pub(crate) fn make_room(
+    brains: &mut Brains,
+    squads: &Squads,
+    rays: &mut Tickets<RayQuestion>,
+    agent: usize,
+    other: ObjectId,
+    threat: f32,
+) {
+    let contacts = &mut brains.contacts[agent];
+    if squads.duties[agent].allegiance.is_member == 0
+        && contacts
+            .iter()
+            .all(|contact| contact.object != other && !contact.object.is_null())
+        && let Some(least) = contacts[1..]
+            .iter_mut()
+            .filter(|contact| contact.is_fixed == 0 && contact.threat < threat)
+            .min_by(|a, b| a.threat.total_cmp(&b.threat))
+    {
+        rays.close(std::mem::replace(least, Contact::zeroed()).ray);
     }
 }
 
-impl Agents {
-    /// Has the NPC `agent` know that the hostile `news` is about was there at its time, unless it knows better. That is
-    /// combat. Returns the contact, if there is room for it.
-    pub(crate) fn learn(
-        &mut self,
-        scene: &Scene<'_>,
-        agent: usize,
-        news: &Contact,
-    ) -> Option<&mut Contact> {
-        // A member of a party is told of its foes by that alone.
-        (self.squads.duties[agent].allegiance.is_member == 0).then_some(())?;
-        let contacts = &mut self.brains.contacts[agent];
-        let alert = &mut self.brains.alert[agent];
-        alert.fight(news.seen_at, scene.now());
-        // What others tell does not push out what it sees itself.
-        let contact = &mut contacts[place_for(
-            contacts,
-            news.object,
-            if news.is_first_hand == 1 { -1.0 } else { 1.0 },
-        )?];
-        self.brains.awake[agent] |= contact.known ^ 1;
-        if contact.visible == 0 && (contact.known == 0 || contact.seen_at < news.seen_at) {
-            contact.seen_at = news.seen_at;
-            contact.position = news.position;
-            contact.aim = news.aim;
-            contact.is_first_hand = news.is_first_hand;
-            contact.in_cover = news.in_cover;
-            contact.rank = 1.0;
-        }
-        contact.sighted_at = if contact.known == 0 {
-            contact.sighted_at.max(news.seen_at)
-        } else {
-            contact.sighted_at
-        };
-        contact.known = 1;
-        Some(contact)
-    }
+/// Has the NPC `agent` know of the hostile in the row `other`, as if that were at `place` now.
+pub(crate) fn learn_of<'a>(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &'a mut Brains,
+    squads: &'a Squads,
+    agent: usize,
+    other: usize,
+    place: Vec3,
+) -> Option<&'a mut Contact> {
+    let aim = aim_at(
+        scene,
+        objects,
+        other,
+        place,
+        objects.position(brains.object[agent].index()),
+    );
+    learn(
+        scene,
+        brains,
+        squads,
+        agent,
+        &Contact {
+            seen_at: scene.now(),
+            aim,
+            is_first_hand: 1,
+            ..Contact::of(objects.id(other), place)
+        },
+    )
+}
 
-    /// If the NPC `agent` has no place for `other`, has it forget the hostile whose deeds are least, unless those are worth
-    /// more than `threat`. It keeps its target, and those that a script has fixed.
-    pub(crate) fn make_room(&mut self, agent: usize, other: ObjectId, threat: f32) {
-        let contacts = &mut self.brains.contacts[agent];
-        if self.squads.duties[agent].allegiance.is_member == 0
-            && contacts
-                .iter()
-                .all(|contact| contact.object != other && !contact.object.is_null())
-            && let Some(least) = contacts[1..]
-                .iter_mut()
-                .filter(|contact| contact.is_fixed == 0 && contact.threat < threat)
-                .min_by(|a, b| a.threat.total_cmp(&b.threat))
-        {
-            self.rays
-                .close(std::mem::replace(least, Contact::zeroed()).ray);
-        }
+/// Has the NPC `agent` tell its allies in earshot what it has sensed since it last did. They do not pass that on.
+pub(crate) fn tell_allies(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    squads: &Squads,
+    agent: usize,
+    active: &[u32],
+) {
+    let alert = &mut brains.alert[agent];
+    let contacts = brains.contacts[agent];
+    let told_at = alert.told_at;
+    let news = || {
+        contacts.iter().filter(|contact| {
+            contact.known == 1 && contact.is_first_hand == 1 && contact.seen_at > told_at
+        })
+    };
+    if alert.level() != AlertLevel::Combat
+        || scene.now() < told_at + TELLS_EVERY
+        || news().next().is_none()
+    {
+        return;
     }
-
-    /// Has the NPC `agent` know of the hostile in the row `other`, as if that were at `place` now.
-    pub(crate) fn learn_of(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        other: usize,
-        place: Vec3,
-    ) -> Option<&mut Contact> {
-        let aim = scene.aim_at(
-            population,
-            other,
-            place,
-            population
-                .objects
-                .position(self.brains.object[agent].index()),
-        );
-        self.learn(
-            scene,
-            agent,
-            &Contact {
-                seen_at: scene.now(),
-                aim,
-                is_first_hand: 1,
-                ..Contact::of(population.id(other), place)
-            },
-        )
-    }
-
-    /// Has the NPC `agent` tell its allies in earshot what it has sensed since it last did. They do not pass that on.
-    pub(crate) fn tell_allies(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        active: &[u32],
-    ) {
-        let alert = &mut self.brains.alert[agent];
-        let contacts = self.brains.contacts[agent];
-        let objects = &population.objects;
-        let told_at = alert.told_at;
-        let news = || {
-            contacts.iter().filter(|contact| {
-                contact.known == 1 && contact.is_first_hand == 1 && contact.seen_at > told_at
-            })
-        };
-        if alert.level() != AlertLevel::Combat
-            || scene.now() < told_at + TELLS_EVERY
-            || news().next().is_none()
-        {
-            return;
-        }
-        alert.told_at = scene.now();
-        let row = self.brains.object[agent].index();
-        for listener in active.iter().map(|&agent| agent as usize) {
-            let other = self.brains.object[listener].index();
-            if scene.is_in_earshot(population, row, other) {
-                for contact in news().filter(|contact| {
-                    objects.decides(other)
-                        && scene.hostile(population, other, contact.object).is_some()
-                }) {
-                    self.learn(
-                        scene,
-                        listener,
-                        &Contact {
-                            is_first_hand: 0,
-                            ..*contact
-                        },
-                    );
-                }
+    alert.told_at = scene.now();
+    let row = brains.object[agent].index();
+    for listener in active.iter().map(|&agent| agent as usize) {
+        let other = brains.object[listener].index();
+        if sight::is_in_earshot(scene, objects, row, other) {
+            for contact in news().filter(|contact| {
+                objects.decides(other) && scene.hostile(objects, other, contact.object).is_some()
+            }) {
+                learn(
+                    scene,
+                    brains,
+                    squads,
+                    listener,
+                    &Contact {
+                        is_first_hand: 0,
+                        ..*contact
+                    },
+                );
             }
         }
     }
-
-    /// Adds to the threat that `other` is to the NPC `agent`, which then knows where that is. Returns false if `other`
-    /// is no real hostile, or all its contacts are fixed.
-    pub fn add_threat(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        other: ObjectId,
-        amount: f32,
-    ) -> bool {
-        let Some(other) = scene.hostile(population, self.brains.object[agent].index(), other)
-        else {
-            return false;
-        };
-        self.make_room(agent, population.id(other), f32::INFINITY);
-        let Some(contact) = self.learn_of(
-            scene,
-            population,
-            agent,
-            other,
-            population.objects.position(other),
-        ) else {
-            return false;
-        };
-        contact.threat += if contact.is_fixed == 0 { amount } else { 0.0 };
-        self.wake(agent);
-        true
-    }
-
-    /// Fixes that threat, or with `None` lets it go again. Meanwhile `other` is not forgotten.
-    pub fn fix_threat(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        other: ObjectId,
-        threat: Option<f32>,
-    ) -> bool {
-        let is_hostile = threat.is_none() || self.add_threat(scene, population, agent, other, 0.0);
-        for contact in self.brains.contacts[agent]
-            .iter_mut()
-            .filter(|contact| contact.object == other && is_hostile)
-        {
-            contact.threat = threat.unwrap_or(0.0);
-            contact.is_fixed = threat.is_some().into();
-        }
-        is_hostile
-    }
 }
 
-impl Scene<'_> {
-    /// Whether the object in `other` is an ally that hears the one in `row`.
-    #[inline]
-    pub(crate) fn is_in_earshot(&self, population: &Population, row: usize, other: usize) -> bool {
-        let objects = &population.objects;
-        let earshot = self
-            .agent_type(&population.objects, row)
-            .senses
-            .temper
-            .earshot;
-        objects
-            .position(row)
-            .distance_squared(objects.position(other))
-            < earshot * earshot
-            && self.are_allies(population, row, other)
+/// Adds to the threat that `other` is to the NPC `agent`, which then knows where that is. Returns false if `other`
+/// is no real hostile, or all its contacts are fixed.
+pub fn add_threat(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    squads: &Squads,
+    rays: &mut Tickets<RayQuestion>,
+    agent: usize,
+    other: ObjectId,
+    amount: f32,
+) -> bool {
+    let Some(other) = scene.hostile(objects, brains.object[agent].index(), other) else {
+        return false;
+    };
+    make_room(
+        brains,
+        squads,
+        rays,
+        agent,
+        objects.id(other),
+        f32::INFINITY,
+    );
+    let Some(contact) = learn_of(
+        scene,
+        objects,
+        brains,
+        squads,
+        agent,
+        other,
+        objects.position(other),
+    ) else {
+        return false;
+    };
+    contact.threat += if contact.is_fixed == 0 { amount } else { 0.0 };
+    brains.wake(agent);
+    true
+}
+
+/// Fixes that threat, or with `None` lets it go again. Meanwhile `other` is not forgotten.
+pub fn fix_threat(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    squads: &Squads,
+    rays: &mut Tickets<RayQuestion>,
+    agent: usize,
+    other: ObjectId,
+    threat: Option<f32>,
+) -> bool {
+    let is_hostile =
+        threat.is_none() || add_threat(scene, objects, brains, squads, rays, agent, other, 0.0);
+    for contact in brains.contacts[agent]
+        .iter_mut()
+        .filter(|contact| contact.object == other && is_hostile)
+    {
+        contact.threat = threat.unwrap_or(0.0);
+        contact.is_fixed = threat.is_some().into();
+    }
+    is_hostile
+}
+
+/// The target of the NPC `agent`, or null.
+pub fn target_of(objects: &Objects, brains: &Brains, agent: usize) -> ObjectId {
+    let target = brains.contacts[agent][0]
+        .if_known()
+        .map(|contact| contact.object);
+    target
+        .filter(|&target| objects.ids.row(target).is_some())
+        .unwrap_or_default()
+}
+
+/// Tells all who are under `directive` where a hostile is, and adds to its threat.
+pub(crate) fn point_out(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    squads: &Squads,
+    rays: &mut Tickets<RayQuestion>,
+    directive: &Directive,
+    hostile: ObjectId,
+    threat: f32,
+) {
+    for place in squads.directives.roster(directive.id) {
+        if let Some(agent) = bias::agent_under(
+            objects,
+            squads,
+            directive,
+            squads.directives.rosters[place].object,
+        ) {
+            let awake = brains.awake[agent] | u8::from(threat > 0.0);
+            add_threat(scene, objects, brains, squads, rays, agent, hostile, threat);
+            brains.awake[agent] = awake;
+        }
     }
 }

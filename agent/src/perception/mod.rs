@@ -1,11 +1,12 @@
 //! Perception: what an NPC sees and hears, how alert that makes it, and whom it takes as its target.
 
-pub(crate) mod alert;
-pub(crate) mod contact;
-pub(crate) mod corpse;
-pub(crate) mod rays;
-pub(crate) mod rules;
-pub(crate) mod sector;
-pub(crate) mod sense;
-pub(crate) mod stimulus;
-pub(crate) mod telegraph;
+pub mod alert;
+pub mod contact;
+pub mod corpse;
+pub mod delivery;
+pub mod rays;
+pub mod rules;
+pub mod sector;
+pub mod sense;
+pub mod stimulus;
+pub mod telegraph;

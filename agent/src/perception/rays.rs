@@ -3,15 +3,15 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::validity::{Validity, is_point};
-use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Time, seconds};
-use populace_meta::{Control, Population};
-
+use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Tickets, Time, seconds};
+use populace_meta::{Control, Objects};
 use populace_planner::tree::Status;
-
 use serde::{Deserialize, Serialize};
 
+use crate::perception::contact;
 use crate::perception::contact::CONTACTS;
-use crate::{Agents, AlertLevel, Scene};
+use crate::tactical::positions::{PositionQueries, sight_checks};
+use crate::{AlertLevel, Brains, Scene};
 
 /// The most rays that one NPC has open: one for each contact, and one for each of its best positions.
 pub(crate) const RAYS_PER_AGENT: usize = CONTACTS + populace_core::CHOICES;
@@ -61,9 +61,10 @@ impl RayAnswer {
     }
 }
 
+/// A line of sight that an NPC wants tested.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct RayQuestion {
+pub struct RayQuestion {
     target: ObjectId,
     from: Vec3,
     to: Vec3,
@@ -89,7 +90,7 @@ impl RayQuestion {
 }
 
 /// The rays that Populace casts in one frame.
-pub(crate) struct RayBatch {
+pub struct RayBatch {
     tickets: Vec<Ticket>,
     segments: Vec<[Vec3; 2]>,
     clear: Vec<bool>,
@@ -105,247 +106,265 @@ impl RayBatch {
     }
 }
 
-impl Agents {
-    /// Opens the rays that the NPC `agent` wants.
-    pub(crate) fn ask_rays(&mut self, scene: &Scene<'_>, population: &Population, agent: usize) {
-        for contact in &mut self.brains.contacts[agent] {
-            if std::mem::take(&mut contact.wants_ray) == 1 {
-                let objects = &population.objects;
-                let row = self.brains.object[agent].index();
-                let other = contact.object.index();
-                let from = scene.eye(objects, row);
-                let to = scene.eye(objects, other);
-                let feet = objects.position(other);
-                // One that is dead, or that the host says is behind low cover, has its head down.
-                let is_down = objects.control[other].has(Control::IN_LOW_COVER)
-                    || objects.health[other] == 0.0;
-                let to = if is_down { feet.lerp(to, DUCKED) } else { to };
-                // One that is in cover looks from where it would fire.
-                let cover = self.brains.tasks[agent]
-                    .iter()
-                    .filter(|task| task.status == Status::DONE)
-                    .find_map(|task| scene.cover_of(task));
-                let from = from
-                    + cover.map_or(Vec3::ZERO, |cover| {
-                        cover.firing_place(feet) - cover.position
-                    });
-                let question = RayQuestion {
-                    target: contact.object,
-                    from,
-                    to,
-                    feet,
-                    agent: agent as u32,
-                    is_from_position: 0,
-                };
-                contact.ray = self.rays.ask(question, 0, scene.now());
-            }
+/// Opens the rays that the NPC `agent` wants.
+pub(crate) fn ask_rays(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    rays: &mut Tickets<RayQuestion>,
+    agent: usize,
+) {
+    for contact in &mut brains.contacts[agent] {
+        if std::mem::take(&mut contact.wants_ray) == 1 {
+            let row = brains.object[agent].index();
+            let other = contact.object.index();
+            let from = scene.eye(objects, row);
+            let to = scene.eye(objects, other);
+            let feet = objects.position(other);
+            // One that is dead, or that the host says is behind low cover, has its head down.
+            let is_down =
+                objects.control[other].has(Control::IN_LOW_COVER) || objects.health[other] == 0.0;
+            let to = if is_down { feet.lerp(to, DUCKED) } else { to };
+            // One that is in cover looks from where it would fire.
+            let cover = brains.tasks[agent]
+                .iter()
+                .filter(|task| task.status == Status::DONE)
+                .find_map(|task| scene.cover_of(task));
+            let from = from
+                + cover.map_or(Vec3::ZERO, |cover| {
+                    cover.firing_place(feet) - cover.position
+                });
+            let question = RayQuestion {
+                target: contact.object,
+                from,
+                to,
+                feet,
+                agent: agent as u32,
+                is_from_position: 0,
+            };
+            contact.ray = rays.ask(question, 0, scene.now());
         }
     }
+}
 
-    /// Takes up to `most` rays whose turn it is, and returns how many. It casts those that it can, unless the host
-    /// `casts_all`, and appends the rest to `rays`.
-    pub fn cast_rays(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        most: usize,
-        casts_all: bool,
-        jobs: &mut Jobs,
-        rays: &mut Vec<Ray>,
-    ) -> usize {
-        let now = scene.now();
-        self.batch.tickets.clear();
-        self.batch.segments.clear();
-        while let Some(ticket) = self.rays.expired(now) {
-            self.take_answer(
+/// Takes up to `most` rays whose turn it is, and returns how many. It casts those that it can, unless the host
+/// `casts_all`, and appends the rest to `for_host`.
+pub fn cast_rays(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    rays: &mut Tickets<RayQuestion>,
+    queries: &mut PositionQueries,
+    batch: &mut RayBatch,
+    most: usize,
+    casts_all: bool,
+    jobs: &mut Jobs,
+    for_host: &mut Vec<Ray>,
+) -> usize {
+    let now = scene.now();
+    batch.tickets.clear();
+    batch.segments.clear();
+    while let Some(ticket) = rays.expired(now) {
+        take_answer(
+            scene,
+            objects,
+            brains,
+            rays,
+            queries,
+            RayAnswer {
+                ticket,
+                clear: false,
+            },
+        )
+        .expect("the ticket is open");
+    }
+    while for_host.len() + batch.tickets.len() < most
+        && let Some((
+            ticket,
+            RayQuestion {
+                mut target,
+                from,
+                to,
+                agent,
+                is_from_position,
+                ..
+            },
+        )) = rays.take(now + RAY_TIMEOUT)
+    {
+        let has_body = |object: ObjectId| {
+            objects
+                .ids
+                .row(object)
+                .is_some_and(|row| objects.has_body(row))
+        };
+        if is_from_position == 1 && !has_body(target) {
+            target = brains.object[agent as usize];
+        }
+        if !has_body(target) {
+            take_answer(
                 scene,
-                population,
+                objects,
+                brains,
+                rays,
+                queries,
                 RayAnswer {
                     ticket,
                     clear: false,
                 },
             )
             .expect("the ticket is open");
+            continue;
+        } else if !casts_all && scene.scenery.knows([from, to]) {
+            batch.tickets.push(ticket);
+            batch.segments.push([from, to]);
+            continue;
         }
-        while rays.len() + self.batch.tickets.len() < most
-            && let Some((
-                ticket,
-                RayQuestion {
-                    mut target,
-                    from,
-                    to,
-                    agent,
-                    is_from_position,
-                    ..
-                },
-            )) = self.rays.take(now + RAY_TIMEOUT)
-        {
-            let has_body = |object: ObjectId| {
-                population
-                    .ids
-                    .row(object)
-                    .is_some_and(|row| population.objects.has_body(row))
-            };
-            if is_from_position == 1 && !has_body(target) {
-                target = self.brains.object[agent as usize];
-            }
-            if !has_body(target) {
-                self.take_answer(
-                    scene,
-                    population,
-                    RayAnswer {
-                        ticket,
-                        clear: false,
-                    },
-                )
-                .expect("the ticket is open");
-                continue;
-            } else if !casts_all && scene.scenery.knows([from, to]) {
-                self.batch.tickets.push(ticket);
-                self.batch.segments.push([from, to]);
-                continue;
-            }
-            let object = self.brains.object[agent as usize];
-            let [user_data, target_user_data] = [object, target].map(|id| population.user_data(id));
-            rays.push(Ray {
-                ticket,
-                object,
-                user_data,
-                target,
-                target_user_data,
-                from: from.into(),
-                to: to.into(),
-            });
-        }
-
-        jobs.for_each(
-            c"rays",
-            self.batch
-                .segments
-                .chunks(GRAIN)
-                .zip(self.batch.clear.chunks_mut(GRAIN)),
-            |(segments, clear), _| scene.test_sight(segments, clear),
-        );
-        for ray in 0..self.batch.tickets.len() {
-            self.take_answer(
-                scene,
-                population,
-                RayAnswer::new(self.batch.tickets[ray], self.batch.clear[ray]),
-            )
-            .expect("the ticket is open");
-        }
-        rays.len() + self.batch.tickets.len()
+        let object = brains.object[agent as usize];
+        let [user_data, target_user_data] = [object, target].map(|id| objects.user_data_of(id));
+        for_host.push(Ray {
+            ticket,
+            object,
+            user_data,
+            target,
+            target_user_data,
+            from: from.into(),
+            to: to.into(),
+        });
     }
 
-    pub(crate) fn validate_rays(&self, now: Time) -> Validity {
-        let of_contacts = self
-            .brains
-            .contacts
-            .as_flattened()
-            .iter()
-            .map(|contact| contact.ray);
-        let held = of_contacts.chain(
-            self.brains
-                .sight_checks
-                .iter()
-                .flat_map(|checks| checks.rays),
-        );
-        populace_core::ensure! { "each check of a position has its place": self.brains.sight_checks.iter().all(|it| it.is_valid()), }
-        self.rays.validate(
-            now,
-            held.filter(|ray| !ray.is_null()).count(),
-            |ticket, question| {
-                let agent = question.agent as usize;
-                let is_held = if question.is_from_position == 1 {
-                    self.brains
-                        .sight_checks
-                        .get(agent)
-                        .is_some_and(|checks| checks.rays.contains(&ticket))
-                } else {
-                    self.brains
-                        .contacts
-                        .get(agent)
-                        .is_some_and(|all| all.iter().any(|it| it.ray == ticket))
-                };
-                is_held
-                    && [question.from, question.to, question.feet]
-                        .into_iter()
-                        .all(is_point)
-            },
+    jobs.for_each(
+        c"rays",
+        batch
+            .segments
+            .chunks(GRAIN)
+            .zip(batch.clear.chunks_mut(GRAIN)),
+        |(segments, clear), _| scene.test_sight(segments, clear),
+    );
+    for ray in 0..batch.tickets.len() {
+        take_answer(
+            scene,
+            objects,
+            brains,
+            rays,
+            queries,
+            RayAnswer::new(batch.tickets[ray], batch.clear[ray]),
         )
+        .expect("the ticket is open");
     }
+    for_host.len() + batch.tickets.len()
+}
 
-    /// The most rays that can be open at once.
-    pub fn most_rays(&self) -> usize {
-        self.brains.object.len() * RAYS_PER_AGENT
-    }
+pub(crate) fn validate_rays(brains: &Brains, rays: &Tickets<RayQuestion>, now: Time) -> Validity {
+    let of_contacts = brains
+        .contacts
+        .as_flattened()
+        .iter()
+        .map(|contact| contact.ray);
+    let held = of_contacts.chain(brains.sight_checks.iter().flat_map(|checks| checks.rays));
+    populace_core::ensure! { "each check of a position has its place": brains.sight_checks.iter().all(|it| it.is_valid()), }
+    rays.validate(
+        now,
+        held.filter(|ray| !ray.is_null()).count(),
+        |ticket, question| {
+            let agent = question.agent as usize;
+            let is_held = if question.is_from_position == 1 {
+                brains
+                    .sight_checks
+                    .get(agent)
+                    .is_some_and(|checks| checks.rays.contains(&ticket))
+            } else {
+                brains
+                    .contacts
+                    .get(agent)
+                    .is_some_and(|all| all.iter().any(|it| it.ray == ticket))
+            };
+            is_held
+                && [question.from, question.to, question.feet]
+                    .into_iter()
+                    .all(is_point)
+        },
+    )
+}
 
-    /// Tells the NPC that asked what its ray met.
-    pub fn take_answer(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        RayAnswer { ticket, clear }: RayAnswer,
-    ) -> Result<(), Fault> {
-        let question = self.rays.close(ticket).ok_or(Fault::NotOpen)?;
-        let now = scene.now();
-        if question.is_from_position == 1 {
-            self.take_sight_check(scene, population, question.agent as usize, ticket, clear);
-            return Ok(());
-        }
-        let agent = question.agent as usize;
-        let brains = &mut self.brains;
-        let contact = brains.contacts[agent]
-            .iter_mut()
-            .find(|contact| contact.ray == ticket);
-        let contact = contact.expect("a contact is kept while its ray is open");
-        let alert = &mut brains.alert[agent];
-        contact.ray = Ticket::NULL;
-        if population
-            .ids
-            .row(contact.object)
-            .is_some_and(|row| population.objects.health[row] == 0.0)
-        {
-            contact.visible = 0;
-            contact.is_body = u8::from(clear) & contact.in_cone;
-            brains.awake[agent] |= contact.is_body;
-            return Ok(());
-        }
-        let was_visible =
-            std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
-        if !clear {
-            if let Some(other) = population.ids.row(contact.object).filter(|_| was_visible) {
-                contact.aim = scene.aim_at(population, other, contact.position, question.from);
-                brains.awake[agent] |= contact.known ^ 1;
-            }
-            return Ok(());
-        }
-        contact.seen_at = now;
-        contact.position = question.feet;
-        contact.aim = question.to;
-        contact.is_first_hand = 1;
-        contact.sighted_at = now;
-        if contact.rate == f32::INFINITY || alert.level() == AlertLevel::Combat {
-            // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
-            brains.awake[agent] |= std::mem::replace(&mut contact.known, 1) ^ 1;
-            alert.fight(now, now);
-        } else if contact.visible == 1 && contact.rate > alert.rate {
-            // It came into sight at some time since the look before, so half of that wait counts, and all of the ray's.
-            let missed = seconds(scene.setting.clocks.step) * brains.period[agent] as f32 / 2.0
-                + seconds(now - alert.looked_at);
-            let temper = &scene
-                .agent_type(&population.objects, brains.object[agent].index())
-                .senses
-                .temper;
-            alert.raise(
-                temper,
-                (contact.rate - alert.rate) * missed,
-                AlertLevel::Combat,
-                now,
-            );
-            alert.rate = contact.rate;
-            alert.attend_to(contact.object, contact.position, now);
-        }
-        Ok(())
+/// The most rays that can be open at once.
+pub fn most_rays(brains: &Brains) -> usize {
+    brains.object.len() * RAYS_PER_AGENT
+}
+
+/// Tells the NPC that asked what its ray met.
+pub fn take_answer(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    rays: &mut Tickets<RayQuestion>,
+    queries: &mut PositionQueries,
+    RayAnswer { ticket, clear }: RayAnswer,
+) -> Result<(), Fault> {
+    let question = rays.close(ticket).ok_or(Fault::NotOpen)?;
+    let now = scene.now();
+    if question.is_from_position == 1 {
+        sight_checks::take_sight_check(
+            scene,
+            objects,
+            brains,
+            queries,
+            question.agent as usize,
+            ticket,
+            clear,
+        );
+        return Ok(());
     }
+    let agent = question.agent as usize;
+    let contact = brains.contacts[agent]
+        .iter_mut()
+        .find(|contact| contact.ray == ticket);
+    let contact = contact.expect("a contact is kept while its ray is open");
+    let alert = &mut brains.alert[agent];
+    contact.ray = Ticket::NULL;
+    if objects
+        .ids
+        .row(contact.object)
+        .is_some_and(|row| objects.health[row] == 0.0)
+    {
+        contact.visible = 0;
+        contact.is_body = u8::from(clear) & contact.in_cone;
+        brains.awake[agent] |= contact.is_body;
+        return Ok(());
+    }
+    let was_visible =
+        std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
+    if !clear {
+        if let Some(other) = objects.ids.row(contact.object).filter(|_| was_visible) {
+            contact.aim = contact::aim_at(scene, objects, other, contact.position, question.from);
+            brains.awake[agent] |= contact.known ^ 1;
+        }
+        return Ok(());
+    }
+    contact.seen_at = now;
+    contact.position = question.feet;
+    contact.aim = question.to;
+    contact.is_first_hand = 1;
+    contact.sighted_at = now;
+    if contact.rate == f32::INFINITY || alert.level() == AlertLevel::Combat {
+        // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
+        brains.awake[agent] |= std::mem::replace(&mut contact.known, 1) ^ 1;
+        alert.fight(now, now);
+    } else if contact.visible == 1 && contact.rate > alert.rate {
+        // It came into sight at some time since the look before, so half of that wait counts, and all of the ray's.
+        let missed = seconds(scene.setting.clocks.step) * brains.period[agent] as f32 / 2.0
+            + seconds(now - alert.looked_at);
+        let temper = &scene
+            .agent_type(objects, brains.object[agent].index())
+            .senses
+            .temper;
+        alert.raise(
+            temper,
+            (contact.rate - alert.rate) * missed,
+            AlertLevel::Combat,
+            now,
+        );
+        alert.rate = contact.rate;
+        alert.attend_to(contact.object, contact.position, now);
+    }
+    Ok(())
 }

@@ -2,19 +2,21 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Jobs, ObjectId, Parts, Random, SECOND, Time, flat, seconds};
-use populace_meta::{Control, Objects, Population};
-use populace_planner::tree::Status;
-use populace_tactics::{CoverHeight, Gaze, Zone};
+use populace_core::{Jobs, ObjectId, Parts, Random, SECOND, Time, seconds};
+use populace_meta::objects::relation;
+use populace_meta::{Control, Eye, Objects, Places};
+use populace_tactics::{CoverHeight, Gaze, Targets, Zone};
 
 use crate::facts::values::{FactContext, View};
+use crate::facts::{bias, reachability, sight, zone};
 use crate::perception::alert::{Alert, AlertLevel};
 use crate::perception::contact::{CONTACTS, Contact, place_for};
+use crate::perception::corpse;
 use crate::perception::rules::Sight;
+use crate::squad::Squads;
 use crate::tables::GRAIN;
-use crate::tasks::kinds::{Act, TaskKind};
-use crate::tasks::task::Tasks;
-use crate::{Agents, Scene};
+use crate::tasks::command::Commands;
+use crate::{Brains, Knowledge, Scene};
 
 /// A hostile right in front of the eyes is noticed this many times faster than one at the end of the cone.
 const NEAR_HASTE: f32 = 3.0;
@@ -26,22 +28,44 @@ const AFTERMATH: Time = 4 * SECOND;
 
 /// How one faction stands in this frame.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct AtLarge {
+struct AtLarge {
     /// Whether any of it is real and has sight, whether any such NPC takes it as a target, and whether any looks for its dead.
     is_real: bool,
     is_sought: bool,
     finds: bool,
 }
 
+/// Those who can be seen in this frame.
+pub struct Scan {
+    /// The agents of those whom someone takes as a target, and the same behind a grid.
+    target_agents: Vec<u32>,
+    targets: Targets,
+    factions_at_large: Vec<AtLarge>,
+    /// For each job, how many cone tests it has made.
+    tallies: Vec<usize>,
+}
+
+impl Scan {
+    /// Room for this many `agents` and `factions`. A reload may bring more factions.
+    pub(crate) fn new(agents: usize, factions: usize) -> Self {
+        Self {
+            target_agents: Vec::with_capacity(agents),
+            targets: Targets::with_capacity(agents),
+            factions_at_large: Vec::with_capacity(factions.max(256)),
+            tallies: vec![0; agents.div_ceil(GRAIN)],
+        }
+    }
+}
+
 /// How many times less often than its type says a calm NPC thinks.
-fn slowness(scene: &Scene<'_>, population: &Population, row: usize) -> u32 {
+fn slowness(scene: &Scene<'_>, objects: &Objects, viewers: &[Eye], row: usize) -> u32 {
     let rules = &scene.setting.rules.presence;
-    let position = population.objects.position(row);
-    let is_far = population.viewers().iter().all(|eye| {
+    let position = objects.position(row);
+    let is_far = viewers.iter().all(|eye| {
         eye.position.distance_squared(position) > rules.think_range.0 * rules.think_range.0
     });
-    let is_unseen = population.objects.control[row].has(Control::UNSEEN)
-        || (population.objects.visible[row] == 0 && !population.viewers().is_empty());
+    let is_unseen = objects.control[row].has(Control::UNSEEN)
+        || (objects.visible[row] == 0 && !viewers.is_empty());
     let factors = [
         (is_far, rules.far_thinking),
         (is_unseen, rules.unseen_thinking),
@@ -50,47 +74,6 @@ fn slowness(scene: &Scene<'_>, population: &Population, row: usize) -> u32 {
         .into_iter()
         .map(|(applies, factor)| if applies { factor.get().into() } else { 1_u32 })
         .product()
-}
-
-impl Scene<'_> {
-    /// How high the cover is that the object in `row` is down behind, with these `tasks`.
-    pub(crate) fn shelter(&self, objects: &Objects, row: usize, tasks: &Tasks) -> CoverHeight {
-        let held = || {
-            tasks
-                .iter()
-                .filter(|task| task.status == Status::DONE)
-                .find_map(|task| self.cover_of(task))
-        };
-        if objects.control[row].has(Control::IN_LOW_COVER) {
-            CoverHeight::Low
-        } else {
-            held().map_or(CoverHeight::Open, |cover| cover.height)
-        }
-    }
-
-    /// What the NPC in `row` could see, in its present state of mind.
-    pub(crate) fn gaze(
-        &self,
-        objects: &Objects,
-        row: usize,
-        sight: &Sight,
-        level: AlertLevel,
-        tasks: &Tasks,
-    ) -> Gaze {
-        let aims = tasks.iter().any(
-            |task| matches!(self.definitions.kind(task), TaskKind::Act(Act(action)) if self.definitions.performances[action].aims),
-        );
-        let eyes = sight.eyes[if aims {
-            2
-        } else {
-            usize::from(level >= AlertLevel::Combat)
-        }];
-        Gaze {
-            eye: self.eye(objects, row),
-            facing: flat(objects.facing[row]),
-            eyes,
-        }
-    }
 }
 
 /// Gives a hostile at `eye` a place among `contacts`, if the weather, smoke and its cover leave it in a cone.
@@ -111,7 +94,7 @@ fn notice(
         target: Some(&seen),
         ..*view
     };
-    let scale = view.clarity(sight, [gaze.eye, eye])
+    let scale = sight::clarity(&view, sight, [gaze.eye, eye])
         * if is_calm && seen.in_cover == 1 {
             sight.low_cover
         } else {
@@ -156,8 +139,8 @@ fn notice(
     let haste =
         1.0 + (NEAR_HASTE - 1.0) * (1.0 - distance / (gaze.reach() * scale).max(1e-3)).max(0.0);
     contact.rate = match (zone, sight.rate) {
-        (Zone::Forward, Some(rate)) => rate * haste * view.vigilance(),
-        (Zone::Peripheral, Some(rate)) => rate * haste * view.vigilance() / sight.slowness,
+        (Zone::Forward, Some(rate)) => rate * haste * bias::vigilance(&view),
+        (Zone::Peripheral, Some(rate)) => rate * haste * bias::vigilance(&view) / sight.slowness,
         _ => f32::INFINITY,
     };
 }
@@ -165,8 +148,8 @@ fn notice(
 /// Forgets what is stale, and lets what is in sight bear on `alert`.
 fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert) {
     let scene = view.fact_context.scene;
-    let population = view.fact_context.population;
-    let senses = &scene.agent_type(&population.objects, view.row).senses;
+    let objects = view.fact_context.objects;
+    let senses = &scene.agent_type(objects, view.row).senses;
     let now = scene.now();
     let passed = now - std::mem::replace(&mut alert.looked_at, now);
     alert.rate = 0.0;
@@ -175,10 +158,10 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
         .enumerate()
         .filter(|(_, contact)| !contact.object.is_null())
     {
-        let is_there = population.objects.decides(view.row)
+        let is_there = objects.decides(view.row)
             && scene
-                .hostile(population, view.row, contact.object)
-                .is_some_and(|other| !view.is_blind_to(other));
+                .hostile(objects, view.row, contact.object)
+                .is_some_and(|other| !sight::is_blind_to(view, other));
         contact.visible &= contact.in_cone & u8::from(is_there);
         if contact.visible == 1
             && (alert.level() == AlertLevel::Combat || contact.rate == f32::INFINITY)
@@ -191,7 +174,7 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
         } else if !is_there
             || (contact.is_fixed == 0 && contact.seen_at + senses.temper.memory < now)
         {
-            if contact.known == 1 && population.living(contact.object).is_none() {
+            if contact.known == 1 && objects.living(contact.object).is_none() {
                 alert.end_fight_by(&senses.temper, now + AFTERMATH);
             }
             contact.known = 0;
@@ -217,50 +200,6 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
     }
 }
 
-impl View<'_> {
-    /// What the weather and smoke multiply its ranges by, along a `line`.
-    pub(crate) fn clarity(&self, sight: &Sight, [from, to]: [Vec3; 2]) -> f32 {
-        sight
-            .scale
-            .parts(|fact| self.value(fact))
-            .map(|(_, factor)| factor.clamp(0.0, 1.0))
-            .product::<f32>()
-            * self
-                .fact_context
-                .volumes
-                .clarity(self.fact_context.scene.definitions, from, to)
-    }
-
-    /// Whether the object in the row `other` is in a zone that it fears.
-    #[inline]
-    fn is_blind_to(&self, other: usize) -> bool {
-        self.fact_context.volumes.is_feared(
-            self.fact_context.scene.definitions,
-            self.sort(),
-            self.fact_context.population.objects.position(other),
-        )
-    }
-
-    /// How great a threat its target is.
-    pub(crate) fn threat(&self) -> f32 {
-        let base = &self
-            .fact_context
-            .scene
-            .agent_type(&self.fact_context.population.objects, self.row)
-            .senses
-            .threat
-            .base;
-        self.target.map_or(0.0, |target| {
-            target.threat
-                + if target.is_fixed == 1 {
-                    0.0
-                } else {
-                    base.total(|fact| self.value(fact)) + self.directed_threat(target)
-                }
-        })
-    }
-}
-
 /// A hostile has gone if the NPC stands within this many metres of where it was, and has not sensed it for `GONE_AFTER`.
 const GONE_WITHIN: f32 = 3.0;
 const GONE_AFTER: populace_core::Time = 2 * populace_core::SECOND;
@@ -276,11 +215,11 @@ fn pick_target(
     focus: ObjectId,
 ) {
     let scene = view.fact_context.scene;
-    let objects = &view.fact_context.population.objects;
+    let objects = view.fact_context.objects;
     let agent_type = scene.agent_type(objects, view.row);
     let rules = &agent_type.senses.threat;
     let has_choice = contacts[1..].iter().any(|contact| contact.known == 1);
-    let tether = has_choice.then(|| view.tether()).flatten();
+    let tether = has_choice.then(|| zone::tether(view)).flatten();
     let heeds_range = tether.is_some() || (has_choice && agent_type.party.is_some());
     let range = if heeds_range {
         let ranges = agent_type
@@ -299,7 +238,7 @@ fn pick_target(
             && scene.now().saturating_sub(contact.seen_at) > GONE_AFTER;
         [
             is_gone,
-            is_far && (is_outside || view.is_cut_off(contact.position)),
+            is_far && (is_outside || reachability::is_cut_off(view, contact.position)),
             is_outside,
         ]
     };
@@ -312,12 +251,10 @@ fn pick_target(
         || (is_fit(0) && scene.now() < alert.switched_at + rules.dwell);
     if has_choice && !is_kept {
         let threat = |place: usize| {
-            View {
+            bias::threat(&View {
                 target: Some(&contacts[place]),
                 ..*view
-            }
-            .threat()
-                + if place == 0 { rules.stickiness } else { 0.0 }
+            }) + if place == 0 { rules.stickiness } else { 0.0 }
         };
         let known = (0..CONTACTS)
             .rev()
@@ -338,205 +275,209 @@ fn pick_target(
         .for_each(|target| alert.attend_to(target.object, target.position, scene.now()));
 }
 
-impl Agents {
-    /// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
-    fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, active: &[u32]) {
-        let objects = &population.objects;
-        let clocks = scene.setting.clocks;
-        let rules = scene.setting.rules;
-        self.thinkers.clear();
-        self.target_agents.clear();
-        self.factions_at_large.clear();
-        self.factions_at_large
-            .resize(rules.factions.len(), AtLarge::default());
-        for agent_type in active
-            .iter()
-            .map(|&agent| scene.agent_type(objects, self.brains.object[agent as usize].index()))
-        {
-            let Some(own) = agent_type.faction else {
-                continue;
-            };
-            self.factions_at_large[own].finds |= agent_type.senses.finds.is_some();
-            if agent_type.senses.sight.is_some()
-                && agent_type.party.is_none()
-                && !std::mem::replace(&mut self.factions_at_large[own].is_real, true)
-            {
-                for (other, at_large) in self.factions_at_large.iter_mut().enumerate() {
-                    at_large.is_sought |= population.is_hostile(rules, own, other);
-                }
-            }
-        }
-        for (number, agent) in active.iter().map(|&agent| (agent, agent as usize)) {
-            let row = self.brains.object[agent].index();
-            let agent_type = scene.agent_type(objects, row);
-            let at_large = agent_type
-                .faction
-                .map(|faction| self.factions_at_large[faction])
-                .unwrap_or_default();
-            if if objects.health[row] > 0.0 {
-                at_large.is_sought || self.squads.duties[agent].allegiance.is_foe == 1
-            } else {
-                at_large.finds && self.is_news(population, agent, clocks.play)
-            } {
-                self.target_agents.push(number);
-            }
-            let brains = &mut self.brains;
-            let alert = &mut brains.alert[agent];
-            let awake = &mut brains.awake[agent];
-            if objects.decides(row) {
-                let has_target =
-                    alert.level() == AlertLevel::Combat && brains.contacts[agent][0].known == 1;
-                let is_on_duty = self.squads.duties[agent].role != populace_core::Name::default()
-                    && objects.routine[row].phase == populace_meta::Phase::SUSPENDED;
-                let script = brains.post[agent].script();
-                *awake |= u8::from(alert.advance(
-                    &agent_type.senses.temper,
-                    has_target,
-                    is_on_duty,
-                    script,
-                    clocks.play,
-                    clocks.step,
-                ));
-            } else if objects.is_suspended(row) {
-                continue;
-            }
-            if *awake == 0
-                && !(clocks.frame as u32)
-                    .wrapping_add(number)
-                    .is_multiple_of(brains.period[agent].max(1))
-            {
-            } else if self.commands.is_committed(agent, clocks.play) && objects.decides(row) {
-                // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
-                *awake = 1;
-            } else {
-                self.thinkers.push(number);
-                brains.period[agent] = agent_type.think_frames
-                    * if alert.value > 0.0 {
-                        1
-                    } else {
-                        slowness(scene, population, row)
-                    };
-            }
-        }
-    }
-
-    /// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
-    pub fn sense(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        active: &[u32],
-        jobs: &mut Jobs,
-    ) -> usize {
-        self.pick_thinkers(scene, population, active);
-        let Self {
-            brains,
-            thinkers,
-            targets,
-            target_agents,
-            tallies,
-            memories,
-            announcements,
-            volumes,
-            squads,
-            ..
-        } = self;
-        let objects = &population.objects;
-        let who = &brains.object;
-        let tasks = &brains.tasks;
-        let posts = &brains.post;
-        let barriers = &brains.barrier;
-        let focus = &brains.focus;
-        targets.set(target_agents.len(), |target| {
-            scene.eye(objects, who[target_agents[target] as usize].index())
-        });
-
-        let fact_context = &FactContext {
-            scene,
-            population,
-            memories,
-            announcements,
-            volumes,
-            squads,
+/// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
+fn pick_thinkers(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    viewers: &[Eye],
+    brains: &mut Brains,
+    squads: &Squads,
+    commands: &Commands,
+    thinkers: &mut Vec<u32>,
+    scan: &mut Scan,
+    active: &[u32],
+) {
+    let clocks = scene.setting.clocks;
+    let rules = scene.setting.rules;
+    thinkers.clear();
+    scan.target_agents.clear();
+    scan.factions_at_large.clear();
+    scan.factions_at_large
+        .resize(rules.factions.len(), AtLarge::default());
+    for agent_type in active
+        .iter()
+        .map(|&agent| scene.agent_type(objects, brains.object[agent as usize].index()))
+    {
+        let Some(own) = agent_type.faction else {
+            continue;
         };
-        tallies.fill(0);
-        let runs = brains
-            .contacts
-            .part()
-            .deal(thinkers, GRAIN)
-            .zip(brains.alert.part().deal(thinkers, GRAIN))
-            .zip(&mut *tallies);
-        jobs.for_each(
-            c"sense",
-            runs,
-            |(((active, mut contacts), (_, mut alerts)), tests), _| {
-                for agent in active.iter().map(|&agent| agent as usize) {
-                    let row = who[agent].index();
-                    let known = &{ contacts[agent] };
-                    let before = alerts[agent];
-                    let contacts = &mut contacts[agent];
-                    let agent_type = scene.agent_type(objects, row);
-                    let view = View {
-                        fact_context,
-                        agent,
-                        row,
-                        tasks: &tasks[agent],
-                        alert: &before,
-                        post: &posts[agent],
-                        barrier: &barriers[agent],
-                        contacts: known,
-                        target: None,
-                    };
-                    contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
-                    if let Some(sight) = agent_type
-                        .senses
-                        .sight
-                        .as_ref()
-                        .filter(|_| objects.decides(row))
-                    {
-                        let gaze = scene.gaze(objects, row, sight, before.level(), &tasks[agent]);
-                        let mut lots = Random::new(scene.setting.clocks.frame, who[agent].into());
-                        *tests += targets.look(scene.setting.simd, &gaze, |target, eye| {
-                            let other = who[target_agents[target] as usize];
-                            let theirs = &tasks[target_agents[target] as usize];
-                            let is_new_body = |kind: usize| {
-                                before.level() != AlertLevel::Combat
-                                    && memories[agent][kind].source != other
-                                    && scene.are_allies(population, row, other.index())
-                            };
-                            let is_of_note = match objects.health[other.index()] > 0.0 {
-                                true if agent_type.party.is_some() => {
-                                    known.iter().any(|foe| foe.object == other)
-                                }
-                                true => {
-                                    scene.is_hostile(population, row, other.index())
-                                        && !view.is_blind_to(other.index())
-                                }
-                                false => agent_type.senses.finds.is_some_and(is_new_body),
-                            };
-                            if is_of_note {
-                                let in_cover = (scene.shelter(objects, other.index(), theirs)
-                                    != CoverHeight::Open)
-                                    .into();
-                                let mut seen = Contact::of(other, objects.position(other.index()));
-                                seen.in_cover = in_cover;
-                                notice(
-                                    &view,
-                                    &gaze,
-                                    sight,
-                                    contacts,
-                                    seen,
-                                    eye,
-                                    lots.between(0.0, 1.0),
-                                );
-                            }
-                        });
-                    }
-                    review(&view, contacts, &mut alerts[agent]);
-                    pick_target(&view, contacts, &mut alerts[agent], focus[agent]);
-                }
-            },
-        );
-        tallies.iter().sum()
+        scan.factions_at_large[own].finds |= agent_type.senses.finds.is_some();
+        if agent_type.senses.sight.is_some()
+            && agent_type.party.is_none()
+            && !std::mem::replace(&mut scan.factions_at_large[own].is_real, true)
+        {
+            for (other, at_large) in scan.factions_at_large.iter_mut().enumerate() {
+                at_large.is_sought |= relation::is_hostile(rules, objects, own, other);
+            }
+        }
     }
+    for (number, agent) in active.iter().map(|&agent| (agent, agent as usize)) {
+        let row = brains.object[agent].index();
+        let agent_type = scene.agent_type(objects, row);
+        let at_large = agent_type
+            .faction
+            .map(|faction| scan.factions_at_large[faction])
+            .unwrap_or_default();
+        if if objects.health[row] > 0.0 {
+            at_large.is_sought || squads.duties[agent].allegiance.is_foe == 1
+        } else {
+            at_large.finds && corpse::is_news(objects, brains, squads, agent, clocks.play)
+        } {
+            scan.target_agents.push(number);
+        }
+        let alert = &mut brains.alert[agent];
+        let awake = &mut brains.awake[agent];
+        if objects.decides(row) {
+            let has_target =
+                alert.level() == AlertLevel::Combat && brains.contacts[agent][0].known == 1;
+            let is_on_duty = squads.duties[agent].role != populace_core::Name::default()
+                && objects.routine[row].phase == populace_meta::Phase::SUSPENDED;
+            let script = brains.post[agent].script();
+            *awake |= u8::from(alert.advance(
+                &agent_type.senses.temper,
+                has_target,
+                is_on_duty,
+                script,
+                clocks.play,
+                clocks.step,
+            ));
+        } else if objects.is_suspended(row) {
+            continue;
+        }
+        if *awake == 0
+            && !(clocks.frame as u32)
+                .wrapping_add(number)
+                .is_multiple_of(brains.period[agent].max(1))
+        {
+        } else if commands.is_committed(agent, clocks.play) && objects.decides(row) {
+            // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
+            *awake = 1;
+        } else {
+            thinkers.push(number);
+            brains.period[agent] = agent_type.think_frames
+                * if alert.value > 0.0 {
+                    1
+                } else {
+                    slowness(scene, objects, viewers, row)
+                };
+        }
+    }
+}
+
+/// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
+pub fn sense(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    viewers: &[Eye],
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    commands: &Commands,
+    thinkers: &mut Vec<u32>,
+    scan: &mut Scan,
+    active: &[u32],
+    jobs: &mut Jobs,
+) -> usize {
+    pick_thinkers(
+        scene,
+        objects,
+        viewers,
+        brains,
+        &knowledge.squads,
+        commands,
+        thinkers,
+        scan,
+        active,
+    );
+
+    let who = &brains.object;
+    let tasks = &brains.tasks;
+    let posts = &brains.post;
+    let barriers = &brains.barrier;
+    let focus = &brains.focus;
+    scan.targets.set(scan.target_agents.len(), |target| {
+        scene.eye(objects, who[scan.target_agents[target] as usize].index())
+    });
+
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    scan.tallies.fill(0);
+    let runs = brains
+        .contacts
+        .part()
+        .deal(thinkers, GRAIN)
+        .zip(brains.alert.part().deal(thinkers, GRAIN))
+        .zip(&mut scan.tallies);
+    jobs.for_each(
+        c"sense",
+        runs,
+        |(((active, mut contacts), (_, mut alerts)), tests), _| {
+            for agent in active.iter().map(|&agent| agent as usize) {
+                let row = who[agent].index();
+                let known = &{ contacts[agent] };
+                let before = alerts[agent];
+                let contacts = &mut contacts[agent];
+                let agent_type = scene.agent_type(objects, row);
+                let view = View {
+                    fact_context,
+                    agent,
+                    row,
+                    tasks: &tasks[agent],
+                    alert: &before,
+                    post: &posts[agent],
+                    barrier: &barriers[agent],
+                    contacts: known,
+                    target: None,
+                };
+                contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
+                if let Some(sight) = agent_type
+                    .senses
+                    .sight
+                    .as_ref()
+                    .filter(|_| objects.decides(row))
+                {
+                    let gaze =
+                        sight::gaze(scene, objects, row, sight, before.level(), &tasks[agent]);
+                    let mut lots = Random::new(scene.setting.clocks.frame, who[agent].into());
+                    *tests += scan.targets.look(scene.setting.simd, &gaze, |target, eye| {
+                        let other = who[scan.target_agents[target] as usize];
+                        let theirs = &tasks[scan.target_agents[target] as usize];
+                        let is_new_body = |kind: usize| {
+                            before.level() != AlertLevel::Combat
+                                && knowledge.memories[agent][kind].source != other
+                                && scene.are_allies(objects, row, other.index())
+                        };
+                        let is_of_note = match objects.health[other.index()] > 0.0 {
+                            true if agent_type.party.is_some() => {
+                                known.iter().any(|foe| foe.object == other)
+                            }
+                            true => {
+                                scene.is_hostile(objects, row, other.index())
+                                    && !sight::is_blind_to(&view, other.index())
+                            }
+                            false => agent_type.senses.finds.is_some_and(is_new_body),
+                        };
+                        if is_of_note {
+                            let in_cover = (sight::shelter(scene, objects, other.index(), theirs)
+                                != CoverHeight::Open)
+                                .into();
+                            let mut seen = Contact::of(other, objects.position(other.index()));
+                            seen.in_cover = in_cover;
+                            notice(
+                                &view,
+                                &gaze,
+                                sight,
+                                contacts,
+                                seen,
+                                eye,
+                                lots.between(0.0, 1.0),
+                            );
+                        }
+                    });
+                }
+                review(&view, contacts, &mut alerts[agent]);
+                pick_target(&view, contacts, &mut alerts[agent], focus[agent]);
+            }
+        },
+    );
+    scan.tallies.iter().sum()
 }

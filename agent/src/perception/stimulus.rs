@@ -3,18 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::validity::{are_tame, is_point};
-use populace_core::{
-    Cause, Cuboid, Duration, Event, EventKind, Events, FactType, Fault, NONE, Name, ObjectId, Time,
-    seconds,
-};
-use populace_meta::Population;
+use populace_core::{Duration, FactType, Name, ObjectId, Time, seconds};
 use serde::{Deserialize, Serialize};
 
 use crate::facts::subject::Spot;
-use crate::perception::alert::FULL;
-use crate::perception::contact::Contact;
 use crate::perception::sector::Sector;
-use crate::{Agents, AlertLevel, PARAMETERS, Scene, Volume};
+use crate::{AlertLevel, PARAMETERS};
 
 /// Something that has happened in the game, of a kind that content declares.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,20 +110,20 @@ impl StimulusKind {
 /// The last stimulus of one kind that an NPC sensed.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Memory {
-    at: Time,
+pub struct Memory {
+    pub(crate) at: Time,
     pub(crate) source: ObjectId,
     pub(crate) position: Vec3,
     pub(crate) parameters: [f32; PARAMETERS],
     pub(crate) area: Sector,
     /// Zero until there has been one.
-    state: u32,
+    pub(crate) state: u32,
 }
 
 impl Memory {
-    const SENSED: u32 = 1;
+    pub(super) const SENSED: u32 = 1;
     /// It will be sensed at its time.
-    const PUT_OFF: u32 = 2;
+    pub(super) const PUT_OFF: u32 = 2;
 
     #[inline]
     pub(crate) fn if_fresh(&self, kind: &StimulusKind, now: Time) -> Option<&Self> {
@@ -153,275 +147,5 @@ impl Memory {
 
     pub(crate) fn age(&self, now: Time) -> f32 {
         seconds(now - self.at)
-    }
-}
-
-impl Agents {
-    /// Lets a stimulus bear on the alertness of the NPC `agent`, and in combat on what that knows of its `source`.
-    fn take_alarm(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        kind: &StimulusKind,
-        memory: &Memory,
-    ) {
-        let source = memory.source;
-        let vigilance = self
-            .brains
-            .view(&self.fact_context(scene, population), agent)
-            .vigilance();
-        let row = self.brains.object[agent].index();
-        let alert = &mut self.brains.alert[agent];
-        if kind.alertness > 0.0 {
-            if self.brains.contacts[agent][0].known == 0 {
-                alert.attend_to(source, memory.position, scene.now());
-            }
-            // What starts a fight by itself does so however lax the NPC is.
-            let amount = if kind.alertness < FULL {
-                kind.alertness * vigilance
-            } else {
-                FULL
-            };
-            alert.raise(
-                &scene.agent_type(&population.objects, row).senses.temper,
-                amount,
-                kind.cap,
-                scene.now(),
-            );
-        }
-        let is_news =
-            alert.level() == AlertLevel::Combat && (kind.alertness > 0.0 || kind.threat != 0.0);
-        if let Some(other) = scene.hostile(population, row, source).filter(|_| is_news) {
-            let place = if kind.reveals {
-                population.objects.position(other)
-            } else {
-                memory.position
-            };
-            let threat = kind.threat * kind.threat_by.map_or(1.0, |nth| memory.parameters[nth]);
-            self.make_room(
-                agent,
-                source,
-                if kind.reveals { f32::INFINITY } else { threat },
-            );
-            if let Some(contact) = self
-                .learn_of(scene, population, agent, other, place)
-                .filter(|contact| contact.is_fixed == 0)
-            {
-                contact.threat = (contact.threat + threat).clamp(-1e9, 1e9);
-            }
-        }
-        if let Some(teller) = population
-            .ids
-            .row(source)
-            .and_then(|row| population.objects.agent_of(row))
-            .filter(|_| kind.tells)
-        {
-            for contact in self.brains.contacts[teller] {
-                if contact.known == 1 && scene.hostile(population, row, contact.object).is_some() {
-                    self.learn(
-                        scene,
-                        agent,
-                        &Contact {
-                            is_first_hand: 0,
-                            ..contact
-                        },
-                    );
-                }
-            }
-        }
-    }
-
-    /// Has the object in `row` sense a stimulus of the kind with this `number` now.
-    fn sense_stimulus(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        row: usize,
-        number: usize,
-        memory: Memory,
-        events: &mut Events,
-    ) {
-        let kind = &scene.definitions.stimuli[number];
-        if let Some(agent) = population.objects.agent_of(row) {
-            self.memories[agent][number] = memory;
-            self.brains.awake[agent] |= u8::from(kind.is_urgent);
-            if population.objects.decides(row) {
-                self.take_alarm(scene, population, agent, kind, &memory);
-            }
-        }
-        let event = Event::new(
-            EventKind::Sensed,
-            population.id(row),
-            kind.name,
-            Cause::default(),
-        );
-        events.push(event.with(memory.source, NONE, 0.0));
-        self.write_all(scene, population, row, kind.writes, events);
-    }
-
-    /// The same for the NPC `agent`, but the first of a run comes later the farther off that is.
-    pub(crate) fn reach_with(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        number: usize,
-        memory: Memory,
-        events: &mut Events,
-    ) {
-        let kind = &scene.definitions.stimuli[number];
-        let row = self.brains.object[agent].index();
-        let last = &mut self.memories[agent][number];
-        if kind.stagger == 0 || last.if_fresh(kind, scene.now()).is_some() {
-            return self.sense_stimulus(scene, population, row, number, memory, events);
-        }
-        let share = population.objects.position(row).distance(memory.position)
-            / memory.area.radius.max(1e-3);
-        let at = scene.now() + 1 + (kind.stagger as f32 * share.min(1.0)) as Time;
-        let at = if last.state == Memory::PUT_OFF {
-            last.at.min(at)
-        } else {
-            at
-        };
-        let due_at = &mut self.squads.duties[agent].due_at;
-        *last = Memory {
-            at,
-            state: Memory::PUT_OFF,
-            ..memory
-        };
-        *due_at = if *due_at == 0 { at } else { at.min(*due_at) };
-    }
-
-    /// Has each stimulus be sensed that was put off until now.
-    pub(crate) fn deliver_stimuli(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        active: &[u32],
-        events: &mut Events,
-    ) {
-        for agent in active.iter().map(|&agent| agent as usize) {
-            if !(1..=scene.now()).contains(&self.squads.duties[agent].due_at) {
-                continue;
-            }
-            let row = self.brains.object[agent].index();
-            let mut next = None::<Time>;
-            for number in 0..scene.definitions.stimuli.len() {
-                match self.memories[agent][number] {
-                    memory if memory.state != Memory::PUT_OFF => {}
-                    memory if memory.at > scene.now() => {
-                        next = next.into_iter().chain([memory.at]).min()
-                    }
-                    memory => {
-                        let memory = Memory {
-                            at: scene.now(),
-                            state: Memory::SENSED,
-                            ..memory
-                        };
-                        self.sense_stimulus(scene, population, row, number, memory, events);
-                    }
-                }
-            }
-            self.squads.duties[agent].due_at = next.unwrap_or(0);
-        }
-    }
-
-    /// Has those sense a `stimulus`, which is in our space, whom it reaches.
-    pub fn take_stimulus(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        active: &[u32],
-        stimulus: &Stimulus,
-        events: &mut Events,
-    ) -> Result<(), Fault> {
-        let number = scene
-            .definitions
-            .stimuli
-            .iter()
-            .position(|kind| kind.name == stimulus.name)
-            .ok_or(Fault::NoStimulus)?;
-        let kind = &scene.definitions.stimuli[number];
-        let mut memory = kind.memory(scene.now(), stimulus.position.into(), stimulus.source);
-        for (nth, (_, kind, default)) in kind.parameters.iter().enumerate() {
-            memory.parameters[nth] = match stimulus.parameters.map_or(*default, |given| given[nth])
-            {
-                value if value.is_nan() => *default,
-                value if !value.is_finite() => return Err(Fault::NotFinite),
-                value if !kind.has(value) => return Err(Fault::OutOfRange),
-                value => value + 0.0,
-            };
-        }
-        let radius = match stimulus.radius {
-            0.0 => kind.radius,
-            radius if !radius.is_finite() => return Err(Fault::NotFinite),
-            // That covers any level from anywhere in it.
-            radius if radius > 0.0 => radius.min(60_000.0),
-            _ => return Err(Fault::OutOfRange),
-        };
-        if !(0.0..=360.0).contains(&stimulus.angle) {
-            return Err(Fault::OutOfRange);
-        }
-        memory.area = Sector::new(radius, stimulus.facing.into(), stimulus.angle);
-        if !stimulus.target.is_null() {
-            let row = population.ids.row(stimulus.target).ok_or(Fault::NoObject)?;
-            if kind.harms {
-                self.note_harm(scene, population, row, stimulus.source);
-            }
-            self.sense_stimulus(scene, population, row, number, memory, events);
-            population.frighten(&scene.setting, row, (kind.name, memory.position), events);
-            if kind.threat > 0.0 {
-                self.avenge(scene, population, stimulus.target, stimulus.source);
-            }
-            return Ok(());
-        }
-        let source = population.ids.row(stimulus.source);
-        for agent in active.iter().map(|&agent| agent as usize) {
-            let row = self.brains.object[agent].index();
-            let objects = &population.objects;
-            let is_meant = || match kind.reaches {
-                Reaches::All => source != Some(row),
-                Reaches::Allies => {
-                    source.is_some_and(|source| scene.are_allies(population, row, source))
-                }
-                Reaches::Foes => {
-                    source.is_some_and(|source| scene.is_hostile(population, row, source))
-                }
-            };
-            if memory.area.covers(
-                objects.position(row) - memory.position,
-                scene.radius(objects, row),
-            ) && objects.decides(row)
-                && is_meant()
-            {
-                self.reach_with(scene, population, agent, number, memory, events);
-            }
-        }
-        population.spread_fright(
-            &scene.setting,
-            (kind.name, memory.position),
-            radius,
-            stimulus.source,
-            events,
-        );
-        if let Some((name, lasts)) = kind.leaves {
-            let radius = radius.min(25_000.0);
-            let until = scene.now() + scene.setting.clocks.in_play(lasts.clock, lasts.length);
-            let cuboid = Cuboid {
-                base: memory.position - Vec3::Y * radius,
-                facing: Vec3::X,
-                size: Vec3::splat(2.0 * radius),
-            };
-            self.volumes
-                .add(Volume {
-                    until,
-                    cuboid,
-                    name,
-                    ..Volume::zeroed()
-                })
-                .ok_or(Fault::OutOfRange)?;
-        }
-        Ok(())
     }
 }

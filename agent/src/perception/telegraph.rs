@@ -2,17 +2,22 @@
 
 use glam::{Vec2, Vec3};
 use populace_core::{
-    Events, Metres, Names, PlayDuration, Reader, Time, Within, flat, flat_direction,
+    Events, Metres, Names, PlayDuration, Reader, Tickets, Time, Within, flat, flat_direction,
 };
 use populace_meta::Population;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::facts::subject::Subject;
+use crate::facts::values::FactContext;
+use crate::perception::delivery;
+use crate::perception::rays::RayQuestion;
 use crate::tasks::action::Values;
+use crate::tasks::command::Commands;
 use crate::tasks::task::Task;
 use crate::{
-    Action, AgentDefinitions, Agents, Command, CommandKind, PARAMETERS, Parameter, Scene, Stimulus,
+    Action, AgentDefinitions, Brains, Command, CommandKind, Knowledge, PARAMETERS, Parameter,
+    Scene, Stimulus,
 };
 
 #[derive(Deserialize)]
@@ -118,61 +123,64 @@ impl Action {
     }
 }
 
-impl Agents {
-    pub(crate) fn announce(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        channel: usize,
-        action: &Action,
-        active: &[u32],
-        events: &mut Events,
-    ) {
-        let Some(telegraph) = &action.telegraph else {
-            return;
-        };
-        let fact_context = &self.fact_context(scene, population);
-        let view = self.brains.view(fact_context, agent);
-        let object = self.brains.object[agent];
-        let here = view.position();
-        let own = population.objects.facing[view.row];
-        let aimed_at = view
-            .locate(action.subject.unwrap_or(Subject::Target))
-            .map(|spot| spot.place);
-        let turned = telegraph
-            .turn
-            .map(|turn| turn.rotate(flat(own)))
-            .map(|it| Vec3::new(it.x, 0.0, it.y));
-        let facing = turned
-            .or_else(|| flat_direction(aimed_at? - here))
-            .unwrap_or(own);
-        let place = match aimed_at {
-            Some(place) if telegraph.on_target => place,
-            _ => here,
-        };
-        let task = &view.tasks[channel];
+pub(crate) fn announce(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    brains: &mut Brains,
+    knowledge: &mut Knowledge,
+    rays: &mut Tickets<RayQuestion>,
+    commands: &mut Commands,
+    agent: usize,
+    channel: usize,
+    action: &Action,
+    active: &[u32],
+    events: &mut Events,
+) {
+    let Some(telegraph) = &action.telegraph else {
+        return;
+    };
+    let fact_context = &FactContext::new(scene, &population.objects, &population.places, knowledge);
+    let view = brains.view(fact_context, agent);
+    let object = brains.object[agent];
+    let here = view.position();
+    let own = population.objects.facing[view.row];
+    let aimed_at = view
+        .locate(action.subject.unwrap_or(Subject::Target))
+        .map(|spot| spot.place);
+    let turned = telegraph
+        .turn
+        .map(|turn| turn.rotate(flat(own)))
+        .map(|it| Vec3::new(it.x, 0.0, it.y));
+    let facing = turned
+        .or_else(|| flat_direction(aimed_at? - here))
+        .unwrap_or(own);
+    let place = match aimed_at {
+        Some(place) if telegraph.on_target => place,
+        _ => here,
+    };
+    let task = &view.tasks[channel];
 
-        let mut command = Command::new(
-            CommandKind::Telegraph,
-            object,
-            scene.definitions.tasks[task.number as usize].name,
-            place,
-            facing,
-        );
-        command.id = task.command;
-        command.destination = (place + facing * telegraph.radius).into();
-        command.angle = telegraph.angle;
-        command.parameters = telegraph.parameters;
-        self.commands.list.push(command);
-        let stimulus = Stimulus {
-            source: object,
-            radius: telegraph.radius,
-            facing: facing.into(),
-            angle: telegraph.angle,
-            parameters: Some(telegraph.parameters.map(|parameter| parameter.number)),
-            ..Stimulus::new(scene.definitions.stimuli[telegraph.kind].name, place.into())
-        };
-        _ = self.take_stimulus(scene, population, active, &stimulus, events);
-    }
+    let mut command = Command::new(
+        CommandKind::Telegraph,
+        object,
+        scene.definitions.tasks[task.number as usize].name,
+        place,
+        facing,
+    );
+    command.id = task.command;
+    command.destination = (place + facing * telegraph.radius).into();
+    command.angle = telegraph.angle;
+    command.parameters = telegraph.parameters;
+    commands.list.push(command);
+    let stimulus = Stimulus {
+        source: object,
+        radius: telegraph.radius,
+        facing: facing.into(),
+        angle: telegraph.angle,
+        parameters: Some(telegraph.parameters.map(|parameter| parameter.number)),
+        ..Stimulus::new(scene.definitions.stimuli[telegraph.kind].name, place.into())
+    };
+    _ = delivery::take_stimulus(
+        scene, population, brains, knowledge, rays, active, &stimulus, events,
+    );
 }

@@ -1,24 +1,20 @@
-//! What NPCs have to do with each other, and the coordinator that keeps it up to date. That runs on one thread, outside of
-//! any tree, which only reads the result as facts.
+//! What NPCs have to do with each other: tokens, barks, disturbances, and what they have made.
 
-pub(crate) mod bark;
-pub(crate) mod disturbance;
-pub(crate) mod token;
+pub mod bark;
+pub mod creations;
+pub mod disturbance;
+pub mod token;
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Column, Events, Name, ObjectId, Rows, Time, state};
-use populace_meta::Population;
+use populace_core::{Column, Name, ObjectId, Rows, Time, state};
 
+use crate::AgentDefinitions;
 use crate::directive::Directives;
 use crate::facts::reachability::Stall;
-use crate::lifecycle::creations::Creation;
 use crate::party::{Allegiance, Fighter};
 use crate::squad::bark::{MOST_SPOKEN, Spoken};
+use crate::squad::creations::Creation;
 use crate::squad::disturbance::{Disturbance, MOST_DISTURBANCES};
-use crate::{AgentDefinitions, Agents, Scene};
-
-/// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.
-const ROUND: u64 = 6;
 
 /// What the coordinator knows of one agent. An empty one is all zeros.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,7 +47,8 @@ pub(crate) struct Duty {
     pub(crate) speed: f32,
 }
 
-pub(crate) struct Squads {
+/// What the coordinator keeps: duties, subjects, directives, disturbances and barks.
+pub struct Squads {
     pub(crate) duties: Column<Duty>,
     /// For each agent, whom it has as each subject that is sought.
     pub(crate) subjects: Rows<ObjectId>,
@@ -93,35 +90,5 @@ impl Squads {
     pub(crate) fn vacate(&mut self, agent: usize) {
         self.duties[agent] = Duty::zeroed();
         self.subjects.clear(agent);
-    }
-}
-
-impl Agents {
-    /// Does this frame's share of the coordinator's work.
-    pub fn coordinate(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        active: &[u32],
-        events: &mut Events,
-    ) {
-        let clocks = scene.setting.clocks;
-        let is_turn =
-            |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
-        self.deliver_stimuli(scene, population, active, events);
-        self.seek_subjects(scene, population, active);
-        self.review_parties(scene, population, active, events);
-        if is_turn(1) {
-            self.hand_out_roles(scene, population, active, events);
-        }
-        if is_turn(2) {
-            self.review_directives(scene, population, events);
-        }
-        if is_turn(4) {
-            self.review_creations(scene, population, events);
-        }
-        if is_turn(5) {
-            self.review_reach(scene, population, active, events);
-        }
     }
 }

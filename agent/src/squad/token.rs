@@ -1,11 +1,12 @@
 //! Tokens, which limit how many do something at once.
 
 use glam::Vec3;
-use populace_core::{Metres, Name, ObjectId, Reader, Value};
-use populace_meta::Population;
+use populace_core::{Claims, Metres, Name, ObjectId, Reader, Value};
+use populace_meta::Objects;
 use serde::Deserialize;
 
-use crate::{Agents, Scene};
+use crate::squad::Squads;
+use crate::{AgentDefinitions, Brains, Scene};
 
 /// A fight with one player and their companions may spread over this many times a token's `within`.
 const PARTY_SPREAD: f32 = 8.0;
@@ -61,92 +62,86 @@ impl Token {
     }
 }
 
-impl Agents {
-    /// Whether those with whom the task would share the kind of token with this `number` have left one. It notes who those are.
-    pub(crate) fn has_token_left(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        channel: usize,
-        number: usize,
-    ) -> bool {
-        let token = scene.definitions.tokens[number];
-        if token.per == Per::World && token.within.is_none() {
-            return true;
-        }
-        let target = self.brains.contacts[agent][0]
-            .if_known()
-            .map_or(0, |target| target.object.index() as u32 + 1);
-        let side = scene
-            .agent_type(&population.objects, self.brains.object[agent].index())
-            .side;
-        let sharers = match token.per {
-            Per::World => (0, Name::default()),
-            Per::Faction => (0, side),
-            Per::Target => (target, side),
-        };
-        let task = &mut self.brains.tasks[agent][channel];
-        (task.aim, task.item) = sharers;
-        let held_anywhere = usize::from(token.room()) - self.claims.room(number);
-        if held_anywhere < token.count.into() {
-            return true;
-        }
-        let own_place = population
-            .objects
-            .position(self.brains.object[agent].index());
-        let own_fight = self.place_of_fight(population, agent);
-        let own_opponent = self.opponent(population, agent);
-        let is_rival = |other: usize| {
-            token.within.is_none_or(|within| {
-                let fight = self.place_of_fight(population, other);
-                let has_same_opponent =
-                    !own_opponent.is_null() && self.opponent(population, other) == own_opponent;
-                // The other side of the same fight has its targets where this one stands.
-                fight.distance(own_fight).min(fight.distance(own_place)) <= within.0
-                    || (has_same_opponent && fight.distance(own_fight) <= PARTY_SPREAD * within.0)
-            })
-        };
-        let all = self
-            .brains
-            .tasks
-            .iter()
-            .enumerate()
-            .flat_map(|(other, tasks)| tasks.iter().map(move |task| (other, task)));
-        let held = all.filter(|&(other, task)| {
-            task.claim.thing() == Some(number)
-                && (task.aim, task.item) == sharers
-                && is_rival(other)
-        });
-        held.count() < token.count.into()
+/// Whether those with whom the task would share the kind of token with this `number` have left one. It notes who those are.
+pub(crate) fn has_token_left(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    squads: &Squads,
+    claims: &Claims,
+    agent: usize,
+    channel: usize,
+    number: usize,
+) -> bool {
+    let token = scene.definitions.tokens[number];
+    if token.per == Per::World && token.within.is_none() {
+        return true;
     }
+    let target = brains.contacts[agent][0]
+        .if_known()
+        .map_or(0, |target| target.object.index() as u32 + 1);
+    let side = scene.agent_type(objects, brains.object[agent].index()).side;
+    let sharers = match token.per {
+        Per::World => (0, Name::default()),
+        Per::Faction => (0, side),
+        Per::Target => (target, side),
+    };
+    let task = &mut brains.tasks[agent][channel];
+    (task.aim, task.item) = sharers;
+    let held_anywhere = usize::from(token.room()) - claims.room(number);
+    if held_anywhere < token.count.into() {
+        return true;
+    }
+    let own_place = objects.position(brains.object[agent].index());
+    let own_fight = place_of_fight(objects, brains, agent);
+    let own_opponent = opponent(objects, brains, squads, agent);
+    let is_rival = |other: usize| {
+        token.within.is_none_or(|within| {
+            let fight = place_of_fight(objects, brains, other);
+            let has_same_opponent =
+                !own_opponent.is_null() && opponent(objects, brains, squads, other) == own_opponent;
+            // The other side of the same fight has its targets where this one stands.
+            fight.distance(own_fight).min(fight.distance(own_place)) <= within.0
+                || (has_same_opponent && fight.distance(own_fight) <= PARTY_SPREAD * within.0)
+        })
+    };
+    let all = brains
+        .tasks
+        .iter()
+        .enumerate()
+        .flat_map(|(other, tasks)| tasks.iter().map(move |task| (other, task)));
+    let held = all.filter(|&(other, task)| {
+        task.claim.thing() == Some(number) && (task.aim, task.item) == sharers && is_rival(other)
+    });
+    held.count() < token.count.into()
+}
 
-    /// The target of the NPC `agent`, or the player whose companion that is.
-    fn opponent(&self, population: &Population, agent: usize) -> ObjectId {
-        let Some(target) = self.brains.contacts[agent][0].if_known() else {
-            return ObjectId::NULL;
-        };
-        let target_agent = population
-            .ids
-            .row(target.object)
-            .and_then(|row| population.objects.agent_of(row));
-        let allegiance = target_agent.map(|agent| &self.squads.duties[agent].allegiance);
-        allegiance
-            .filter(|it| it.is_member == 1 && !it.player.is_null())
-            .map_or(target.object, |it| it.player)
-    }
+/// The target of the NPC `agent`, or the player whose companion that is.
+fn opponent(objects: &Objects, brains: &Brains, squads: &Squads, agent: usize) -> ObjectId {
+    let Some(target) = brains.contacts[agent][0].if_known() else {
+        return ObjectId::NULL;
+    };
+    let target_agent = objects
+        .ids
+        .row(target.object)
+        .and_then(|row| objects.agent_of(row));
+    let allegiance = target_agent.map(|agent| &squads.duties[agent].allegiance);
+    allegiance
+        .filter(|it| it.is_member == 1 && !it.player.is_null())
+        .map_or(target.object, |it| it.player)
+}
 
-    /// Where the fight of the NPC `agent` is: at its target, or else at what it suspects, or else where it stands.
-    fn place_of_fight(&self, population: &Population, agent: usize) -> Vec3 {
-        let target = self.brains.contacts[agent][0]
-            .if_known()
-            .map(|target| target.position);
-        target
-            .or(self.brains.alert[agent].interest())
-            .unwrap_or_else(|| {
-                population
-                    .objects
-                    .position(self.brains.object[agent].index())
-            })
-    }
+/// Where the fight of the NPC `agent` is: at its target, or else at what it suspects, or else where it stands.
+fn place_of_fight(objects: &Objects, brains: &Brains, agent: usize) -> Vec3 {
+    let target = brains.contacts[agent][0]
+        .if_known()
+        .map(|target| target.position);
+    target
+        .or(brains.alert[agent].interest())
+        .unwrap_or_else(|| objects.position(brains.object[agent].index()))
+}
+
+/// How many hold a token of the kind with this number.
+pub fn tokens_held(definitions: &AgentDefinitions, claims: &Claims, token: usize) -> usize {
+    usize::from(definitions.tokens[token].room()) - claims.room(token)
 }

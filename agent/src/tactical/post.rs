@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{ObjectId, VolumeId, worded};
-use populace_meta::{Population, Presence};
+use populace_meta::{Objects, Presence};
 use serde::{Deserialize, Serialize};
 
-use crate::Agents;
+use crate::Brains;
 
 worded! {
     /// A level of alert that a script holds an NPC at. It is taken up at once, and does not decay.
@@ -54,29 +54,23 @@ impl Posting {
     }
 }
 
-impl Agents {
-    /// Gives a live object of any presence its post.
-    pub fn post(&mut self, population: &Population, posting: Posting) {
-        self.postings.retain(|other| other.object != posting.object);
-        if !posting.zone.is_null() || posting.script() != Script::None {
-            self.postings.insert(
-                self.postings
-                    .partition_point(|other| other.object < posting.object),
-                posting,
-            );
-        }
-        let row = posting.object.index();
-        let objects = &population.objects;
-        if objects.presence[row] == Presence::REAL {
-            self.take_post(objects.agent[row] as usize);
-        }
+/// Gives a live object of any presence its post.
+pub fn post(objects: &Objects, brains: &mut Brains, postings: &mut Vec<Posting>, posting: Posting) {
+    postings.retain(|other| other.object != posting.object);
+    if !posting.zone.is_null() || posting.script() != Script::None {
+        postings.insert(
+            postings.partition_point(|other| other.object < posting.object),
+            posting,
+        );
     }
+    let row = posting.object.index();
+    if objects.presence[row] == Presence::REAL {
+        take_post(brains, postings, objects.agent[row] as usize);
+    }
+}
 
-    pub(crate) fn take_post(&mut self, agent: usize) {
-        let place = self
-            .postings
-            .binary_search_by_key(&self.brains.object[agent], |posting| posting.object);
-        self.brains.post[agent] = place.map_or(Posting::zeroed(), |place| self.postings[place]);
-        self.wake(agent);
-    }
+pub(crate) fn take_post(brains: &mut Brains, postings: &[Posting], agent: usize) {
+    let place = postings.binary_search_by_key(&brains.object[agent], |posting| posting.object);
+    brains.post[agent] = place.map_or(Posting::zeroed(), |place| postings[place]);
+    brains.wake(agent);
 }

@@ -3,12 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Name, Time};
-use populace_meta::Population;
+use populace_meta::{Objects, Places};
 use populace_nav::Stage;
 
-use crate::facts::values::View;
+use crate::facts::sight;
+use crate::facts::values::{FactContext, View};
 use crate::tasks::kinds::{Search, TaskKind};
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
 /// The most positions that are struck off at once. Past that, the oldest is searched again sooner.
 pub(crate) const MOST_STRUCK: usize = 16_384;
@@ -21,7 +22,7 @@ const BATCH: usize = 64;
 /// A position that one side has seen.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Struck {
+pub struct Struck {
     number: u32,
     side: Name,
     until: Time,
@@ -55,94 +56,103 @@ fn strike(all: &mut Vec<Struck>, struck: Struck) {
     }
 }
 
-impl Agents {
-    /// Has each searcher whose turn it is strike off what it sees. Returns how many rays that took.
-    pub fn look_round(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        active: &[u32],
-    ) -> usize {
-        let objects = &population.objects;
-        let frame = scene.setting.clocks.frame;
-        let mut rays = 0;
-        if frame.is_multiple_of(LOOKS_EVERY) {
-            self.struck.retain(|struck| struck.until > scene.now());
-        }
-        for agent in active
-            .iter()
-            .filter(|&&agent| (frame + u64::from(agent)).is_multiple_of(LOOKS_EVERY))
-            .map(|&agent| agent as usize)
-        {
-            let row = self.brains.object[agent].index();
-            let tasks = &self.brains.tasks[agent];
-            let searching = |task| {
-                if let TaskKind::Search(Search { range, forget, .. }) = scene.definitions.kind(task)
-                {
-                    Some((task, range, forget))
-                } else {
-                    None
-                }
-            };
-            let Some((task, range, forget)) = tasks.iter().find_map(searching) else {
-                continue;
-            };
-            let agent_type = scene.agent_type(objects, row);
-            let place = objects.position(row);
-            let gaze = agent_type.senses.sight.as_ref().map(|sight| {
-                scene.gaze(objects, row, sight, self.brains.alert[agent].level(), tasks)
-            });
-            let struck = |number: u32| Struck {
-                number,
-                side: agent_type.side,
-                until: scene.now() + forget,
-            };
-            if let Some(own) = task.cover()
-                && objects.journey[row].stage == Stage::ARRIVED
-            {
-                strike(&mut self.struck, struck(own as u32));
-            }
-            let mut positions = scene.covers.within(place, range).peekable();
-            while positions.peek().is_some() {
-                let mut numbers = [0; BATCH];
-                let mut segments = [[Vec3::ZERO; 2]; BATCH];
-                let mut clear = [false; BATCH];
-                let mut count = 0;
-                while let Some((number, cover)) = positions.next_if(|_| count < BATCH) {
-                    let segment = [scene.eye(objects, row), cover.position + Vec3::Y * 0.8];
-                    let is_in_view = cover.position.distance(place) < AT_HAND
-                        || gaze.zip(agent_type.senses.sight.as_ref()).is_some_and(
-                            |(gaze, sight)| {
-                                let fact_context = &self.fact_context(scene, population);
-                                gaze.zone(
-                                    segment[1],
-                                    View {
-                                        target: None,
-                                        ..self.brains.view(fact_context, agent)
-                                    }
-                                    .clarity(sight, segment),
-                                )
-                                .is_some()
-                            },
-                        );
-                    if is_in_view
-                        && !is_struck(&self.struck, agent_type.side, number as usize)
-                        && scene.scenery.knows(segment)
-                    {
-                        numbers[count] = number;
-                        segments[count] = segment;
-                        count += 1;
-                    }
-                }
-                scene.test_sight(&segments[..count], &mut clear[..count]);
-                (0..count)
-                    .filter(|&nth| clear[nth])
-                    .for_each(|nth| strike(&mut self.struck, struck(numbers[nth])));
-                rays += count;
-            }
-        }
-        rays
+/// Has each searcher whose turn it is strike off what it sees. Returns how many rays that took.
+pub fn look_round(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &Knowledge,
+    struck: &mut Vec<Struck>,
+    active: &[u32],
+) -> usize {
+    let frame = scene.setting.clocks.frame;
+    let mut rays = 0;
+    if frame.is_multiple_of(LOOKS_EVERY) {
+        struck.retain(|it| it.until > scene.now());
     }
+    for agent in active
+        .iter()
+        .filter(|&&agent| (frame + u64::from(agent)).is_multiple_of(LOOKS_EVERY))
+        .map(|&agent| agent as usize)
+    {
+        let row = brains.object[agent].index();
+        let tasks = &brains.tasks[agent];
+        let searching = |task| {
+            if let TaskKind::Search(Search { range, forget, .. }) = scene.definitions.kind(task) {
+                Some((task, range, forget))
+            } else {
+                None
+            }
+        };
+        let Some((task, range, forget)) = tasks.iter().find_map(searching) else {
+            continue;
+        };
+        let agent_type = scene.agent_type(objects, row);
+        let place = objects.position(row);
+        let gaze = agent_type.senses.sight.as_ref().map(|sight| {
+            sight::gaze(
+                scene,
+                objects,
+                row,
+                sight,
+                brains.alert[agent].level(),
+                tasks,
+            )
+        });
+        let seen = |number: u32| Struck {
+            number,
+            side: agent_type.side,
+            until: scene.now() + forget,
+        };
+        if let Some(own) = task.cover()
+            && objects.journey[row].stage == Stage::ARRIVED
+        {
+            strike(struck, seen(own as u32));
+        }
+        let mut positions = scene.covers.within(place, range).peekable();
+        while positions.peek().is_some() {
+            let mut numbers = [0; BATCH];
+            let mut segments = [[Vec3::ZERO; 2]; BATCH];
+            let mut clear = [false; BATCH];
+            let mut count = 0;
+            while let Some((number, cover)) = positions.next_if(|_| count < BATCH) {
+                let segment = [scene.eye(objects, row), cover.position + Vec3::Y * 0.8];
+                let is_in_view = cover.position.distance(place) < AT_HAND
+                    || gaze
+                        .zip(agent_type.senses.sight.as_ref())
+                        .is_some_and(|(gaze, sight)| {
+                            let fact_context = &FactContext::new(scene, objects, places, knowledge);
+                            gaze.zone(
+                                segment[1],
+                                sight::clarity(
+                                    &View {
+                                        target: None,
+                                        ..brains.view(fact_context, agent)
+                                    },
+                                    sight,
+                                    segment,
+                                ),
+                            )
+                            .is_some()
+                        });
+                if is_in_view
+                    && !is_struck(struck, agent_type.side, number as usize)
+                    && scene.scenery.knows(segment)
+                {
+                    numbers[count] = number;
+                    segments[count] = segment;
+                    count += 1;
+                }
+            }
+            scene.test_sight(&segments[..count], &mut clear[..count]);
+            (0..count)
+                .filter(|&nth| clear[nth])
+                .for_each(|nth| strike(struck, seen(numbers[nth])));
+            rays += count;
+        }
+    }
+    rays
 }
 
 #[cfg(test)]

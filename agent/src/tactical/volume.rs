@@ -6,12 +6,12 @@ use populace_core::validity::{MOST_COUNT, Validity, ascend, is_point};
 use populace_core::{
     Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state,
 };
-use populace_meta::{Ambience, Population};
+use populace_meta::Ambience;
 use populace_nav::Area;
 use populace_tactics::Lure;
 use serde::Deserialize;
 
-use crate::{AgentDefinitions, Agents, Scene};
+use crate::{AgentDefinitions, Scene};
 
 /// The most volumes at once.
 pub const MAX_VOLUMES: usize = 1024;
@@ -92,10 +92,10 @@ pub struct Volume {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Death {
-    until: Time,
-    place: Vec3,
-    side: Name,
+pub(crate) struct Death {
+    pub(crate) until: Time,
+    pub(crate) place: Vec3,
+    pub(crate) side: Name,
 }
 
 /// All volumes of a world.
@@ -103,7 +103,7 @@ pub struct Volumes {
     /// In the order of their ids.
     pub(crate) all: Column<Volume>,
     pub(crate) last_id: u64,
-    deaths: Column<Death>,
+    pub(crate) deaths: Column<Death>,
 }
 
 state!(Volumes { "all" = all, "last_id" = last_id, "deaths" = deaths });
@@ -384,107 +384,21 @@ impl Volumes {
     }
 }
 
-impl Agents {
-    /// The volumes.
-    pub fn volumes(&self) -> &Volumes {
-        &self.volumes
-    }
-
-    /// The same, for changing.
-    pub fn volumes_mut(&mut self) -> &mut Volumes {
-        &mut self.volumes
-    }
-
-    /// Ends the volumes that have run out, and tells the meta AI of those that have a mood.
-    pub fn review_volumes(&mut self, scene: &Scene<'_>, population: &mut Population) {
-        self.volumes.expire(scene.now());
-        let ambience = |volume: &Volume| {
-            let kind = scene
-                .definitions
-                .volumes
-                .iter()
-                .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)?;
-            Some(Ambience {
-                id: u64::from(volume.id) as u32,
-                cuboid: volume.cuboid,
-                mood: kind.mood?,
-            })
-        };
-        population.ambiences.clear();
-        population
-            .ambiences
-            .extend(self.volumes.all.iter().filter_map(ambience));
-    }
-
-    /// Has the allies in earshot of the real object in `row`, which has just died, take up the fight, unless the host had taken charge of it. Where another of its
-    /// side has died lately, that ground is closed to them.
-    pub(crate) fn mourn(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize) {
-        let mut is_heard = false;
-        let objects = &population.objects;
-        let now = scene.now();
-        let agent_type = scene.agent_type(objects, row);
-        let place = objects.position(row);
-        for (&object, alert) in self
-            .brains
-            .object
+/// Ends the volumes that have run out, and tells the meta AI of those that have a mood.
+pub fn review_volumes(scene: &Scene<'_>, ambiences: &mut Vec<Ambience>, volumes: &mut Volumes) {
+    volumes.expire(scene.now());
+    let ambience = |volume: &Volume| {
+        let kind = scene
+            .definitions
+            .volumes
             .iter()
-            .zip(self.brains.alert.iter_mut())
-            .filter(|(object, _)| !object.is_null())
-        {
-            if !objects.is_suspended(row)
-                && objects.decides(object.index())
-                && scene.is_in_earshot(population, row, object.index())
-            {
-                is_heard = true;
-                if alert.level() != crate::AlertLevel::Combat {
-                    alert.attend_to(population.id(row), place, now);
-                }
-                alert.fight(now, now);
-            }
-        }
-        self.brains.alert[objects.agent[row] as usize] = Zeroable::zeroed();
-        population.objects.control[row].set(populace_meta::Control::FOUND, is_heard);
-
-        let temper = &agent_type.senses.temper;
-        let deaths = &mut self.volumes.deaths;
-        let death = Death {
-            until: now + temper.closes_for,
-            place,
-            side: agent_type.side,
-        };
-        let is_near = |other: &&Death| {
-            other.side == death.side
-                && other.until > now
-                && other.place.distance(place) < temper.deaths_within
-        };
-        let other = deaths
-            .iter()
-            .filter(is_near)
-            .max_by_key(|other| other.until)
-            .map(|other| other.place);
-        deaths
-            .iter_mut()
-            .min_by_key(|other| other.until)
-            .into_iter()
-            .for_each(|oldest| *oldest = death);
-        if let Some(other) = other
-            && agent_type.faction.is_some()
-        {
-            let span = (other - place).abs();
-            let margin = temper.deaths_within;
-            let base = ((other + place) / 2.0).with_y(other.y.min(place.y) - 1.0);
-            let cuboid = Cuboid {
-                base,
-                facing: Vec3::X,
-                size: span + Vec3::new(margin, 3.0, margin),
-            };
-            self.volumes.add(Volume {
-                until: death.until,
-                cuboid,
-                name: death.side,
-                is_closed_ground: 1,
-                ..Volume::zeroed()
-            });
-        }
-    }
+            .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)?;
+        Some(Ambience {
+            id: u64::from(volume.id) as u32,
+            cuboid: volume.cuboid,
+            mood: kind.mood?,
+        })
+    };
+    ambiences.clear();
+    ambiences.extend(volumes.all.iter().filter_map(ambience));
 }

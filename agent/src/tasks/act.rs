@@ -3,59 +3,42 @@
 //! A task writes only its own row here. For a claim, a ticket or a command it moves to a step that Resolve looks for.
 
 use populace_core::{Jobs, Parts};
-use populace_meta::Population;
+use populace_meta::{Objects, Places};
 use populace_planner::tree::Status;
 
 use crate::facts::values::FactContext;
 use crate::tables::{BrainsPart, GRAIN};
 use crate::tactical::search::Struck;
 use crate::tasks::context::StepContext;
+use crate::tasks::course;
 use crate::tasks::course::Bound;
 use crate::tasks::kinds::TaskKind;
 use crate::tasks::task::Step;
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
-impl Agents {
-    /// Steps the tasks of all `active`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
-    pub fn act(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        active: &[u32],
-        jobs: &mut Jobs,
-    ) {
-        let Self {
-            brains,
-            memories,
-            announcements,
-            volumes,
-            squads,
-            struck,
-            ..
-        } = self;
-        let fact_context = &FactContext {
-            scene,
-            population,
-            memories,
-            announcements,
-            volumes,
-            squads,
-        };
-        jobs.for_each(
-            c"act",
-            brains.part().deal(active, GRAIN),
-            |(active, mut brains), _| {
-                for agent in active.iter().map(|&agent| agent as usize) {
-                    for channel in brains.tasks[agent].channels() {
-                        step_task(fact_context, struck, &mut brains, agent, channel);
-                    }
+/// Steps the tasks of all `active`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
+pub fn act(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    struck: &[Struck],
+    active: &[u32],
+    jobs: &mut Jobs,
+) {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    jobs.for_each(
+        c"act",
+        brains.part().deal(active, GRAIN),
+        |(active, mut brains), _| {
+            for agent in active.iter().map(|&agent| agent as usize) {
+                for channel in brains.tasks[agent].channels() {
+                    step_task(fact_context, struck, &mut brains, agent, channel);
                 }
-            },
-        );
-    }
-
-    /// The arena in which no job of real NPCs allocates.
-    pub const ARENA_BYTES: usize = crate::locomotion::walk::ARENA_BYTES;
+            }
+        },
+    );
 }
 
 /// Steps one task. One that moves fails before its body would enter a hazard or leave its zone.
@@ -87,11 +70,11 @@ fn step_task(
     if kind.moves()
         && task.status == Status::RUNNING
         && task.step != Step::NEW
-        && let Some(bound) = view.bound_ahead(brains.locomotion[agent].asked)
+        && let Some(bound) = course::bound_ahead(&view, brains.locomotion[agent].asked)
     {
         task.fail(bound.reason());
         if let Bound::Hazard(hazard) = bound
-            && let Some(goal) = view.approached_place(kind)
+            && let Some(goal) = course::approached_place(&view, kind)
         {
             let position = view.position();
             brains.barrier[agent].note_stop(hazard, position, goal, scene.now());

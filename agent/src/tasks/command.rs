@@ -6,10 +6,11 @@ use populace_core::validity::{Validity, is_point, is_tame};
 use populace_core::{
     Column, CommandId, IdPool, NONE, Name, ObjectId, Time, ensure, nanoseconds, seconds, state,
 };
+use populace_meta::Objects;
 use populace_planner::tree::CHANNELS;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, PARAMETERS, Parameter};
+use crate::{Action, Brains, PARAMETERS, Parameter, Scene};
 
 /// The kinds of [`Command`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
@@ -215,14 +216,15 @@ struct Open {
 }
 
 /// The commands that the host has yet to get, and all that await an outcome.
-pub(crate) struct Commands {
+pub struct Commands {
     ids: IdPool<CommandId>,
     open: Vec<Open>,
     /// For each agent, the span in which its action cannot be interrupted.
     committed: Column<[Time; 2]>,
     /// For each agent, when its body will be out of the action that was cancelled last.
     free_at: Column<Time>,
-    pub(crate) list: Vec<Command>,
+    /// The commands that the host has not been given yet.
+    pub list: Vec<Command>,
 }
 
 state!(Commands {
@@ -351,30 +353,49 @@ impl Commands {
     }
 }
 
-impl crate::Agents {
-    pub(crate) fn validate_commands(&self, now: Time) -> Validity {
-        let Commands {
-            ids, open, list, ..
-        } = &self.commands;
-        let brains = &self.brains;
-        let is_awaited = |id: CommandId| {
-            let Open {
-                command, sent_at, ..
-            } = open[id.index()];
-            let agent = open[id.index()].agent as usize;
-            (command.id == id && sent_at <= now && agent < brains.object.len())
-                && ([
-                    brains.spawn[agent],
-                    brains.crossing[agent],
-                    brains.need_action[agent],
-                ]
-                .contains(&id)
-                    || brains.tasks[agent].iter().any(|task| task.command == id))
-        };
-        ensure! {
-            "each open command has a live owner": ids.is_valid() && ids.rows() == open.len() && ids.iter().all(is_awaited),
-            "each command is finite": open.iter().map(|it| &it.command).chain(list).all(Command::is_valid),
-        }
-        Ok(())
+pub(crate) fn validate_commands(brains: &Brains, commands: &Commands, now: Time) -> Validity {
+    let Commands {
+        ids, open, list, ..
+    } = commands;
+    let is_awaited = |id: CommandId| {
+        let Open {
+            command, sent_at, ..
+        } = open[id.index()];
+        let agent = open[id.index()].agent as usize;
+        (command.id == id && sent_at <= now && agent < brains.object.len())
+            && ([
+                brains.spawn[agent],
+                brains.crossing[agent],
+                brains.need_action[agent],
+            ]
+            .contains(&id)
+                || brains.tasks[agent].iter().any(|task| task.command == id))
+    };
+    ensure! {
+        "each open command has a live owner": ids.is_valid() && ids.rows() == open.len() && ids.iter().all(is_awaited),
+        "each command is finite": open.iter().map(|it| &it.command).chain(list).all(Command::is_valid),
     }
+    Ok(())
+}
+
+/// The most commands in one frame.
+pub fn most_commands(brains: &Brains) -> usize {
+    Commands::most(brains.object.len())
+}
+
+/// A command about the whole body of the object in `row`, where that is now.
+pub(crate) fn about_body(
+    kind: CommandKind,
+    scene: &Scene<'_>,
+    objects: &Objects,
+    row: usize,
+) -> Command {
+    let name = scene.setting.rules.object_types[usize::from(objects.kind[row])].name;
+    Command::new(
+        kind,
+        objects.id(row),
+        name,
+        objects.position(row),
+        objects.facing[row],
+    )
 }

@@ -7,9 +7,10 @@ use populace_nav::Journey;
 use populace_planner::tree::CHANNELS;
 
 use crate::facts::subject::{Spot, Subject};
-use crate::facts::values::View;
+use crate::facts::values::{FactContext, View};
 use crate::tactical::search::Struck;
 use crate::tasks::task::Task;
+use crate::tasks::{course, task};
 use crate::{Agents, Scene};
 
 /// What a task reads when it takes a step.
@@ -55,7 +56,12 @@ impl TaskContext<'_> {
 
     /// Answers a `question` from what the NPC knows.
     pub(crate) fn ask<T>(&self, question: impl FnOnce(&View<'_>) -> T) -> T {
-        let fact_context = self.agents.fact_context(self.scene, self.population);
+        let fact_context = FactContext::new(
+            self.scene,
+            &self.population.objects,
+            &self.population.places,
+            &self.agents.knowledge,
+        );
         question(&self.agents.brains.view(&fact_context, self.agent))
     }
 
@@ -66,13 +72,22 @@ impl TaskContext<'_> {
 
     /// Sends the body to `goal`, or fails the task if its zone forbids that.
     pub(crate) fn go(&mut self, goal: Vec3) {
-        self.agents
-            .go(self.scene, self.population, self.agent, self.channel, goal);
+        course::go(
+            self.scene,
+            &mut self.population.objects,
+            &self.population.places,
+            &mut self.population.router,
+            &mut self.agents.brains,
+            &self.agents.knowledge,
+            self.agent,
+            self.channel,
+            goal,
+        );
     }
 
     /// Fails the task, and wakes its tree.
     pub(crate) fn fail(&mut self, reason: Reason) {
-        self.agents.fail_task(self.agent, self.channel, reason);
+        task::fail_task(&mut self.agents.brains, self.agent, self.channel, reason);
     }
 
     /// Asks for the first free one of some tokens or covers. A higher `priority` is served first.

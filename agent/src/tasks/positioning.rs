@@ -6,14 +6,17 @@ use populace_core::Reason;
 use super::context::{StepContext, TaskContext};
 use super::kinds::{Started, TaskKind};
 use super::task::{Step, Task};
+use crate::tactical::positions;
+use crate::tactical::positions::{query_context, sight_checks};
+use crate::tasks::course;
 
 /// One that closes in takes a new route when its goal has moved this many metres.
 const GOAL_DRIFT: f32 = 10.0;
 
 pub(super) fn start(kind: TaskKind, context: &TaskContext<'_>) -> Result<Started, Reason> {
     context.ask(|view| {
-        view.danger(kind).ok_or(Reason::TargetLost)?;
-        let is_far = view.rally(kind).is_some();
+        query_context::danger(view, kind).ok_or(Reason::TargetLost)?;
+        let is_far = query_context::rally(view, kind).is_some();
         Ok(Started::At(if is_far {
             Step::CHASING
         } else {
@@ -26,7 +29,7 @@ pub(super) fn start(kind: TaskKind, context: &TaskContext<'_>) -> Result<Started
 #[inline]
 pub(super) fn close_in(kind: TaskKind, context: &StepContext<'_>, task: &mut Task) {
     let journey = context.journey();
-    match context.view.rally(kind) {
+    match query_context::rally(&context.view, kind) {
         Some(goal) if journey.is_under_way() => {
             if goal.distance(journey.goal) > GOAL_DRIFT {
                 task.step = Step::CHASING;
@@ -40,15 +43,20 @@ pub(super) fn resolve(kind: TaskKind, context: &mut TaskContext<'_>) {
     match context.task().step {
         Step::CHASING => {
             context.task().step = Step::CLOSING;
-            if let Some(goal) = context.ask(|view| view.rally(kind)) {
+            if let Some(goal) = context.ask(|view| query_context::rally(view, kind)) {
                 context.go(goal);
             }
         }
         Step::DOUBTING => ask_query(context),
         Step::CLAIMING => claim_answer(context),
-        Step::FOLLOWING => context.agents.go_to_position(
+        Step::FOLLOWING => course::go_to_position(
             context.scene,
-            context.population,
+            &mut context.population.objects,
+            &context.population.places,
+            &mut context.population.router,
+            &mut context.agents.brains,
+            &context.agents.knowledge,
+            &context.agents.queries,
             context.agent,
             context.channel,
         ),
@@ -59,11 +67,19 @@ pub(super) fn resolve(kind: TaskKind, context: &mut TaskContext<'_>) {
 fn ask_query(context: &mut TaskContext<'_>) {
     let agents = &mut *context.agents;
     // What the host has said of sight holds for one query. Any other task that waits for it asks anew.
-    agents.resume_queries(context.scene, context.population, context.agent);
-    agents.forget_sight_checks(context.agent);
-    agents.ask_query(
+    sight_checks::resume_queries(
         context.scene,
-        context.population,
+        &context.population.objects,
+        &mut agents.brains,
+        &mut agents.queries,
+        context.agent,
+    );
+    sight_checks::forget_sight_checks(&mut agents.brains, &mut agents.rays, context.agent);
+    positions::ask_query(
+        context.scene,
+        &context.population.objects,
+        &mut agents.brains,
+        &mut agents.queries,
         context.agent,
         context.channel,
     );

@@ -6,9 +6,9 @@ use bytemuck::{Pod, Zeroable};
 use populace_core::{Claim, CommandId, Metres, Name, Reason, Ticket, Time, code};
 use populace_planner::tree::{CHANNELS, Status};
 
-use crate::AgentDefinitions;
 use crate::perception::contact::Contact;
 use crate::tasks::kinds::TaskKind;
+use crate::{AgentDefinitions, Brains};
 
 /// Covers come after all tokens that content can have, among the things to claim.
 pub(crate) const FIRST_COVER: usize = 1 << 12;
@@ -201,4 +201,9 @@ impl AgentDefinitions {
     pub(crate) fn kind(&self, task: &Task) -> TaskKind {
         self.tasks[task.number as usize].kind
     }
+}
+
+pub(crate) fn fail_task(brains: &mut Brains, agent: usize, channel: usize, reason: Reason) {
+    brains.tasks[agent][channel].fail(reason);
+    brains.wake(agent);
 }

@@ -4,6 +4,9 @@
 ///
 /// Every column is hashed, saved and counted, so a field cannot be left out of the state by mistake. The name
 /// after `as` is the one under which saves store the column.
+///
+/// `side` lists tables that belong to the rows but are no columns, and `shared` those of them that a job may read. The
+/// owner of the table lists both kinds in its own [`state!`](crate::state).
 #[macro_export]
 macro_rules! table {
     (
@@ -11,21 +14,39 @@ macro_rules! table {
         pub struct $table:ident, $part:ident {
             $($(#[$doc:meta])* $column:ident: $type:ty as $stored:literal,)+
         }
+        $(side {
+            $($(#[$side_doc:meta])* $side_visibility:vis $side:ident: $side_type:ty,)+
+        })?
+        $(shared {
+            $($(#[$shared_doc:meta])* $shared_visibility:vis $shared:ident: $shared_type:ty,)+
+        })?
     ) => {
         $(#[$attribute])*
         pub struct $table {
             $($(#[$doc])* pub $column: $crate::Column<$type>,)+
+            $($($(#[$side_doc])* $side_visibility $side: $side_type,)+)?
+            $($($(#[$shared_doc])* $shared_visibility $shared: $shared_type,)+)?
         }
 
         #[doc = concat!("A run of the rows of [`", stringify!($table), "`].")]
         pub struct $part<'a> {
             $($(#[$doc])* pub $column: $crate::Part<'a, $type>,)+
+            $($($shared_visibility $shared: &'a $shared_type,)+)?
         }
 
         impl $table {
             /// An empty table with room for `capacity` rows.
-            pub fn with_capacity(capacity: usize) -> Self {
-                Self { $($column: $crate::Column::with_capacity(capacity),)+ }
+            #[allow(clippy::too_many_arguments, reason = "one for each side table")]
+            pub(crate) fn with_capacity(
+                capacity: usize,
+                $($($side: $side_type,)+)?
+                $($($shared: $shared_type,)+)?
+            ) -> Self {
+                Self {
+                    $($column: $crate::Column::with_capacity(capacity),)+
+                    $($($side,)+)?
+                    $($($shared,)+)?
+                }
             }
 
             /// Makes `row` all zeros. It may be one past the last row, which adds it.
@@ -48,13 +69,13 @@ macro_rules! table {
 
             /// All rows, as a part that can be split between jobs.
             pub fn part(&mut self) -> $part<'_> {
-                $part { $($column: self.$column.part(),)+ }
+                $part { $($column: self.$column.part(),)+ $($($shared: &self.$shared,)+)? }
             }
         }
 
         impl $crate::Parts for $part<'_> {
             fn take_before(&mut self, row: usize) -> Self {
-                Self { $($column: self.$column.take_before(row),)+ }
+                Self { $($column: self.$column.take_before(row),)+ $($($shared: self.$shared,)+)? }
             }
         }
 

@@ -4,9 +4,13 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Act");
-    frame.agents.act(
+    populace_agent::tasks::act::act(
         &frame.scene,
-        frame.population,
+        &frame.population.objects,
+        &frame.population.places,
+        &mut frame.agents.brains,
+        &frame.agents.knowledge,
+        &frame.agents.struck,
         frame.presences.taken(),
         frame.jobs,
     );

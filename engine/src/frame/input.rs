@@ -1,8 +1,12 @@
 //! Phase 1, Input: what the host says goes into the tables.
 
+use populace_agent::lifecycle::body;
+use populace_agent::perception::{delivery, rays};
+use populace_agent::tactical::positions;
 use populace_agent::{Outcome, PathAnswer, RayAnswer, Stimulus};
 use populace_core::profile::Profile;
 use populace_core::{Clocks, Fault, FloatMode, Name, ObjectId, flat};
+use populace_meta::presence::viewer;
 use populace_meta::{Eye, MAX_VIEWERS};
 use serde::{Deserialize, Serialize};
 
@@ -263,7 +267,12 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
             viewer.eye(&host.space).map(|eye| buffers.viewers.push(eye)),
         );
     }
-    tables.population.set_viewers(&buffers.viewers);
+    viewer::set_viewers(
+        &mut tables.population.objects,
+        &mut tables.population.viewers,
+        &mut tables.population.spawners,
+        &buffers.viewers,
+    );
     // Before the poses, because the first pose of a body closes its spawn.
     for (index, &outcome) in input.outcomes.iter().enumerate() {
         let Tables {
@@ -276,7 +285,16 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         report(
             InputArray::Outcomes,
             index,
-            agents.take_outcome(&environment.scene(), population, outcome, events),
+            body::take_outcome(
+                &environment.scene(),
+                &mut population.objects,
+                &mut population.places,
+                &mut population.router,
+                &mut agents.brains,
+                &mut agents.commands,
+                outcome,
+                events,
+            ),
         );
     }
     for (index, pose) in input.poses.iter().enumerate() {
@@ -296,9 +314,14 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         report(
             InputArray::RayAnswers,
             index,
-            tables
-                .agents
-                .take_answer(&tables.environment.scene(), &tables.population, answer),
+            rays::take_answer(
+                &tables.environment.scene(),
+                &tables.population.objects,
+                &mut tables.agents.brains,
+                &mut tables.agents.rays,
+                &mut tables.agents.queries,
+                answer,
+            ),
         );
     }
     for (index, answer) in input.path_answers.iter().enumerate() {
@@ -309,9 +332,12 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         report(
             InputArray::PathAnswers,
             index,
-            tables
-                .agents
-                .take_costs(&tables.environment.scene(), answer),
+            positions::take_costs(
+                &tables.environment.scene(),
+                &mut tables.agents.brains,
+                &mut tables.agents.queries,
+                answer,
+            ),
         );
     }
     for (index, &write) in input.facts.iter().enumerate() {
@@ -342,9 +368,12 @@ fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> 
         Err(Fault::NotFinite) => return Err(Fault::NotFinite),
         facing => facing.unwrap_or_default().into(),
     };
-    agents.take_stimulus(
+    delivery::take_stimulus(
         &environment.scene(),
         population,
+        &mut agents.brains,
+        &mut agents.knowledge,
+        &mut agents.rays,
         presences.taken(),
         &stimulus,
         events,
@@ -360,14 +389,22 @@ fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Faul
         events,
         ..
     } = tables;
-    let row = population.ids.row(pose.object).ok_or(Fault::NoObject)?;
+    let row = population
+        .objects
+        .ids
+        .row(pose.object)
+        .ok_or(Fault::NoObject)?;
     let position = space.position_in(pose.position)?;
     match space.facing_in(pose.facing) {
         Err(Fault::NotFinite) => return Err(Fault::NotFinite),
         _ if !population.objects.has_body(row) => return Err(Fault::NotReal),
-        facing => agents.take_pose(
+        facing => body::take_pose(
             &environment.scene(),
-            population,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut agents.brains,
+            &mut agents.commands,
             row,
             position,
             facing.ok(),

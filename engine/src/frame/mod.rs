@@ -16,6 +16,13 @@ mod sense;
 mod stream;
 pub(crate) mod warnings;
 
+pub use input::{BadRow, FactValue, Input, InputArray, Pose, Viewer};
+pub use output::{Bulk, Output};
+pub(crate) use output::{convert_command, mark_corpses};
+pub(crate) use pending::PendingStep;
+pub use pending::Stepping;
+use populace_agent::perception::rays;
+use populace_agent::tasks::command;
 use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
 use populace_core::{Event, Events, FloatMode, Jobs};
@@ -23,12 +30,6 @@ use populace_meta::{
     DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker,
 };
 use populace_nav::Area;
-
-pub use input::{BadRow, FactValue, Input, InputArray, Pose, Viewer};
-pub use output::{Bulk, Output};
-pub(crate) use output::{convert_command, mark_corpses};
-pub(crate) use pending::PendingStep;
-pub use pending::Stepping;
 pub(crate) use presence::review;
 
 use crate::frame::warnings::Warnings;
@@ -64,10 +65,14 @@ impl Buffers {
             raised: Vec::with_capacity(1024),
             motions: vec![Motion::None; rules.bulk_cap.into()],
             is_reviewed: false,
-            commands: Vec::with_capacity(tables.agents.most_commands()),
+            commands: Vec::with_capacity(command::most_commands(&tables.agents.brains)),
             intents: Vec::with_capacity(rules.real_cap.into()),
             bulk: Vec::with_capacity(rules.bulk_cap.into()),
-            rays: Vec::with_capacity(settings.rays_per_frame.min(tables.agents.most_rays())),
+            rays: Vec::with_capacity(
+                settings
+                    .rays_per_frame
+                    .min(rays::most_rays(&tables.agents.brains)),
+            ),
             path_questions: Vec::with_capacity(rules.real_cap.into()),
             tiles: Vec::with_capacity(tables.environment.level.tiles()),
             events: Vec::with_capacity(settings.events),

@@ -1,9 +1,14 @@
 //! Phase 10, Output: what the host should do.
 
+use populace_agent::debug::history;
+use populace_agent::lifecycle::body;
+use populace_agent::locomotion::{gate, ride};
 use populace_agent::{Command, CommandKind, Intent, PathQuestion, Ray};
 use populace_core::profile::{Plots, Profile};
 use populace_core::{Event, Name, ObjectId, seconds};
-use populace_meta::{DetailChange, Motion, ObjectState, Phase, Population, Sighting};
+use populace_meta::objects::state;
+use populace_meta::travel::motion;
+use populace_meta::{DetailChange, Motion, ObjectState, Objects, Phase, Sighting};
 
 use super::{BadRow, Buffers};
 use crate::frame::warnings::Topic;
@@ -111,18 +116,34 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     } = world;
     let scene = tables.environment.scene();
     let frame = tables.environment.clocks.frame;
-    tables
-        .agents
-        .show_parents(&tables.population, tables.presences.taken());
-    tables
-        .agents
-        .show_needs(&scene, &tables.population, tables.presences.taken());
-    tables
-        .agents
-        .hand_over_moves(&scene, &mut tables.population, tables.presences.taken());
-    tables
-        .agents
-        .work_gates(&scene, &mut tables.population, tables.presences.taken());
+    ride::show_parents(
+        &tables.population.objects,
+        &mut tables.agents.brains,
+        &mut tables.agents.commands,
+        tables.presences.taken(),
+    );
+    body::show_needs(
+        &scene,
+        &tables.population.objects,
+        &mut tables.agents.brains,
+        &mut tables.agents.commands,
+        tables.presences.taken(),
+    );
+    gate::hand_over_moves(
+        &scene,
+        &mut tables.population.objects,
+        &mut tables.population.router,
+        &mut tables.agents.brains,
+        &mut tables.agents.commands,
+        tables.presences.taken(),
+    );
+    gate::work_gates(
+        &scene,
+        &mut tables.population.objects,
+        &mut tables.agents.brains,
+        &mut tables.agents.commands,
+        tables.presences.taken(),
+    );
     tables.fill_user_data();
 
     let Tables {
@@ -133,10 +154,15 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         events,
         ..
     } = tables;
-    std::mem::swap(&mut buffers.commands, agents.pending_commands());
-    mark_corpses(population, &mut buffers.commands);
+    std::mem::swap(&mut buffers.commands, &mut agents.commands.list);
+    mark_corpses(&population.objects, &mut buffers.commands);
     buffers.events.append(events.pending());
-    agents.remember(population, &buffers.events, environment.clocks.play);
+    history::remember(
+        &population.objects,
+        &mut agents.history,
+        &buffers.events,
+        environment.clocks.play,
+    );
     if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
         warnings.raise(
             Topic::EventsDropped,
@@ -147,7 +173,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
 
     list_bulk(
         environment,
-        population,
+        &population.objects,
         presences.bulk(),
         &host.space,
         buffers,
@@ -164,12 +190,11 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
 /// Brings the rows of the bulk objects up to date. Between reviews, that of one which has not been moved only ages.
 fn list_bulk(
     environment: &Environment,
-    population: &Population,
+    objects: &Objects,
     rows: &[u32],
     space: &Space,
     buffers: &mut Buffers,
 ) {
-    let objects = &population.objects;
     let rules = &environment.content.0.rules;
     let step = seconds(environment.clocks.step);
     let is_ours = *space == Space::default();
@@ -177,17 +202,17 @@ fn list_bulk(
         let mover = objects.mover(row);
         let routine = &objects.routine[row];
         let journey = &objects.journey[mover];
-        let position = population.shown(mover).into();
+        let position = motion::shown(objects, mover).into();
         let facing = objects.facing[mover].into();
         let speed = if journey.is_moving() {
-            journey.speed(&environment.routing, population.own_speed(mover))
+            journey.speed(&environment.routing, motion::own_speed(objects, mover))
         } else {
             0.0
         };
         Bulk {
-            object: population.id(row),
+            object: objects.id(row),
             user_data: objects.user_data[row],
-            type_name: population.object_type(rules, row).name,
+            type_name: objects.object_type(rules, row).name,
             position: if is_ours {
                 position
             } else {
@@ -200,7 +225,7 @@ fn list_bulk(
             },
             speed: speed * objects.dodge[mover].throttle() * space.units_per_metre as f32,
             profile: environment.routing.profile(journey.traveller.profile).name,
-            state: population.state(row),
+            state: state::state(objects, row),
             action: match routine.need(rules) {
                 Some(need) if routine.phase == Phase::USING => need.action,
                 _ => Name::default(),
@@ -232,13 +257,13 @@ fn list_bulk(
 }
 
 /// Has each spawn among `commands` say whether its object is dead, as it is when the host gets the command.
-pub(crate) fn mark_corpses(population: &Population, commands: &mut [Command]) {
+pub(crate) fn mark_corpses(objects: &Objects, commands: &mut [Command]) {
     for spawn in commands
         .iter_mut()
         .filter(|command| command.kind == CommandKind::Spawn)
     {
         spawn.dead =
-            population.ids.row(spawn.object).is_some() && population.living(spawn.object).is_none();
+            objects.ids.row(spawn.object).is_some() && objects.living(spawn.object).is_none();
     }
 }
 

@@ -1,7 +1,11 @@
 //! Phase 2, Presence: spawners make objects, and some become real, bulk or virtual.
 
+use populace_agent::lifecycle::{body, engage, spawn};
+use populace_agent::tactical::volume;
 use populace_agent::{Agents, Scene};
 use populace_core::{EventKind, Events, Name};
+use populace_meta::needs::flee;
+use populace_meta::spawning::upkeep;
 use populace_meta::{Population, Presence, Presences};
 
 use super::Frame;
@@ -19,7 +23,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         warnings,
         ..
     } = frame;
-    let failed = agents.check_spawns(scene, population, presences);
+    let failed = body::check_spawns(scene, &mut population.objects, &agents.brains, presences);
     if failed > 0 {
         warnings.raise(
             Topic::SpawnFailed,
@@ -28,11 +32,39 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         );
     }
     if presences.is_due(&scene.setting) {
-        agents.keep_engaged(scene, population, presences);
+        engage::keep_engaged(
+            scene,
+            &mut population.objects,
+            &population.places,
+            &agents.brains,
+            &mut agents.knowledge,
+            presences,
+        );
     }
-    agents.review_volumes(scene, population);
-    population.spread_alarms(&scene.setting, events);
-    if !population.spawn(&scene.setting, events) {
+    volume::review_volumes(
+        scene,
+        &mut population.places.ambiences,
+        &mut agents.knowledge.volumes,
+    );
+    flee::spread_alarms(
+        &scene.setting,
+        &mut population.objects,
+        &mut population.places,
+        &mut population.router,
+        &mut population.turns,
+        &mut population.alarms,
+        events,
+    );
+    if !upkeep::spawn(
+        &scene.setting,
+        &mut population.objects,
+        &mut population.places,
+        &population.viewers,
+        &mut population.router,
+        &mut population.turns,
+        &mut population.spawners,
+        events,
+    ) {
         warnings.raise(
             Topic::NoRoom,
             scene.setting.clocks.frame,
@@ -41,8 +73,18 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     }
     buffers.is_reviewed = review(scene, population, presences, agents, events);
     if buffers.is_reviewed {
-        presences.grade(population, &scene.setting, &mut buffers.details);
-        if !presences.sight(population, &scene.setting, &mut buffers.sightings) {
+        presences.grade(
+            &mut population.objects,
+            &population.viewers,
+            &scene.setting,
+            &mut buffers.details,
+        );
+        if !presences.sight(
+            &population.objects,
+            &population.viewers,
+            &scene.setting,
+            &mut buffers.sightings,
+        ) {
             warnings.raise(
                 Topic::SightingsDropped,
                 scene.setting.clocks.frame,
@@ -60,22 +102,41 @@ pub(crate) fn review(
     agents: &mut Agents,
     events: &mut Events,
 ) -> bool {
-    let Some(changes) = presences.review(population, &scene.setting, events) else {
+    let Some(changes) = presences.review(
+        &mut population.objects,
+        &mut population.places,
+        &population.viewers,
+        &mut population.router,
+        &mut population.turns,
+        &scene.setting,
+        events,
+    ) else {
         return false;
     };
     for change in changes {
         if change.from == Presence::REAL {
-            agents.leave(scene, population, change.agent, events);
+            spawn::leave(scene, population, agents, change.agent, events);
         }
         let kind = match change.to {
             Presence::REAL => {
-                agents.enter(scene, population, change.row, change.agent);
+                spawn::enter(
+                    scene,
+                    &mut population.objects,
+                    &mut agents.brains,
+                    &mut agents.knowledge.squads,
+                    &mut agents.decisions,
+                    &agents.postings,
+                    &agents.standings,
+                    &mut agents.commands,
+                    change.row,
+                    change.agent,
+                );
                 EventKind::Real
             }
             Presence::BULK => EventKind::Bulk,
             _ => EventKind::Virtual,
         };
-        events.note(kind, population.id(change.row), Name::default());
+        events.note(kind, population.objects.id(change.row), Name::default());
     }
     true
 }

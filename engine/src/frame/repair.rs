@@ -3,6 +3,7 @@
 //! It is deferred work, but all that follows in the frame reads the network, so it comes first.
 
 use populace_core::profile::Profile;
+use populace_meta::travel;
 
 use crate::World;
 use crate::world::Tables;
@@ -20,9 +21,14 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     environment
         .routing_mut()
         .expire(now, |area| raised.push(area));
-    raised
-        .drain(..)
-        .for_each(|area| population.heed(&environment.scene().setting, &area));
+    raised.drain(..).for_each(|area| {
+        travel::heed(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.router,
+            &area,
+        )
+    });
     let routing = environment.routing_mut();
     world.stats.repairs += world.meters[3].spend(|size| routing.repair(simd, size)) as u64;
 }

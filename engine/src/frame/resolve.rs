@@ -4,9 +4,10 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Resolve");
-    frame.agents.resolve(
+    populace_agent::resolve::resolve(
         &frame.scene,
         frame.population,
+        frame.agents,
         frame.presences.taken(),
         frame.events,
     );

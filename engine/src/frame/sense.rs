@@ -4,9 +4,16 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Sense");
-    let tests = frame.agents.sense(
+    let tests = populace_agent::perception::sense::sense(
         &frame.scene,
-        frame.population,
+        &frame.population.objects,
+        &frame.population.places,
+        &frame.population.viewers,
+        &mut frame.agents.brains,
+        &frame.agents.knowledge,
+        &frame.agents.commands,
+        &mut frame.agents.thinkers,
+        &mut frame.agents.scan,
         frame.presences.taken(),
         frame.jobs,
     );

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use populace_core::{FloatMode, Source};
+use populace_meta::persist::{references, restore};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 
 use crate::persist::call::Call;
@@ -46,7 +47,7 @@ impl World {
             .name;
             if rules.kind(name).is_none() {
                 adjustments.push(Adjustment::of(
-                    &self.tables.population,
+                    &self.tables.population.objects,
                     AdjustmentKind::Removed,
                     object,
                     old.text(name),
@@ -76,16 +77,51 @@ impl World {
         let scenes = [&old_stage.scene(), &environment.scene()];
         let names = &content.0.names;
         let active = presences.taken();
-        adjustments.extend(agents.prepare_for(scenes, population, active, events));
-        let references = population.cut_references(&scenes[0].setting, events);
-        adjustments.extend(population.revise(
+        adjustments.extend(populace_agent::lifecycle::reload::prepare_for(
+            scenes, population, agents, active, events,
+        ));
+        let references = references::cut_references(
+            &scenes[0].setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            &population.spawners,
+            events,
+        );
+        adjustments.extend(populace_meta::persist::reload::revise(
             &scenes[0].setting,
             &scenes[1].setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
             names,
             events,
         ));
-        adjustments.extend(population.retie(&scenes[1].setting, &references, events));
-        adjustments.extend(agents.revise(scenes, population, active, names, events));
+        adjustments.extend(restore::restore_references(
+            &scenes[1].setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            &mut population.spawners,
+            &references,
+            events,
+        ));
+        adjustments.extend(populace_agent::lifecycle::reload::revise(
+            scenes,
+            &population.objects,
+            &mut agents.brains,
+            &mut agents.knowledge,
+            &mut agents.decisions,
+            &mut agents.postings,
+            &mut agents.standings,
+            &mut agents.claims,
+            active,
+            names,
+            events,
+        ));
         presences.hurry();
         self.ticker = Ticker::new(&environment.scene().setting);
         *old_stage = environment;

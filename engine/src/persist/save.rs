@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use populace_agent::Command;
+use populace_agent::lifecycle::{persistent, spawn};
+use populace_agent::tactical::volume;
 use populace_core::validity::Breach;
 use populace_core::{
     Archive, Damage, FloatMode, Format, ObjectId, Writer, decode, encode, hash_layout,
 };
+use populace_meta::persist::carry_over;
 use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker};
 use serde::{Deserialize, Serialize};
 
@@ -82,7 +85,7 @@ impl World {
         out.value(
             "sizes",
             &(
-                tables.population.ids.rows(),
+                tables.population.objects.ids.rows(),
                 tables.environment.content.0.day,
             ),
         );
@@ -90,14 +93,21 @@ impl World {
         tables.environment.resident.write(&mut out);
         out.value(
             "keepsakes",
-            &tables.agents.persistent_state(
+            &persistent::persistent_state(
                 &tables.environment.scene(),
+                &tables.agents.knowledge,
+                &tables.agents.decisions,
+                &tables.agents.postings,
+                &tables.agents.standings,
                 &tables.environment.content.0.names,
             ),
         );
         out.state(tables);
-        tables.population.write_names(
+        carry_over::write_names(
             &tables.environment.scene().setting,
+            &tables.population.objects,
+            &tables.population.places.slots,
+            &tables.population.spawners,
             &tables.environment.content.0.names,
             &mut out,
         );
@@ -220,16 +230,26 @@ impl World {
                 "streamer",
             )?;
         } else {
-            adjustments.extend(population.carry_over(
+            adjustments.extend(carry_over::carry_over(
                 &scene.setting,
+                &mut population.objects,
+                &mut population.places,
+                &mut population.router,
+                &mut population.turns,
+                &mut population.spawners,
                 &environment.content.0.names,
                 presences,
                 save,
                 events,
             )?);
-            adjustments.extend(agents.inherit(
+            adjustments.extend(persistent::inherit(
                 &scene,
-                population,
+                &population.objects,
+                &mut agents.brains,
+                &mut agents.knowledge,
+                &mut agents.decisions,
+                &mut agents.postings,
+                &mut agents.standings,
                 &environment.content.0.names,
                 &save.value("keepsakes")?,
                 events,
@@ -239,15 +259,19 @@ impl World {
             Damage::new(format!("in {place}, this does not hold: {rule}"))
         })?;
         if exact {
-            tables
-                .agents
-                .review_volumes(&tables.environment.scene(), &mut tables.population);
-            commands = tables.agents.recap(
+            volume::review_volumes(
                 &tables.environment.scene(),
-                &tables.population,
+                &mut tables.population.places.ambiences,
+                &mut tables.agents.knowledge.volumes,
+            );
+            commands = spawn::recap(
+                &tables.environment.scene(),
+                &tables.population.objects,
+                &tables.agents.brains,
+                &tables.agents.commands,
                 tables.presences.taken(),
             );
-            crate::frame::mark_corpses(&tables.population, &mut commands);
+            crate::frame::mark_corpses(&tables.population.objects, &mut commands);
             commands
                 .iter_mut()
                 .for_each(|command| crate::frame::convert_command(&self.host.space, command));
@@ -256,7 +280,13 @@ impl World {
         }
         let has_own =
             |id: &ObjectId| tables.population.objects.control[id.index()].has(Control::OWN_BODY);
-        let own_bodies = tables.population.ids.iter().filter(has_own).collect();
+        let own_bodies = tables
+            .population
+            .objects
+            .ids
+            .iter()
+            .filter(has_own)
+            .collect();
         Ok((
             tables,
             Loaded {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use populace_agent::directive::kept;
 use populace_core::FloatMode;
+use populace_meta::persist::{references, relocate, restore};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 use populace_nav::Routing;
 
@@ -84,14 +86,45 @@ impl World {
                 .map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)),
         );
 
-        agents.leave_level(&old.scene(), population, presences.taken(), events);
-        let directives = agents.kept_directives(&old.scene());
-        let references = population.cut_references(&old.scene().setting, events);
-        adjustments.extend(population.relocate(&old.scene().setting, &environment.scene().setting));
-        adjustments.extend(population.retie(&environment.scene().setting, &references, events));
-        adjustments.extend(agents.restore_directives(
-            &environment.scene(),
+        populace_agent::lifecycle::reload::leave_level(
+            &old.scene(),
             population,
+            agents,
+            presences.taken(),
+            events,
+        );
+        let directives = kept::kept_directives(&old.scene(), &agents.knowledge.squads);
+        let references = references::cut_references(
+            &old.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            &population.spawners,
+            events,
+        );
+        adjustments.extend(relocate::relocate(
+            &old.scene().setting,
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+        ));
+        adjustments.extend(restore::restore_references(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            &mut population.spawners,
+            &references,
+            events,
+        ));
+        adjustments.extend(kept::restore_directives(
+            &environment.scene(),
+            &population.objects,
+            &mut agents.knowledge.squads,
             &directives,
             events,
         ));

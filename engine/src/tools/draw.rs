@@ -3,6 +3,7 @@
 use glam::Vec3;
 use populace_core::draw::{DrawCategory, Drawing, Pen};
 use populace_core::{Fault, FloatMode, ObjectId, WORLD_RADIUS, flat};
+use populace_meta::travel::motion;
 
 use crate::world::Tables;
 use crate::{Error, World};
@@ -80,19 +81,42 @@ impl World {
             radius.min(3.0 * WORLD_RADIUS),
         );
         let draw_row = |row: usize, pen: &mut Pen<'_>| {
-            pen.object = population.id(row);
-            population.draw_object(&scene.setting, names, row, pen);
-            self.thinker(row)
-                .into_iter()
-                .for_each(|agent| agents.draw_agent(&scene, population, agent, pen));
+            pen.object = population.objects.id(row);
+            populace_meta::debug::draw::draw_object(
+                &scene.setting,
+                &population.objects,
+                &population.router,
+                names,
+                row,
+                pen,
+            );
+            self.thinker(row).into_iter().for_each(|agent| {
+                populace_agent::debug::draw::draw_agent(
+                    &scene,
+                    &population.objects,
+                    &population.places,
+                    &agents.brains,
+                    &agents.knowledge,
+                    &agents.struck,
+                    &agents.queries,
+                    &agents.claims,
+                    agent,
+                    pen,
+                )
+            });
         };
         if let Some(row) = only {
             draw_row(row, pen);
         } else {
             environment.routing.draw(pen);
             environment.resident.draw(pen);
-            population.draw(&scene.setting, pen);
-            agents.draw(&scene, names, pen);
+            populace_meta::debug::draw::draw(
+                &scene.setting,
+                &population.places.slots,
+                &population.viewers,
+                pen,
+            );
+            populace_agent::debug::draw::draw(&scene, &agents.knowledge.volumes, names, pen);
             let of_objects = [
                 DrawCategory::Objects,
                 DrawCategory::Routes,
@@ -102,9 +126,12 @@ impl World {
             ];
             if filter.categories & DrawFilter::new(&of_objects).categories != 0 {
                 let is_near = |&row: &usize| {
-                    flat(population.position_now(&scene.setting, row) - centre).length() <= radius
+                    flat(motion::position_now(&scene.setting, &population.objects, row) - centre)
+                        .length()
+                        <= radius
                 };
                 population
+                    .objects
                     .ids
                     .iter()
                     .map(|id| id.index())

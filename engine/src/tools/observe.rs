@@ -3,8 +3,11 @@
 //! It is all in metres with Y up, and may change in any release.
 
 use glam::Vec3;
+use populace_agent::debug::observe;
+use populace_agent::directive::queue;
 use populace_core::{Cuboid, FloatMode, Name, ObjectId, flat, nearest_on_segment};
 use populace_meta::Phase;
+use populace_meta::travel::motion;
 use populace_nav::Stage;
 use populace_nav::mesh::Passage;
 
@@ -63,13 +66,18 @@ impl World {
         let population = &self.tables.population;
         let objects = &population.objects;
         let scene = self.tables.environment.scene();
-        let row = population.ids.row(object)?;
+        let row = population.objects.ids.row(object)?;
         let agent_type = &scene.definitions.agent_types[usize::from(objects.kind[row])];
         let routine = &objects.routine[row];
-        let (position, journey) = population.standing(&scene.setting, row);
+        let (position, journey) = motion::standing(&scene.setting, &population.objects, row);
         let profile = scene.setting.routing.profile(journey.traveller.profile);
         let statics = scene.setting.statics;
-        let task_slot = || self.tables.agents.slot_of(self.tables.agent(row)?);
+        let task_slot = || {
+            populace_agent::debug::observe::slot_of(
+                &self.tables.agents.brains,
+                self.tables.agent(row)?,
+            )
+        };
         let slot = routine
             .claim
             .thing()
@@ -93,7 +101,13 @@ impl World {
                     statics.approach(slot, position).0,
                 ]
             }),
-            order: self.tables.agents.open_order(&scene, population, object),
+            order: queue::open_order(
+                &scene,
+                &population.objects,
+                &population.places.slots,
+                &self.tables.agents.knowledge.squads,
+                object,
+            ),
         })
     }
 
@@ -166,31 +180,57 @@ impl World {
         let _mode = FloatMode::enter();
         let population = &self.tables.population;
         let hazards = |row| {
-            self.tables
-                .agents
-                .hazards_of(&self.tables.environment.scene(), population, row)
+            populace_agent::debug::observe::hazards_of(
+                &self.tables.environment.scene(),
+                &population.objects,
+                &self.tables.agents.knowledge.volumes,
+                row,
+            )
         };
-        population.ids.row(object).map(hazards).unwrap_or_default()
+        population
+            .objects
+            .ids
+            .row(object)
+            .map(hazards)
+            .unwrap_or_default()
     }
 
     /// The places at which `object` could meet a need of its schedule now, each with that need, however they are reached.
     pub fn free_places(&self, object: ObjectId) -> Vec<(Name, Vec3)> {
         let _mode = FloatMode::enter();
         let population = &self.tables.population;
-        let places = |row| population.free_places(&self.tables.environment.scene().setting, row);
-        population.ids.row(object).map(places).unwrap_or_default()
+        let places = |row| {
+            populace_meta::debug::observe::free_places(
+                &self.tables.environment.scene().setting,
+                &population.objects,
+                &population.places,
+                row,
+            )
+        };
+        population
+            .objects
+            .ids
+            .row(object)
+            .map(places)
+            .unwrap_or_default()
     }
 
     /// Whether the `stimulus` that `object` has sensed is damage from `source`, and that is an enemy.
     pub fn is_attack(&self, object: ObjectId, stimulus: Name, source: ObjectId) -> bool {
         let _mode = FloatMode::enter();
         let population = &self.tables.population;
-        let rows = population.living(object).zip(population.living(source));
+        let rows = population
+            .objects
+            .living(object)
+            .zip(population.objects.living(source));
         rows.is_some_and(|(victim, attacker)| {
-            self.tables
-                .environment
-                .scene()
-                .is_attack(population, victim, stimulus, attacker)
+            observe::is_attack(
+                &self.tables.environment.scene(),
+                &population.objects,
+                victim,
+                stimulus,
+                attacker,
+            )
         })
     }
 }

@@ -1,6 +1,7 @@
 //! What the command's report and level tools read. It is all in metres with Y up, and may change in any release.
 
 use glam::Vec3;
+use populace_agent::tactical::positions::survey;
 use populace_core::{FactType, FloatMode, Name, ObjectId, flat, unknown};
 use populace_nav::GateState;
 use populace_tactics::sight::LineKind;
@@ -23,7 +24,7 @@ impl World {
         let scene = self.tables.environment.scene();
         let has_answer = move |&row: &usize| {
             self.thinker(row)
-                .is_some_and(|agent| tables.agents.has_answer(&scene, agent))
+                .is_some_and(|agent| survey::has_answer(&scene, &tables.agents.brains, agent))
         };
         tables
             .presences
@@ -31,7 +32,7 @@ impl World {
             .iter()
             .map(|&row| row as usize)
             .filter(has_answer)
-            .map(|row| tables.population.id(row))
+            .map(|row| tables.population.objects.id(row))
     }
 
     /// How many routes, rays, position queries, plans and commands await an answer.

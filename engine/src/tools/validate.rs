@@ -11,13 +11,29 @@ impl Tables {
         let scene = self.environment.scene();
         let population = &self.population;
         within("clocks", self.validate_clocks())?;
-        population.validate(&scene.setting)?;
-        within("presence", self.presences.validate(population))?;
-        self.agents.validate(&scene, population, &self.presences)
+        populace_meta::debug::validate::validate(
+            &scene.setting,
+            &population.objects,
+            &population.places.cells,
+            &population.viewers,
+            &population.router,
+            &population.turns,
+            &population.spawners,
+            &population.alarms,
+        )?;
+        within("presence", self.presences.validate(&population.objects))?;
+        populace_agent::debug::validate::validate(
+            &scene,
+            &population.objects,
+            &population.places.slots,
+            &population.router,
+            &self.agents,
+            &self.presences,
+        )
     }
 
     fn validate_clocks(&self) -> Validity {
-        ensure! { "neither has run past its end": self.environment.clocks.is_valid() }
+        ensure! { "neither has run past its end": self.environment.clocks.is_valid(), }
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Explaining, drawing and checking objects. Nothing here changes what they do.
 
-pub(crate) mod draw;
-pub(crate) mod explain;
-pub(crate) mod observe;
-pub(crate) mod validate;
+pub mod draw;
+pub mod explain;
+pub mod observe;
+pub mod validate;

@@ -7,7 +7,10 @@ use populace_core::lanes::prefetch;
 use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
 
 use crate::needs::routine::Motive;
-use crate::{Behaviour, Cohesion, Population, Setting};
+use crate::needs::{flee, mood, schedule};
+use crate::objects::label;
+use crate::spawning::density;
+use crate::{Behaviour, Cells, Cohesion, Objects, Places, Setting, group, quest, travel};
 
 /// How many slots a choice lists, and how many spots are tried for a stroll.
 const SLOT_CHOICES: usize = 4;
@@ -56,7 +59,8 @@ impl Hint {
 
 /// The inputs to one object's choice.
 pub(crate) struct Chooser<'a> {
-    pub(crate) population: &'a Population,
+    pub(crate) objects: &'a Objects,
+    pub(crate) places: &'a Places,
     pub(crate) setting: &'a Setting<'a>,
     /// For each need, its label's number in the level.
     pub(crate) labels: &'a [Option<usize>],
@@ -71,12 +75,12 @@ impl Chooser<'_> {
     /// and last its own schedule.
     pub(crate) fn choose(&self) -> Option<Choice> {
         let Self {
-            population,
+            objects,
+            places,
             setting,
             row,
             ..
         } = *self;
-        let objects = &population.objects;
         let rules = setting.rules;
         if objects.fright[row].until() > setting.clocks.play {
             let hint = Hint {
@@ -84,7 +88,7 @@ impl Chooser<'_> {
                 ..Hint::of(Motive::FRIGHT)
             };
             return self.offer(objects.fright[row].need as usize, hint);
-        } else if let Some(goal) = population.goals(row).first() {
+        } else if let Some(goal) = quest::goals(objects, row).first() {
             let position = (goal.has_position == 1).then_some(goal.position);
             return self.offer(
                 goal.need as usize,
@@ -99,9 +103,8 @@ impl Chooser<'_> {
             // A mount waits for its rider.
             return None;
         }
-        let joined = population
-            .mood_to_join(rules, row)
-            .and_then(|(ambience, need)| {
+        let joined = mood::mood_to_join(rules, objects, &places.ambiences, row).and_then(
+            |(ambience, need)| {
                 let position = (rules.needs[need].behaviour != Behaviour::Stand)
                     .then_some(ambience.cuboid.base);
                 self.offer(
@@ -112,10 +115,11 @@ impl Chooser<'_> {
                         ..Hint::of(Motive::MOOD)
                     },
                 )
-            });
+            },
+        );
         let own = || {
             let aim = objects.membership[row];
-            let mut ranked = population.schedule(rules, row).ranked(
+            let mut ranked = schedule::schedule(rules, objects, row).ranked(
                 &rules.needs,
                 &objects.met_at[row],
                 setting.clocks,
@@ -136,7 +140,7 @@ impl Chooser<'_> {
                 if objects.schedule[row] != 0 {
                     return None;
                 }
-                self.keep_up(population.followed(row)?)
+                self.keep_up(group::followed(objects, row)?)
             })
             .or_else(own)
     }
@@ -144,16 +148,16 @@ impl Chooser<'_> {
     /// Chooses for a group member. First comes a need that it leaves the group for, then its
     /// leader's need at a slot near by, and last keeping up with the leader.
     fn keep_up(&self, leader: usize) -> Option<Choice> {
-        let objects = &self.population.objects;
+        let objects = self.objects;
         let rules = self.setting.rules;
         let hint = Hint::of(Motive::GROUP);
         let theirs = &objects.routine[objects.mover(leader)];
         let is_shareable = theirs.is_settled() && theirs.need != objects.routine[self.row].previous;
         let shared = if is_shareable { theirs.number() } else { None };
-        let population = self.population;
+        let objects = self.objects;
         let clocks = self.setting.clocks;
-        let own = population.schedule(rules, self.row);
-        let shared_needs = population.schedule(rules, leader);
+        let own = schedule::schedule(rules, objects, self.row);
+        let shared_needs = schedule::schedule(rules, objects, leader);
         let is_starved = |&need: &usize| {
             let urgency =
                 |nth: usize| rules.needs[need].urgency(objects.met_at[self.row][nth], clocks);
@@ -178,7 +182,7 @@ impl Chooser<'_> {
             self.offer(
                 rules.needs.len() - 1,
                 Hint {
-                    target: self.population.id(leader),
+                    target: self.objects.id(leader),
                     ..hint
                 },
             )
@@ -189,25 +193,31 @@ impl Chooser<'_> {
     #[inline]
     fn is_welcome(&self, need: usize, motive: Motive, goal: Vec3) -> bool {
         motive >= Motive::GOAL
-            || (self.population.has_room(self.row, goal)
+            || (density::has_room(self.objects, &self.places.cells, self.row, goal)
                 && (motive == Motive::MOOD
-                    || self
-                        .population
-                        .mood_allows(self.setting.rules, self.row, need, goal)))
+                    || mood::mood_allows(
+                        self.setting.rules,
+                        self.objects,
+                        &self.places.ambiences,
+                        self.row,
+                        need,
+                        goal,
+                    )))
     }
 
     /// A choice for the need with this number, if that need can be met now.
     fn offer(&self, number: usize, hint: Hint) -> Option<Choice> {
         let Self {
-            population,
+            objects,
+            places,
             setting,
             row,
             ..
         } = *self;
         let need = &setting.rules.needs[number];
-        let here = population.objects.position(row);
+        let here = objects.position(row);
         let centre = hint.position.unwrap_or(if need.is_around_home {
-            population.objects.home[row]
+            objects.home[row]
         } else {
             here
         });
@@ -218,7 +228,7 @@ impl Chooser<'_> {
             goal: here,
             ..Choice::default()
         };
-        let mut random = population.lots(setting, row);
+        let mut random = lots(setting, objects, row);
         let at_place = (hint.place != NONE)
             .then(|| setting.statics.slots_of(hint.place as usize).next())
             .flatten();
@@ -231,28 +241,48 @@ impl Chooser<'_> {
                 return Some(Choice { slots, ..choice });
             }
             Behaviour::Follow | Behaviour::Hunt => {
-                let found =
-                    || population.nearest_labelled(setting, row, need.target, centre, range);
+                let found = || {
+                    label::nearest_labelled(
+                        setting,
+                        objects,
+                        &places.cells,
+                        row,
+                        need.target,
+                        centre,
+                        range,
+                    )
+                };
                 let target = if hint.target.is_null() {
                     found()?
                 } else {
-                    population.living(hint.target)?
+                    objects.living(hint.target)?
                 };
-                if population.objects.mover(target) == row {
+                if objects.mover(target) == row {
                     return None;
                 }
                 return Some(Choice {
-                    target: population.id(target),
+                    target: objects.id(target),
                     ..choice
                 });
             }
             Behaviour::Wander => {
                 let is_welcome = |spot| self.is_welcome(number, hint.motive, spot);
                 let centre = given.unwrap_or(centre);
-                match population.stroll(setting, row, centre, range, &mut random, is_welcome) {
+                match stroll(
+                    setting,
+                    objects,
+                    &places.cells,
+                    row,
+                    centre,
+                    range,
+                    &mut random,
+                    is_welcome,
+                ) {
                     Some(spot) => spot,
-                    None if hint.motive == Motive::OWN => population.stroll_near_by(
+                    None if hint.motive == Motive::OWN => stroll_near_by(
                         setting,
+                        objects,
+                        &places.cells,
                         row,
                         centre,
                         range,
@@ -262,15 +292,15 @@ impl Chooser<'_> {
                     None => return None,
                 }
             }
-            Behaviour::Flee => population
-                .refuge(
-                    setting,
-                    row,
-                    given.unwrap_or(here),
-                    need.distance,
-                    &mut random,
-                )
-                .unwrap_or(here),
+            Behaviour::Flee => flee::refuge(
+                setting,
+                objects,
+                row,
+                given.unwrap_or(here),
+                need.distance,
+                &mut random,
+            )
+            .unwrap_or(here),
             Behaviour::GoTo if given.is_none() && !need.label.is_empty() => {
                 setting
                     .statics
@@ -304,19 +334,20 @@ impl Chooser<'_> {
         claims: bool,
     ) -> Option<ClaimRequest> {
         let Self {
-            population,
+            objects,
+            places,
             setting,
             row,
             ..
         } = *self;
         let statics = setting.statics;
-        let reach = population.reach(setting, row);
+        let reach = travel::reach(setting, objects, row);
         let refusals = Cell::new(0);
         let usable = |slot: u32| {
             let is_free = if claims {
-                population.slots.has_room(slot as usize)
+                places.slots.has_room(slot as usize)
             } else {
-                !population.slots.is_closed(slot as usize)
+                !places.slots.is_closed(slot as usize)
             };
             is_free && (slot != self.left || hint.motive == Motive::GOAL) && {
                 let is_welcome =
@@ -330,7 +361,7 @@ impl Chooser<'_> {
             // Taking any slot is what ends the search.
             let ends = |slot| refusals.get() > MOST_REFUSALS || usable(slot);
             let notice = |slot: u32| {
-                population.slots.prefetch(slot as usize);
+                places.slots.prefetch(slot as usize);
                 prefetch(statics.slots(), slot as usize);
             };
             let index = statics.labelled(self.labels[need]?);
@@ -362,9 +393,7 @@ impl Chooser<'_> {
         }
         let farther = || {
             [
-                population
-                    .lots(setting, row)
-                    .between(range[0], range[1].min(range[0] + 1000.0)),
+                lots(setting, objects, row).between(range[0], range[1].min(range[0] + 1000.0)),
                 range[1],
             ]
         };
@@ -376,71 +405,80 @@ impl Chooser<'_> {
     }
 }
 
-impl Population {
-    /// Random numbers for the object in `row` in this frame, which leave its own stream as it is.
-    pub(crate) fn lots(&self, setting: &Setting<'_>, row: usize) -> Random {
-        Random::new({ self.objects.random[row] }.bits(), setting.clocks.play)
-    }
+/// Random numbers for the object in `row` in this frame, which leave its own stream as it is.
+pub(crate) fn lots(setting: &Setting<'_>, objects: &Objects, row: usize) -> Random {
+    Random::new({ objects.random[row] }.bits(), setting.clocks.play)
+}
 
-    /// A spot a few steps away, for a wanderer whose own cell is full, as the cells round it may
-    /// be. The spot is no farther outside `range` from `centre` than the wanderer is now.
-    pub(crate) fn stroll_near_by(
-        &self,
-        setting: &Setting<'_>,
-        row: usize,
-        centre: Vec3,
-        range: [f32; 2],
-        random: &mut Random,
-        accept: impl Fn(Vec3) -> bool,
-    ) -> Option<Vec3> {
-        let here = self.objects.position(row);
-        let [crowd, cap] = self.cells.count(here);
-        if crowd < cap {
-            return None;
+/// A spot a few steps away, for a wanderer whose own cell is full, as the cells round it may
+/// be. The spot is no farther outside `range` from `centre` than the wanderer is now.
+pub(crate) fn stroll_near_by(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    cells: &Cells,
+    row: usize,
+    centre: Vec3,
+    range: [f32; 2],
+    random: &mut Random,
+    accept: impl Fn(Vec3) -> bool,
+) -> Option<Vec3> {
+    let here = objects.position(row);
+    let [crowd, cap] = cells.count(here);
+    if crowd < cap {
+        return None;
+    }
+    let miss = |point: Vec3| {
+        let distance = flat(point - centre).length();
+        (range[0] - distance).max(distance - range[1]).max(0.0)
+    };
+    let is_fit = |spot| miss(spot) <= miss(here) && accept(spot);
+    stroll(
+        setting,
+        objects,
+        cells,
+        row,
+        here,
+        [0.0, FEW_STEPS],
+        random,
+        is_fit,
+    )
+}
+
+/// A spot for the object in `row` whose distance from `centre` is in `range`, and that `accept`
+/// takes.
+pub(crate) fn stroll(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    cells: &Cells,
+    row: usize,
+    centre: Vec3,
+    range: [f32; 2],
+    random: &mut Random,
+    accept: impl Fn(Vec3) -> bool,
+) -> Option<Vec3> {
+    let traveller = &travel::traveller(setting, objects, row);
+    let from = objects.journey[row].shore();
+    let mut radius = range[1];
+    let mut has_met_floor = false;
+    for attempt in 0..2 * SPOT_TRIES {
+        if attempt >= SPOT_TRIES {
+            if has_met_floor {
+                break;
+            }
+            // Little of the range is in reach, as in a pen, so it looks nearer to the centre.
+            radius = radius.midpoint(range[0]);
         }
-        let miss = |point: Vec3| {
-            let distance = flat(point - centre).length();
-            (range[0] - distance).max(distance - range[1]).max(0.0)
+        let routing = setting.routing;
+        let Some(spot) = routing.spot_near(traveller, from, centre, radius, random) else {
+            continue;
         };
-        let is_fit = |spot| miss(spot) <= miss(here) && accept(spot);
-        self.stroll(setting, row, here, [0.0, FEW_STEPS], random, is_fit)
-    }
-
-    /// A spot for the object in `row` whose distance from `centre` is in `range`, and that `accept`
-    /// takes.
-    pub(crate) fn stroll(
-        &self,
-        setting: &Setting<'_>,
-        row: usize,
-        centre: Vec3,
-        range: [f32; 2],
-        random: &mut Random,
-        accept: impl Fn(Vec3) -> bool,
-    ) -> Option<Vec3> {
-        let traveller = &self.traveller(setting, row);
-        let from = self.objects.journey[row].shore();
-        let mut radius = range[1];
-        let mut has_met_floor = false;
-        for attempt in 0..2 * SPOT_TRIES {
-            if attempt >= SPOT_TRIES {
-                if has_met_floor {
-                    break;
-                }
-                // Little of the range is in reach, as in a pen, so it looks nearer to the centre.
-                radius = radius.midpoint(range[0]);
-            }
-            let routing = setting.routing;
-            let Some(spot) = routing.spot_near(traveller, from, centre, radius, random) else {
-                continue;
-            };
-            has_met_floor = true;
-            if flat(spot - centre).length() >= range[0]
-                && self.is_under_one_roof(centre, spot)
-                && accept(spot)
-            {
-                return Some(spot);
-            }
+        has_met_floor = true;
+        if flat(spot - centre).length() >= range[0]
+            && density::is_under_one_roof(cells, centre, spot)
+            && accept(spot)
+        {
+            return Some(spot);
         }
-        None
     }
+    None
 }

@@ -1,10 +1,12 @@
 //! Needs: what objects do with their day, in any presence.
 
-pub(crate) mod choice;
-pub(crate) mod conduct;
-pub(crate) mod flee;
-pub(crate) mod mood;
-pub(crate) mod need;
-pub(crate) mod pursuit;
-pub(crate) mod routine;
-pub(crate) mod schedule;
+pub mod choice;
+pub mod conduct;
+pub mod ending;
+pub mod flee;
+pub mod following;
+pub mod mood;
+pub mod need;
+pub mod pursuit;
+pub mod routine;
+pub mod schedule;

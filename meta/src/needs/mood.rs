@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::needs::routine::Motive;
-use crate::{Phase, Population, Rules};
+use crate::{Objects, Phase, Rules};
 
 /// A mood, as content gives it.
 #[derive(Deserialize)]
@@ -52,65 +52,82 @@ pub struct Ambience {
     pub mood: usize,
 }
 
-impl Population {
-    /// The mood that would apply to the object in `row` at `position`. Where two overlap, the newer
-    /// wins.
-    #[inline]
-    pub fn mood_at(&self, rules: &Rules, row: usize, position: Vec3) -> Option<&Ambience> {
-        self.ambiences.iter().rev().find(|ambience| {
-            let own = self.object_type(rules, row);
-            let factions = rules.moods[ambience.mood].factions.as_ref();
-            ambience.cuboid.holds(position)
-                && !own.is_mandatory
-                && factions.is_none_or(|all| all.contains(&own.faction))
-        })
-    }
+/// The mood that would apply to the object in `row` at `position`. Where two overlap, the newer
+/// wins.
+#[inline]
+pub fn mood_at<'a>(
+    rules: &Rules,
+    objects: &'a Objects,
+    ambiences: &'a [Ambience],
+    row: usize,
+    position: Vec3,
+) -> Option<&'a Ambience> {
+    ambiences.iter().rev().find(|ambience| {
+        let own = objects.object_type(rules, row);
+        let factions = rules.moods[ambience.mood].factions.as_ref();
+        ambience.cuboid.holds(position)
+            && !own.is_mandatory
+            && factions.is_none_or(|all| all.contains(&own.faction))
+    })
+}
 
-    /// Whether moods let the object in `row` meet the need with this number at a position.
-    #[inline]
-    pub(crate) fn mood_allows(
-        &self,
-        rules: &Rules,
-        row: usize,
-        need: usize,
-        position: Vec3,
-    ) -> bool {
-        self.mood_at(rules, row, position)
-            .is_none_or(|ambience| rules.moods[ambience.mood].needs.contains(&need))
-    }
+/// Whether moods let the object in `row` meet the need with this number at a position.
+#[inline]
+pub(crate) fn mood_allows(
+    rules: &Rules,
+    objects: &Objects,
+    ambiences: &[Ambience],
+    row: usize,
+    need: usize,
+    position: Vec3,
+) -> bool {
+    mood_at(rules, objects, ambiences, row, position)
+        .is_none_or(|ambience| rules.moods[ambience.mood].needs.contains(&need))
+}
 
-    /// The mood that the object has come into and has yet to join, with the need by which it joins.
-    #[inline]
-    pub(crate) fn mood_to_join(&self, rules: &Rules, row: usize) -> Option<(&Ambience, usize)> {
-        let ambience = self.mood_at(rules, row, self.objects.position(row))?;
-        let (need, share) = rules.moods[ambience.mood].joins?;
-        let is_drawn =
-            Random::new(self.seed ^ u64::from(ambience.id), self.id(row).into()).chance(share);
-        (is_drawn && self.objects.attended[row] != ambience.id as u16).then_some((ambience, need))
-    }
+/// The mood that the object has come into and has yet to join, with the need by which it joins.
+#[inline]
+pub(crate) fn mood_to_join<'a>(
+    rules: &Rules,
+    objects: &'a Objects,
+    ambiences: &'a [Ambience],
+    row: usize,
+) -> Option<(&'a Ambience, usize)> {
+    let ambience = mood_at(rules, objects, ambiences, row, objects.position(row))?;
+    let (need, share) = rules.moods[ambience.mood].joins?;
+    let is_drawn = Random::new(
+        objects.seed ^ u64::from(ambience.id),
+        objects.id(row).into(),
+    )
+    .chance(share);
+    (is_drawn && objects.attended[row] != ambience.id as u16).then_some((ambience, need))
+}
 
-    /// Whether a mood that has begun or ended makes the object drop its current need.
-    #[inline]
-    pub(crate) fn mood_overrules(&self, rules: &Rules, row: usize) -> bool {
-        let routine = &self.objects.routine[row];
-        match routine.motive {
-            Motive::MOOD => self
-                .ambiences
-                .iter()
-                .all(|ambience| ambience.id as u16 != self.objects.attended[row]),
-            _ if self.ambiences.is_empty()
-                || routine.motive > Motive::GROUP
-                || routine.phase >= Phase::SUSPENDED =>
-            {
-                false
-            }
-            _ => {
-                self.mood_to_join(rules, row).is_some()
-                    || (routine.target.is_null()
-                        && routine
-                            .number()
-                            .is_some_and(|need| !self.mood_allows(rules, row, need, routine.goal)))
-            }
+/// Whether a mood that has begun or ended makes the object drop its current need.
+#[inline]
+pub(crate) fn mood_overrules(
+    rules: &Rules,
+    objects: &Objects,
+    ambiences: &[Ambience],
+    row: usize,
+) -> bool {
+    let routine = &objects.routine[row];
+    match routine.motive {
+        Motive::MOOD => ambiences
+            .iter()
+            .all(|ambience| ambience.id as u16 != objects.attended[row]),
+        _ if ambiences.is_empty()
+            || routine.motive > Motive::GROUP
+            || routine.phase >= Phase::SUSPENDED =>
+        {
+            false
+        }
+        _ => {
+            mood_to_join(rules, objects, ambiences, row).is_some()
+                || (routine.target.is_null()
+                    && routine.number().is_some_and(|need| {
+                        !mood_allows(rules, objects, ambiences, row, need, routine.goal)
+                    }))
         }
     }
 }

@@ -4,7 +4,7 @@ use populace_core::{Clocks, Name, Reader, Time, Value, Within};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{Need, Population, Rules, Setting};
+use crate::{Need, Objects, Rules, Setting};
 
 /// The most needs that one schedule has.
 pub const MAX_NEEDS: usize = 8;
@@ -148,31 +148,33 @@ impl Schedule {
     }
 }
 
-impl Population {
-    /// The schedule that the object in `row` lives by.
-    #[inline]
-    pub(crate) fn schedule<'a>(&self, rules: &'a Rules, row: usize) -> &'a Schedule {
-        match self.objects.schedule[row].checked_sub(1) {
-            Some(pushed) => &rules.schedules[usize::from(pushed)],
-            None => &self.object_type(rules, row).schedule,
-        }
+/// The schedule that the object in `row` lives by.
+#[inline]
+pub(crate) fn schedule<'a>(rules: &'a Rules, objects: &Objects, row: usize) -> &'a Schedule {
+    match objects.schedule[row].checked_sub(1) {
+        Some(pushed) => &rules.schedules[usize::from(pushed)],
+        None => &objects.object_type(rules, row).schedule,
     }
+}
 
-    /// Gives an object the schedule at this index in [`Rules::schedules`], or its own again. Needs
-    /// that both schedules have keep their timers, and the others are due.
-    pub(crate) fn swap_schedule(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        schedule: Option<usize>,
-    ) {
-        let before = self.schedule(setting.rules, row);
-        let met_at = self.objects.met_at[row];
-        self.objects.schedule[row] = schedule.map_or(0, |place| place as u16 + 1);
-        for (nth, &number) in self.schedule(setting.rules, row).needs.iter().enumerate() {
-            let need = &setting.rules.needs[number];
-            let due = need.stamp(setting.clocks).wrapping_sub(need.period());
-            self.objects.met_at[row][nth] = before.nth(number).map_or(due, |was| met_at[was]);
-        }
+/// Gives an object the schedule at this index in [`Rules::schedules`], or its own again. Needs
+/// that both schedules have keep their timers, and the others are due.
+pub(crate) fn swap_schedule(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    row: usize,
+    index: Option<usize>,
+) {
+    let before = schedule(setting.rules, objects, row);
+    let met_at = objects.met_at[row];
+    objects.schedule[row] = index.map_or(0, |place| place as u16 + 1);
+    for (nth, &number) in schedule(setting.rules, objects, row)
+        .needs
+        .iter()
+        .enumerate()
+    {
+        let need = &setting.rules.needs[number];
+        let due = need.stamp(setting.clocks).wrapping_sub(need.period());
+        objects.met_at[row][nth] = before.nth(number).map_or(due, |was| met_at[was]);
     }
 }

@@ -2,9 +2,9 @@
 //! declares.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Change, Clocks, Duration, FactType, Fault, Name, Time};
+use populace_core::{Change, Clocks, Column, Duration, FactType, Facts, Fault, Name, Rows, Time};
 
-use crate::{Control, Population, Rules, Setting};
+use crate::{Control, Objects, Rules, Setting, group};
 
 /// The most kinds of item that one object carries.
 pub const ITEM_KINDS: usize = 8;
@@ -183,140 +183,182 @@ impl Rules {
     }
 }
 
-impl Population {
-    /// The value of `property` for the object in `row`. A fact of the world takes any row.
-    #[inline]
-    pub fn property(&self, setting: &Setting<'_>, row: usize, property: Property) -> f32 {
-        match property {
-            Property::Health => self.objects.health[row],
-            Property::Level => self.objects.level[row].into(),
-            Property::Flag(bit) => self.objects.control[row].has(bit).into(),
-            Property::Item(item) => self.objects.inventory[row]
-                .iter()
-                .find(|held| held.0 == item)
-                .map_or(0.0, |(_, count)| count as f32),
-            Property::Own(fact) => {
-                let declared = &setting.rules.own_facts[fact];
-                let row = self.keeper(setting.rules, row, fact);
-                declared.now(
-                    self.own_facts.column(fact)[row],
-                    || self.own_times.column(fact)[row],
-                    setting.clocks,
-                )
-            }
-            Property::Body(fact) => {
-                let declared = &setting.rules.body_facts[fact];
-                let start = self.object_type(setting.rules, row).body[fact]
-                    * (1.0
-                        + declared.per_level
-                            * f32::from(self.objects.level[row].saturating_sub(1)));
-                let written = self
-                    .objects
-                    .agent_of(row)
-                    .map(|agent| &self.body_facts[agent][fact]);
-                written
-                    .filter(|written| written.is_set == 1)
-                    .map_or(start, |written| {
-                        declared.drifted(written.value, start, || written.time, setting.clocks)
-                    })
-            }
-            Property::World(fact) => setting.rules.world_facts[fact].now(
-                self.world_facts[fact],
-                || self.world_times[fact],
-                setting.clocks,
-            ),
-        }
-    }
+/// The values of the facts that content declares.
+pub(crate) struct FactValues {
+    /// Each object's own, and when it was set, for the facts that drift.
+    pub(crate) own: Facts,
+    pub(crate) own_times: Facts<Time>,
+    /// Those of each body, in a row for each agent.
+    pub(crate) body: Rows<Written>,
+    /// Those of the world, and when each was set.
+    pub(crate) world: Column<f32>,
+    pub(crate) world_times: Column<Time>,
+}
 
-    /// Sets `property`, if `value` is one that it can have.
-    pub fn set_property(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        property: Property,
-        value: f32,
-    ) -> Result<(), Fault> {
-        // Adding zero turns -0 into 0.
+impl FactValues {
+    /// Room for `capacity` objects, with the world's facts at their defaults.
+    pub(crate) fn new(setting: &Setting<'_>, capacity: usize) -> Self {
         let rules = setting.rules;
-        let value = value + 0.0;
-        match property {
-            _ if !value.is_finite() => return Err(Fault::NotFinite),
-            Property::Health if value >= 0.0 => self.objects.health[row] = value,
-            Property::Level if value >= 1.0 && FactType::Count(u16::MAX.into()).has(value) => {
-                self.objects.level[row] = value as u16
-            }
-            Property::Flag(bit) if FactType::Flag.has(value) => {
-                self.objects.control[row].set(bit, value == 1.0)
-            }
-            Property::Item(item) if FactType::Count(MOST_ITEMS).has(value) => {
-                self.objects.inventory[row].set(item, value as u32)?;
-            }
-            Property::Own(fact) if rules.own_facts[fact].has(value) => {
-                let row = self.keeper(rules, row, fact);
-                self.own_facts.set(fact, row, value);
-                self.own_times
-                    .set(fact, row, rules.own_facts[fact].stamp(setting.clocks));
-            }
-            Property::Body(fact) if rules.body_facts[fact].has(value) => {
-                let agent = self.objects.agent_of(row);
-                let time = rules.body_facts[fact].stamp(setting.clocks);
-                self.body_facts[agent.ok_or(Fault::NotReal)?][fact] = Written {
-                    time,
-                    value,
-                    is_set: 1,
-                };
-            }
-            Property::World(fact) if rules.world_facts[fact].has(value) => {
-                self.world_facts[fact] = value;
-                self.world_times[fact] = rules.world_facts[fact].stamp(setting.clocks);
-            }
-            _ => return Err(Fault::OutOfRange),
-        }
-        Ok(())
-    }
-
-    /// Starts the drift of the body's facts, for an object that has just turned real.
-    pub fn start_body(&mut self, setting: &Setting<'_>, row: usize) {
-        for (fact, declared) in setting.rules.body_facts.iter().enumerate() {
-            let value = self.property(setting, row, Property::Body(fact));
-            let moves = matches!(declared.drift, Some((Drift::Rises, _)))
-                || (matches!(declared.drift, Some((Drift::Decays, _))) && value > 0.0);
-            if moves {
-                _ = self.set_property(setting, row, Property::Body(fact), value);
-            }
+        let own = rules.own_facts.iter();
+        let world = rules.world_facts.iter();
+        Self {
+            own: Facts::with_capacities(own.clone().map(|_| capacity)),
+            own_times: Facts::with_capacities(own.map(|fact| fact.drift.map_or(0, |_| capacity))),
+            body: Rows::new(rules.presence.real_cap.into(), rules.body_facts.len()),
+            world: world.clone().map(|fact| fact.default).collect(),
+            world_times: world.map(|fact| fact.stamp(setting.clocks)).collect(),
         }
     }
 
-    /// Forgets the facts of the body of `agent`.
-    pub fn end_body(&mut self, agent: usize) {
-        self.body_facts.clear(agent);
+    /// Gives `row` the facts that the type `kind` starts with.
+    pub(crate) fn reset(&mut self, setting: &Setting<'_>, row: usize, kind: u16) {
+        for (fact, declared) in setting.rules.own_facts.iter().enumerate() {
+            self.own.set(fact, row, declared.default);
+            self.own_times
+                .set(fact, row, declared.stamp(setting.clocks));
+        }
+        for &(fact, value) in &setting.rules.object_types[usize::from(kind)].facts {
+            self.own.set(fact, row, value);
+        }
     }
 
-    /// The value of `property` after a `change` that content asks for, as far as its range allows.
-    pub fn changed(
-        &self,
-        setting: &Setting<'_>,
-        row: usize,
-        property: Property,
-        change: Change,
-    ) -> f32 {
-        let (least, most) = match (property, setting.rules.declared(property)) {
-            (
-                _,
-                Some(Declared {
-                    is_motive: true, ..
-                }),
-            ) => (0.0, STRONGEST),
-            (_, Some(declared)) => declared
-                .kind
-                .highest()
-                .map_or((f32::MIN, f32::MAX), |most| (0.0, most as f32)),
-            (Property::Level, _) => (1.0, u16::MAX.into()),
-            (Property::Item(_), _) => (0.0, MOST_ITEMS as f32),
-            _ => (0.0, f32::MAX),
-        };
-        change
-            .of(self.property(setting, row, property))
-            .clamp(least, most)
+    pub(crate) fn clear(&mut self, row: usize) {
+        self.own.clear(row);
+        self.own_times.clear(row);
     }
+}
+
+/// The value of `property` for the object in `row`. A fact of the world takes any row.
+#[inline]
+pub fn value_of(setting: &Setting<'_>, objects: &Objects, row: usize, property: Property) -> f32 {
+    match property {
+        Property::Health => objects.health[row],
+        Property::Level => objects.level[row].into(),
+        Property::Flag(bit) => objects.control[row].has(bit).into(),
+        Property::Item(item) => objects.inventory[row]
+            .iter()
+            .find(|held| held.0 == item)
+            .map_or(0.0, |(_, count)| count as f32),
+        Property::Own(fact) => {
+            let declared = &setting.rules.own_facts[fact];
+            let row = group::keeper(setting.rules, objects, row, fact);
+            declared.now(
+                objects.facts.own.column(fact)[row],
+                || objects.facts.own_times.column(fact)[row],
+                setting.clocks,
+            )
+        }
+        Property::Body(fact) => {
+            let declared = &setting.rules.body_facts[fact];
+            let start = objects.object_type(setting.rules, row).body[fact]
+                * (1.0 + declared.per_level * f32::from(objects.level[row].saturating_sub(1)));
+            let written = objects
+                .agent_of(row)
+                .map(|agent| &objects.facts.body[agent][fact]);
+            written
+                .filter(|written| written.is_set == 1)
+                .map_or(start, |written| {
+                    declared.drifted(written.value, start, || written.time, setting.clocks)
+                })
+        }
+        Property::World(fact) => setting.rules.world_facts[fact].now(
+            objects.facts.world[fact],
+            || objects.facts.world_times[fact],
+            setting.clocks,
+        ),
+    }
+}
+
+/// Sets `property`, if `value` is one that it can have.
+pub fn set_property(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    row: usize,
+    property: Property,
+    value: f32,
+) -> Result<(), Fault> {
+    // Adding zero turns -0 into 0.
+    let rules = setting.rules;
+    let value = value + 0.0;
+    match property {
+        _ if !value.is_finite() => return Err(Fault::NotFinite),
+        Property::Health if value >= 0.0 => objects.health[row] = value,
+        Property::Level if value >= 1.0 && FactType::Count(u16::MAX.into()).has(value) => {
+            objects.level[row] = value as u16
+        }
+        Property::Flag(bit) if FactType::Flag.has(value) => {
+            objects.control[row].set(bit, value == 1.0)
+        }
+        Property::Item(item) if FactType::Count(MOST_ITEMS).has(value) => {
+            objects.inventory[row].set(item, value as u32)?;
+        }
+        Property::Own(fact) if rules.own_facts[fact].has(value) => {
+            let row = group::keeper(rules, objects, row, fact);
+            objects.facts.own.set(fact, row, value);
+            objects
+                .facts
+                .own_times
+                .set(fact, row, rules.own_facts[fact].stamp(setting.clocks));
+        }
+        Property::Body(fact) if rules.body_facts[fact].has(value) => {
+            let agent = objects.agent_of(row);
+            let time = rules.body_facts[fact].stamp(setting.clocks);
+            objects.facts.body[agent.ok_or(Fault::NotReal)?][fact] = Written {
+                time,
+                value,
+                is_set: 1,
+            };
+        }
+        Property::World(fact) if rules.world_facts[fact].has(value) => {
+            objects.facts.world[fact] = value;
+            objects.facts.world_times[fact] = rules.world_facts[fact].stamp(setting.clocks);
+        }
+        _ => return Err(Fault::OutOfRange),
+    }
+    Ok(())
+}
+
+/// Starts the drift of the body's facts, for an object that has just turned real.
+pub fn start_body(setting: &Setting<'_>, objects: &mut Objects, row: usize) {
+    for (fact, declared) in setting.rules.body_facts.iter().enumerate() {
+        let value = value_of(setting, objects, row, Property::Body(fact));
+        let moves = matches!(declared.drift, Some((Drift::Rises, _)))
+            || (matches!(declared.drift, Some((Drift::Decays, _))) && value > 0.0);
+        if moves {
+            _ = set_property(setting, objects, row, Property::Body(fact), value);
+        }
+    }
+}
+
+/// Forgets the facts of the body of `agent`.
+pub fn end_body(objects: &mut Objects, agent: usize) {
+    objects.facts.body.clear(agent);
+}
+
+/// The value of `property` after a `change` that content asks for, as far as its range allows.
+pub fn changed(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    row: usize,
+    property: Property,
+    change: Change,
+) -> f32 {
+    let (least, most) = match (property, setting.rules.declared(property)) {
+        (
+            _,
+            Some(Declared {
+                is_motive: true, ..
+            }),
+        ) => (0.0, STRONGEST),
+        (_, Some(declared)) => declared
+            .kind
+            .highest()
+            .map_or((f32::MIN, f32::MAX), |most| (0.0, most as f32)),
+        (Property::Level, _) => (1.0, u16::MAX.into()),
+        (Property::Item(_), _) => (0.0, MOST_ITEMS as f32),
+        _ => (0.0, f32::MAX),
+    };
+    change
+        .of(value_of(setting, objects, row, property))
+        .clamp(least, most)
 }

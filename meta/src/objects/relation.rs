@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use populace_core::Name;
 
-use crate::{Population, Rules};
+use crate::{Objects, Rules};
 
 /// How one faction stands to another.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -13,42 +13,40 @@ pub(crate) struct Relation {
     pub(crate) is_hostile: u32,
 }
 
-impl Population {
-    #[inline]
-    fn relation(&self, pair: [Name; 2]) -> Option<bool> {
-        let place = self
-            .relations
-            .binary_search_by_key(&pair, |relation| relation.pair)
-            .ok()?;
-        Some(self.relations[place].is_hostile == 1)
-    }
+#[inline]
+fn relation(objects: &Objects, pair: [Name; 2]) -> Option<bool> {
+    let place = objects
+        .relations
+        .binary_search_by_key(&pair, |relation| relation.pair)
+        .ok()?;
+    Some(objects.relations[place].is_hostile == 1)
+}
 
-    /// Whether the members of one faction take those of another as targets. Both are indices into
-    /// `Rules::factions`.
-    #[inline]
-    pub fn is_hostile(&self, rules: &Rules, own: usize, other: usize) -> bool {
-        self.relation([own, other].map(|faction| rules.factions[faction]))
-            .unwrap_or_else(|| rules.hostilities[own * rules.factions.len() + other])
-    }
+/// Whether the members of one faction take those of another as targets. Both are indices into
+/// `Rules::factions`.
+#[inline]
+pub fn is_hostile(rules: &Rules, objects: &Objects, own: usize, other: usize) -> bool {
+    relation(objects, [own, other].map(|faction| rules.factions[faction]))
+        .unwrap_or_else(|| rules.hostilities[own * rules.factions.len() + other])
+}
 
-    /// Makes the first of two factions hostile to the second, or not, whatever content says. This may allocate.
-    pub fn set_hostile(&mut self, pair: [Name; 2], is_hostile: bool) {
-        let relation = Relation {
-            pair,
-            is_hostile: is_hostile.into(),
-        };
-        match self
-            .relations
-            .binary_search_by_key(&pair, |relation| relation.pair)
-        {
-            Ok(place) => self.relations[place] = relation,
-            Err(place) => self.relations.insert(place, relation),
-        }
+/// Makes the first of two factions hostile to the second, or not, whatever content says. This may allocate.
+pub fn set_hostile(objects: &mut Objects, pair: [Name; 2], is_hostile: bool) {
+    let relation = Relation {
+        pair,
+        is_hostile: is_hostile.into(),
+    };
+    match objects
+        .relations
+        .binary_search_by_key(&pair, |relation| relation.pair)
+    {
+        Ok(place) => objects.relations[place] = relation,
+        Err(place) => objects.relations.insert(place, relation),
     }
+}
 
-    /// Whether the host has made peace between two factions: it has ended a hostility, and has set none.
-    pub(crate) fn are_at_peace(&self, a: Name, b: Name) -> bool {
-        let both = [self.relation([a, b]), self.relation([b, a])];
-        both.contains(&Some(false)) && !both.contains(&Some(true))
-    }
+/// Whether the host has made peace between two factions: it has ended a hostility, and has set none.
+pub(crate) fn are_at_peace(objects: &Objects, a: Name, b: Name) -> bool {
+    let both = [relation(objects, [a, b]), relation(objects, [b, a])];
+    both.contains(&Some(false)) && !both.contains(&Some(true))
 }

@@ -3,7 +3,7 @@
 use populace_core::worded;
 
 use crate::needs::routine::Motive;
-use crate::{Phase, Population};
+use crate::{Objects, Phase};
 
 worded! {
     /// What an object of any presence is doing, for an icon on a map or a cheap animation.
@@ -31,23 +31,20 @@ worded! {
     }
 }
 
-impl Population {
-    /// The state of the object in `row`.
-    #[inline]
-    pub fn state(&self, row: usize) -> ObjectState {
-        let objects = &self.objects;
-        let routine = &self.objects.routine[row];
-        let journey = &self.objects.journey[row];
-        match routine.phase {
-            Phase::SUSPENDED if objects.health[row] == 0.0 => ObjectState::Dead,
-            Phase::SUSPENDED if objects.is_suspended(row) => ObjectState::Suspended,
-            _ if journey.traveller.combat == 1 => ObjectState::Fighting,
-            Phase::SUSPENDED if objects.mover(row) != row => ObjectState::Carried,
-            _ if routine.motive == Motive::FRIGHT => ObjectState::Fleeing,
-            _ if journey.is_under_way() => ObjectState::Travelling,
-            Phase::USING | Phase::SUSPENDED => ObjectState::Busy,
-            _ if objects.hibernates[row] == 1 => ObjectState::Hibernating,
-            _ => ObjectState::Idle,
-        }
+/// The state of the object in `row`.
+#[inline]
+pub fn state(objects: &Objects, row: usize) -> ObjectState {
+    let routine = &objects.routine[row];
+    let journey = &objects.journey[row];
+    match routine.phase {
+        Phase::SUSPENDED if objects.health[row] == 0.0 => ObjectState::Dead,
+        Phase::SUSPENDED if objects.is_suspended(row) => ObjectState::Suspended,
+        _ if journey.traveller.combat == 1 => ObjectState::Fighting,
+        Phase::SUSPENDED if objects.mover(row) != row => ObjectState::Carried,
+        _ if routine.motive == Motive::FRIGHT => ObjectState::Fleeing,
+        _ if journey.is_under_way() => ObjectState::Travelling,
+        Phase::USING | Phase::SUSPENDED => ObjectState::Busy,
+        _ if objects.hibernates[row] == 1 => ObjectState::Hibernating,
+        _ => ObjectState::Idle,
     }
 }

@@ -3,15 +3,18 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::lanes::prefetch;
-use populace_core::{Heading, ObjectId, Random, Time, code, table};
+use populace_core::{Column, Heading, IdPool, ObjectId, Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
 use crate::group::Membership;
 use crate::needs::flee::Fright;
+use crate::objects::label::Given;
+use crate::objects::property::FactValues;
+use crate::objects::relation::Relation;
 use crate::spawning::density::GridEntry;
 use crate::travel::traffic::Dodge;
-use crate::travel::trail::Stray;
-use crate::{Inventory, MAX_NEEDS, Riding, Routine};
+use crate::travel::trail::{Stray, Trail, trails};
+use crate::{Inventory, MAX_NEEDS, ObjectType, QuestDirective, Riding, Routine, Rules, Setting};
 
 code! {
     /// How much of an object exists.
@@ -164,13 +167,81 @@ table! {
         /// The next nodes of the object's route.
         window: Window as "window",
     }
+    side {
+        /// Which ids are live.
+        pub ids: IdPool<ObjectId>,
+        /// The seed of each object's random stream.
+        pub(crate) seed: u64,
+        /// The values of the facts that content declares.
+        pub(crate) facts: FactValues,
+        /// Where the host has changed who is hostile to whom; ascending.
+        pub(crate) relations: Vec<Relation>,
+        /// The goals of quests, by row and then in their order.
+        pub(crate) directives: Vec<QuestDirective>,
+        /// The labels that the host has given, ascending.
+        pub(crate) given: Vec<Given>,
+        /// A bit for each row that has, or has had, a label that some need is after.
+        pub(crate) sought: Column<u64>,
+        /// 1 if a family or a viewer has changed, so that presence should be reviewed at once.
+        pub(crate) has_regrouped: u32,
+        /// The objects that the engine is to remove before the frame ends.
+        pub doomed: Vec<ObjectId>,
+    }
+    shared {
+        /// The ways back to the network of those who have strayed from it.
+        pub(crate) trails: Column<Trail>,
+    }
 }
 
 macro_rules! prefetch {
     ($table:ident[$row:ident]: $($column:ident),+) => { $(prefetch(&$table.$column, $row);)+ };
 }
 
+/// The most objects that Populace removes in one frame.
+const MOST_DOOMED: usize = 1024;
+
 impl Objects {
+    /// An empty table with room for `capacity` objects.
+    pub fn new(setting: &Setting<'_>, capacity: usize, seed: u64) -> Self {
+        Self::with_capacity(
+            capacity,
+            IdPool::with_capacity(capacity),
+            seed,
+            FactValues::new(setting, capacity),
+            Vec::new(),
+            Vec::new(),
+            Vec::new(),
+            Column::with_capacity(capacity.div_ceil(64)),
+            0,
+            Vec::with_capacity(MOST_DOOMED),
+            trails(setting.rules.presence.real_cap.into()),
+        )
+    }
+
+    /// The id of the object in `row`, which must be live.
+    #[inline]
+    pub fn id(&self, row: usize) -> ObjectId {
+        self.ids.id(row).expect("the row is live")
+    }
+
+    /// The row of `object`, if it is there and alive.
+    #[inline]
+    pub fn living(&self, object: ObjectId) -> Option<usize> {
+        self.ids.row(object).filter(|&row| self.health[row] > 0.0)
+    }
+
+    /// The type of the object in `row`.
+    #[inline]
+    pub fn object_type<'a>(&self, rules: &'a Rules, row: usize) -> &'a ObjectType {
+        &rules.object_types[usize::from(self.kind[row])]
+    }
+
+    /// The user data of `object`, or zero if the object is gone.
+    #[inline]
+    pub fn user_data_of(&self, object: ObjectId) -> u64 {
+        self.ids.row(object).map_or(0, |row| self.user_data[row])
+    }
+
     /// The agent index of the object in `row`, if the object is real.
     #[inline(always)]
     pub fn agent_of(&self, row: usize) -> Option<usize> {

@@ -46,14 +46,14 @@ impl Adjustment {
     /// An adjustment that is about a live object, or about none if the id is null.
     #[doc(hidden)]
     pub fn of(
-        population: &crate::Population,
+        objects: &crate::Objects,
         kind: AdjustmentKind,
         object: ObjectId,
         name: &str,
     ) -> Self {
         Self {
             object,
-            user_data: population.user_data(object),
+            user_data: objects.user_data_of(object),
             ..Self::of_world(kind, name)
         }
     }

@@ -6,15 +6,19 @@
 
 use glam::Vec3;
 use populace_core::{
-    Archive, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId, Random,
-    Writer, flat_direction, stored_position,
+    Archive, Claims, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId,
+    Random, Writer, flat_direction, stored_position,
 };
+use populace_nav::Router;
 use serde::{Deserialize, Serialize};
 
+use crate::objects::{lifecycle, mortality, property};
 use crate::persist::relocate::Whereabouts;
+use crate::persist::{references, reload, relocate, restore};
+use crate::travel::takeover;
 use crate::{
-    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Population,
-    Presences, Property, Routine, Setting,
+    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Objects, Places,
+    Presences, Property, Routine, Setting, Spawners, Turns,
 };
 
 /// The names that the numbers in a save stand for.
@@ -84,107 +88,122 @@ struct TypeWords {
     needs: Vec<(String, bool)>,
 }
 
-impl Population {
-    /// Adds to a save what [`Self::carry_over`] needs besides the tables.
-    pub fn write_names(&self, setting: &Setting<'_>, names: &Names, out: &mut Writer) {
-        let rules = setting.rules;
-        let text = |name: Name| names.text(name).to_owned();
-        let need = |&need: &usize| {
-            (
-                text(rules.needs[need].name),
-                rules.needs[need].clock() == ClockKind::Game,
-            )
-        };
-        let facts =
-            |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
-        let types = rules.object_types.iter().map(|kind| TypeWords {
-            name: text(kind.name),
-            walk_speed: kind.walk_speed,
-            profile: text(rules.profiles[usize::from(kind.profile)].name),
-            needs: kind.schedule.needs.iter().map(need).collect(),
-        });
-        let profiles = rules
-            .profiles
-            .iter()
-            .map(|profile| text(profile.name))
-            .collect();
-        let items = rules.items.iter().copied().map(text).collect();
-        let own_facts = facts(&rules.own_facts);
-        let world_facts = facts(&rules.world_facts);
-        out.value(
-            "glossary",
-            &Glossary {
-                types: types.collect(),
-                needs: rules.needs.iter().map(|need| text(need.name)).collect(),
-                profiles,
-                items,
-                own_facts,
-                world_facts,
-            },
-        );
+/// Adds to a save what [`carry_over`] needs besides the tables.
+pub fn write_names(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    slots: &Claims,
+    spawners: &Spawners,
+    names: &Names,
+    out: &mut Writer,
+) {
+    let rules = setting.rules;
+    let text = |name: Name| names.text(name).to_owned();
+    let need = |&need: &usize| {
+        (
+            text(rules.needs[need].name),
+            rules.needs[need].clock() == ClockKind::Game,
+        )
+    };
+    let facts = |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
+    let types = rules.object_types.iter().map(|kind| TypeWords {
+        name: text(kind.name),
+        walk_speed: kind.walk_speed,
+        profile: text(rules.profiles[usize::from(kind.profile)].name),
+        needs: kind.schedule.needs.iter().map(need).collect(),
+    });
+    let profiles = rules
+        .profiles
+        .iter()
+        .map(|profile| text(profile.name))
+        .collect();
+    let items = rules.items.iter().copied().map(text).collect();
+    let own_facts = facts(&rules.own_facts);
+    let world_facts = facts(&rules.world_facts);
+    out.value(
+        "glossary",
+        &Glossary {
+            types: types.collect(),
+            needs: rules.needs.iter().map(|need| text(need.name)).collect(),
+            profiles,
+            items,
+            own_facts,
+            world_facts,
+        },
+    );
 
-        let references = self.references(setting);
-        out.value("ties", &references);
-        out.value("vanished", &references.vanished);
-        let whereabouts = self
-            .ids
-            .iter()
-            .map(|id| self.whereabouts(setting, id.index()));
-        out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
+    let references = references::references(setting, objects, slots, spawners);
+    out.value("ties", &references);
+    out.value("vanished", &references.vanished);
+    let whereabouts = objects
+        .ids
+        .iter()
+        .map(|id| relocate::whereabouts(setting, objects, id.index()));
+    out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
+}
+
+/// Fills an empty population from a save, by name and by key. Every object keeps its id, and is virtual.
+pub fn carry_over(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    spawners: &mut Spawners,
+    names: &Names,
+    presences: &mut Presences,
+    save: &Archive<'_>,
+    events: &mut Events,
+) -> Result<Vec<Adjustment>, Damage> {
+    save.restore("population.ids", &mut objects.ids)?;
+    save.restore("population.seed", &mut objects.seed)?;
+    Damage::check(objects.ids.is_valid(), "population.ids")?;
+    let old = Old::read(save, objects.ids.rows())?;
+    let bytes = save.rows::<u8>("whereabouts")?;
+    let whereabouts: Vec<Whereabouts<'_>> = populace_core::decode(&mut &bytes[..], "whereabouts")?;
+    Damage::check(whereabouts.len() == objects.ids.live(), "whereabouts")?;
+
+    (0..objects.ids.rows()).for_each(|row| lifecycle::empty_row(objects, turns, row));
+    let ids: Vec<ObjectId> = objects.ids.iter().collect();
+    let mut carrier = Carrier {
+        objects,
+        places,
+        router,
+        turns,
+        spawners,
+        setting,
+        names,
+        old: &old,
+        adjustments: Vec::new(),
+    };
+    carrier.world_facts();
+    for (id, whereabouts) in ids.into_iter().zip(whereabouts) {
+        carrier.object(id, &whereabouts)?;
     }
-
-    /// Fills an empty population from a save, by name and by key. Every object keeps its id, and is virtual.
-    pub fn carry_over(
-        &mut self,
-        setting: &Setting<'_>,
-        names: &Names,
-        presences: &mut Presences,
-        save: &Archive<'_>,
-        events: &mut Events,
-    ) -> Result<Vec<Adjustment>, Damage> {
-        save.restore("population.ids", &mut self.ids)?;
-        save.restore("population.seed", &mut self.seed)?;
-        Damage::check(self.ids.is_valid(), "population.ids")?;
-        let old = Old::read(save, self.ids.rows())?;
-        let bytes = save.rows::<u8>("whereabouts")?;
-        let whereabouts: Vec<Whereabouts<'_>> =
-            populace_core::decode(&mut &bytes[..], "whereabouts")?;
-        Damage::check(whereabouts.len() == self.ids.live(), "whereabouts")?;
-
-        (0..self.ids.rows()).for_each(|row| self.empty_row(row));
-        let ids: Vec<ObjectId> = self.ids.iter().collect();
-        let mut carrier = Carrier {
-            population: self,
-            setting,
-            names,
-            old: &old,
-            adjustments: Vec::new(),
-        };
-        carrier.world_facts();
-        for (id, whereabouts) in ids.into_iter().zip(whereabouts) {
-            carrier.object(id, &whereabouts)?;
+    // Bodies that the host has already get their agent indices first.
+    let mut ids: Vec<ObjectId> = carrier.objects.ids.iter().collect();
+    ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
+    for id in ids {
+        if !presences.set_control(carrier.objects, id.index(), old.control[id.index()]) {
+            carrier.note(AdjustmentKind::NotKept, id, "");
         }
-        // Bodies that the host has already get their agent indices first.
-        let mut ids: Vec<ObjectId> = carrier.population.ids.iter().collect();
-        ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
-        for id in ids {
-            if !presences.set_control(
-                &mut carrier.population.objects,
-                id.index(),
-                old.control[id.index()],
-            ) {
-                carrier.note(AdjustmentKind::NotKept, id, "");
-            }
-        }
-        let mut adjustments = carrier.adjustments;
-        let mut references: crate::persist::references::PersistentReferences =
-            save.value("ties")?;
-        if save.has("vanished") {
-            references.vanished = save.value("vanished")?;
-        }
-        adjustments.extend(self.retie(setting, &references, events));
-        Ok(adjustments)
     }
+    let mut adjustments = carrier.adjustments;
+    let mut references: crate::persist::references::PersistentReferences = save.value("ties")?;
+    if save.has("vanished") {
+        references.vanished = save.value("vanished")?;
+    }
+    adjustments.extend(restore::restore_references(
+        setting,
+        objects,
+        places,
+        router,
+        turns,
+        spawners,
+        &references,
+        events,
+    ));
+    Ok(adjustments)
 }
 
 /// The columns of a save that are carried over.
@@ -259,7 +278,11 @@ impl Old {
 }
 
 struct Carrier<'a> {
-    population: &'a mut Population,
+    objects: &'a mut Objects,
+    places: &'a mut Places,
+    router: &'a mut Router,
+    turns: &'a mut Turns,
+    spawners: &'a mut Spawners,
     setting: &'a Setting<'a>,
     names: &'a Names,
     old: &'a Old,
@@ -289,9 +312,7 @@ impl Carrier<'_> {
 
     fn keep(&mut self, id: ObjectId, name: &str, property: Option<Property>, value: f32) {
         let set = |property| {
-            self.population
-                .set_property(self.setting, id.index(), property, value)
-                .ok()
+            property::set_property(self.setting, self.objects, id.index(), property, value).ok()
         };
         if property.and_then(set).is_none() {
             self.note(AdjustmentKind::ValueLost, id, name);
@@ -322,8 +343,9 @@ impl Carrier<'_> {
         stored: f32,
         time: u64,
     ) {
-        if !self.population.inherit(
+        if !reload::inherit(
             self.setting,
+            self.objects,
             id.index(),
             &words.declared(),
             words.default,
@@ -349,7 +371,7 @@ impl Carrier<'_> {
             &words.name,
             setting.rules.object_types.iter().map(|kind| kind.name),
         ) else {
-            self.population.ids.release(id);
+            self.objects.ids.release(id);
             self.note(AdjustmentKind::Removed, id, &words.name);
             return Ok(());
         };
@@ -358,10 +380,17 @@ impl Carrier<'_> {
         if !at.is_valid() {
             return Err(broken());
         }
-        self.population
-            .fill_row(setting, id, kind as u16, position, facing);
+        lifecycle::fill_row(
+            setting,
+            self.objects,
+            self.turns,
+            id,
+            kind as u16,
+            position,
+            facing,
+        );
 
-        let objects = &mut self.population.objects;
+        let objects = &mut *self.objects;
         objects.user_data[row] = old.user_data[row];
         objects.random[row] = old.random[row];
         if words.walk_speed == setting.rules.object_types[kind].walk_speed
@@ -382,7 +411,7 @@ impl Carrier<'_> {
                 name,
                 setting.rules.profiles.iter().map(|profile| profile.name),
             ) {
-                Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,
+                Some(profile) => self.objects.journey[row].own_profile = profile as u8,
                 None => self.note(AdjustmentKind::ValueLost, id, name),
             }
         }
@@ -406,20 +435,39 @@ impl Carrier<'_> {
             && !is_suspended
         {
             // The object's ferry may be gone, so the object is put ashore.
-            self.population.objects.part().set_position(row, shore);
+            self.objects.part().set_position(row, shore);
             at.anchor = shore;
             self.note(AdjustmentKind::Moved, id, "");
         }
-        self.adjustments.extend(
-            self.population
-                .settle(setting, row, &at, routine, !is_suspended),
-        );
+        self.adjustments.extend(relocate::settle(
+            setting,
+            self.objects,
+            self.places,
+            self.router,
+            self.turns,
+            row,
+            &at,
+            routine,
+            !is_suspended,
+        ));
         if is_suspended {
-            self.population
-                .suspend(setting, row, &mut Events::with_capacity(0));
-        } else if old.health[row] == 0.0 {
-            self.population.heed_health(
+            takeover::suspend(
                 setting,
+                self.objects,
+                self.places,
+                self.router,
+                self.turns,
+                row,
+                &mut Events::with_capacity(0),
+            );
+        } else if old.health[row] == 0.0 {
+            mortality::heed_health(
+                setting,
+                self.objects,
+                self.places,
+                self.router,
+                self.turns,
+                self.spawners,
                 row,
                 ObjectId::NULL,
                 &mut Events::with_capacity(0),
@@ -435,7 +483,7 @@ impl Carrier<'_> {
         let old = self.old;
         let rules = self.setting.rules;
         self.keep(id, "health", Some(Property::Health), old.health[row]);
-        self.population.objects.inventory[row] = Inventory::default();
+        self.objects.inventory[row] = Inventory::default();
         for (item, count) in old.inventory[row].iter() {
             let name = old
                 .glossary
@@ -463,7 +511,7 @@ impl Carrier<'_> {
     fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
         let rules = self.setting.rules;
         let old = self.old;
-        let needs = &self.population.object_type(rules, row).schedule.needs;
+        let needs = &self.objects.object_type(rules, row).schedule.needs;
         let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
         let in_hand = old.routine[row]
             .number()
@@ -481,7 +529,7 @@ impl Carrier<'_> {
                 .zip(Some(met_at))
         });
         for (nth, met_at) in kept.collect::<Vec<_>>() {
-            self.population.objects.met_at[row][nth] = met_at;
+            self.objects.met_at[row][nth] = met_at;
         }
         in_hand
     }

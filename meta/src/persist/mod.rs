@@ -1,7 +1,8 @@
 //! Keeping objects through a save, a reload of content or a swap of the level.
 
-pub(crate) mod adjustment;
-pub(crate) mod carry_over;
-pub(crate) mod references;
-pub(crate) mod reload;
-pub(crate) mod relocate;
+pub mod adjustment;
+pub mod carry_over;
+pub mod references;
+pub mod reload;
+pub mod relocate;
+pub mod restore;

@@ -1,8 +1,16 @@
 //! Giving a running population other content, in which each name has kept its number.
 
-use populace_core::{EventKind, Events, Facts, Name, Names, ObjectId};
+use populace_core::{EventKind, Events, Name, Names, ObjectId};
+use populace_nav::Router;
 
-use crate::{Adjustment, AdjustmentKind, Declared, Need, Population, Property, Rules, Setting};
+use crate::needs::ending;
+use crate::objects::property;
+use crate::objects::property::FactValues;
+use crate::persist::relocate;
+use crate::{
+    Adjustment, AdjustmentKind, Declared, Need, Objects, Places, Property, Rules, Setting, Turns,
+    travel,
+};
 
 impl Rules {
     /// The number of the type with this name.
@@ -27,249 +35,270 @@ impl Rules {
     }
 }
 
-impl Population {
-    /// Keeps all that still fits, of a population whose references are cut. The `new` content has the type of each object.
-    pub fn revise(
-        &mut self,
-        old: &Setting<'_>,
-        new: &Setting<'_>,
-        names: &Names,
-        events: &mut Events,
-    ) -> Vec<Adjustment> {
-        let rows: Vec<usize> = self.ids.iter().map(|id| id.index()).collect();
-        let mut lost = Vec::new();
-        let kind_of = |kind: u16| {
-            new.rules
-                .kind(old.rules.object_types[usize::from(kind)].name)
-                .expect("the type is there")
+/// Keeps all that still fits, of a population whose references are cut. The `new` content has the type of each object.
+pub fn revise(
+    old: &Setting<'_>,
+    new: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    names: &Names,
+    events: &mut Events,
+) -> Vec<Adjustment> {
+    let rows: Vec<usize> = objects.ids.iter().map(|id| id.index()).collect();
+    let mut lost = Vec::new();
+    let kind_of = |kind: u16| {
+        new.rules
+            .kind(old.rules.object_types[usize::from(kind)].name)
+            .expect("the type is there")
+    };
+    let same = |need: &Need| {
+        new.rules
+            .need(need.name)
+            .filter(|&now| new.rules.needs[now].behaviour == need.behaviour)
+    };
+    let nth_of = |kind: u16, need: &Need| {
+        new.rules.object_types[usize::from(kind_of(kind))]
+            .schedule
+            .nth(same(need)?)
+    };
+    for &row in &rows {
+        travel::catch_up(old, objects, row);
+        let Some(need) = objects.routine[row].need(old.rules) else {
+            continue;
         };
-        let same = |need: &Need| {
-            new.rules
-                .need(need.name)
-                .filter(|&now| new.rules.needs[now].behaviour == need.behaviour)
-        };
-        let nth_of = |kind: u16, need: &Need| {
-            new.rules.object_types[usize::from(kind_of(kind))]
-                .schedule
-                .nth(same(need)?)
-        };
-        for &row in &rows {
-            self.catch_up(old, row);
-            let Some(need) = self.objects.routine[row].need(old.rules) else {
-                continue;
-            };
-            if nth_of(self.objects.kind[row], need)
-                .and(same(need))
-                .is_none_or(|now| new.rules.needs[now].label != need.label)
-            {
-                self.end_need(old, row, EventKind::NeedDropped, events);
-                self.objects.routine[row].previous = 0;
-                lost.push((AdjustmentKind::NeedDropped, self.id(row), need.name));
-            }
-        }
-        let mut whereabouts = (!new.rules.travel_as(old.rules)).then(|| self.uproot(old));
-        let facts = self.revise_facts(old, new, &rows);
-        lost.extend(
-            facts
-                .into_iter()
-                .map(|(object, name)| (AdjustmentKind::ValueLost, object, name)),
-        );
-
-        for (place, &row) in rows.iter().enumerate() {
-            let id = self.id(row);
-            let objects = &mut self.objects;
-            let kind = objects.kind[row];
-            let met_at = objects.met_at[row];
-            let before = &old.rules.object_types[usize::from(kind)];
-            let now = &new.rules.object_types[usize::from(kind_of(kind))];
-            objects.kind[row] = kind_of(kind);
-            if before.walk_speed != now.walk_speed {
-                objects.paces[row][0] = now.walk_speed * objects.random[row].between(0.9, 1.1);
-            }
-            objects.paces[row][1] = now.run_speed;
-            objects.reach[row] = new.rules.presence.reach(now.size);
-            for (met_at, &need) in objects.met_at[row].iter_mut().zip(&now.schedule.needs) {
-                *met_at = new.rules.needs[need].stamp(new.clocks);
-            }
-            for (need, met_at) in before
-                .schedule
-                .needs
-                .iter()
-                .map(|&need| &old.rules.needs[need])
-                .zip(met_at)
-            {
-                if let Some(nth) = nth_of(kind, need)
-                    .filter(|&nth| new.rules.needs[now.schedule.needs[nth]].clock() == need.clock())
-                {
-                    objects.met_at[row][nth] = met_at;
-                }
-            }
-            objects.routine[row].need = objects.routine[row]
-                .need(old.rules)
-                .and_then(same)
-                .map_or(0, |now| now as u16 + 1);
-            for (item, count) in std::mem::take(&mut objects.inventory[row]).iter() {
-                let name = old.rules.items[usize::from(item)];
-                match new.rules.items.iter().position(|&other| other == name) {
-                    Some(item) => objects.inventory[row]
-                        .set(item as u16, count)
-                        .expect("it had room"),
-                    None => lost.push((AdjustmentKind::ValueLost, id, name)),
-                }
-            }
-            if let Some((_, at)) = whereabouts.as_mut().map(|all| &mut all[place]) {
-                let profile = |old_one: u8| {
-                    new.rules
-                        .profile(old.rules.profiles[usize::from(old_one)].name)
-                };
-                let own = match profile(at.profile) {
-                    Some(own) if at.profile != before.profile => own,
-                    _ => now.profile,
-                };
-                at.ferry = at
-                    .ferry
-                    .and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
-                objects.journey[row].own_profile = own;
-                objects.journey[row].traveller.profile = own;
-            }
-        }
-        self.turns.set_periods(&new.rules.presence);
-        let mut adjustments = whereabouts.map_or_else(Vec::new, |all| self.replant(new, all));
-        adjustments.extend(
-            lost.into_iter()
-                .map(|(kind, object, name)| Adjustment::of(self, kind, object, names.text(name))),
-        );
-        adjustments
-    }
-
-    /// Carries the facts over to the new content. Returns the values that were lost.
-    fn revise_facts(
-        &mut self,
-        old: &Setting<'_>,
-        new: &Setting<'_>,
-        rows: &[usize],
-    ) -> Vec<(ObjectId, Name)> {
-        let fresh = Self::fresh_facts(new, self.ids.capacity());
-        let own: Facts = std::mem::replace(&mut self.own_facts, fresh.0);
-        let own_times = std::mem::replace(&mut self.own_times, fresh.1);
-        let world = std::mem::replace(&mut self.world_facts, fresh.2);
-        let world_times = std::mem::replace(&mut self.world_times, fresh.3);
-        let bodies = std::mem::replace(&mut self.body_facts, Self::fresh_bodies(new));
-        // Each row is filled for itself, a leader's like any other.
-        let leaders = self.objects.leader.to_vec();
-        self.objects.leader.fill(ObjectId::NULL);
-        (0..self.ids.rows()).for_each(|row| self.clear_facts(row));
-
-        let mut lost = Vec::new();
-        for &row in rows {
-            let kind = new
-                .rules
-                .kind(old.rules.object_types[usize::from(self.objects.kind[row])].name)
-                .unwrap_or_default();
-            self.reset_facts(new, row, kind);
-            for (fact, before) in old.rules.own_facts.iter().enumerate() {
-                let now = new
-                    .rules
-                    .own_facts
-                    .iter()
-                    .position(|other| other.name == before.name)
-                    .map(Property::Own);
-                let stored = own.column(fact)[row];
-                let time = own_times.column(fact).get(row).copied().unwrap_or(0);
-                let starts = &old.rules.object_types[usize::from(self.objects.kind[row])].facts;
-                let start = starts
-                    .iter()
-                    .find(|start| start.0 == fact)
-                    .map_or(before.default, |start| start.1);
-                // A fact that nothing has changed follows the content.
-                if (stored != start || before.drift.is_some())
-                    && !self.inherit(new, row, before, start, stored, time, now)
-                {
-                    lost.push((self.id(row), before.name));
-                }
-            }
-        }
-        for (row, agent) in rows
-            .iter()
-            .filter_map(|&row| Some((row, self.objects.agent_of(row)?)))
-            .collect::<Vec<_>>()
+        if nth_of(objects.kind[row], need)
+            .and(same(need))
+            .is_none_or(|now| new.rules.needs[now].label != need.label)
         {
-            let starts = &self.object_type(old.rules, row).body;
-            for ((before, written), &start) in
-                old.rules.body_facts.iter().zip(&bodies[agent]).zip(starts)
+            ending::end_need(
+                old,
+                objects,
+                places,
+                router,
+                row,
+                EventKind::NeedDropped,
+                events,
+            );
+            objects.routine[row].previous = 0;
+            lost.push((AdjustmentKind::NeedDropped, objects.id(row), need.name));
+        }
+    }
+    let mut whereabouts = (!new.rules.travel_as(old.rules)).then(|| relocate::uproot(old, objects));
+    let facts = revise_facts(old, new, objects, &rows);
+    lost.extend(
+        facts
+            .into_iter()
+            .map(|(object, name)| (AdjustmentKind::ValueLost, object, name)),
+    );
+
+    for (place, &row) in rows.iter().enumerate() {
+        let id = objects.id(row);
+        let kind = objects.kind[row];
+        let met_at = objects.met_at[row];
+        let before = &old.rules.object_types[usize::from(kind)];
+        let now = &new.rules.object_types[usize::from(kind_of(kind))];
+        objects.kind[row] = kind_of(kind);
+        if before.walk_speed != now.walk_speed {
+            objects.paces[row][0] = now.walk_speed * objects.random[row].between(0.9, 1.1);
+        }
+        objects.paces[row][1] = now.run_speed;
+        objects.reach[row] = new.rules.presence.reach(now.size);
+        for (met_at, &need) in objects.met_at[row].iter_mut().zip(&now.schedule.needs) {
+            *met_at = new.rules.needs[need].stamp(new.clocks);
+        }
+        for (need, met_at) in before
+            .schedule
+            .needs
+            .iter()
+            .map(|&need| &old.rules.needs[need])
+            .zip(met_at)
+        {
+            if let Some(nth) = nth_of(kind, need)
+                .filter(|&nth| new.rules.needs[now.schedule.needs[nth]].clock() == need.clock())
             {
-                let now = new
-                    .rules
-                    .body_facts
-                    .iter()
-                    .position(|other| other.name == before.name)
-                    .map(Property::Body);
-                if written.is_set == 1
-                    && !self.inherit(new, row, before, start, written.value, written.time, now)
-                {
-                    lost.push((self.id(row), before.name));
-                }
+                objects.met_at[row][nth] = met_at;
             }
         }
-        for (fact, before) in old.rules.world_facts.iter().enumerate() {
+        objects.routine[row].need = objects.routine[row]
+            .need(old.rules)
+            .and_then(same)
+            .map_or(0, |now| now as u16 + 1);
+        for (item, count) in std::mem::take(&mut objects.inventory[row]).iter() {
+            let name = old.rules.items[usize::from(item)];
+            match new.rules.items.iter().position(|&other| other == name) {
+                Some(item) => objects.inventory[row]
+                    .set(item as u16, count)
+                    .expect("it had room"),
+                None => lost.push((AdjustmentKind::ValueLost, id, name)),
+            }
+        }
+        if let Some((_, at)) = whereabouts.as_mut().map(|all| &mut all[place]) {
+            let profile = |old_one: u8| {
+                new.rules
+                    .profile(old.rules.profiles[usize::from(old_one)].name)
+            };
+            let own = match profile(at.profile) {
+                Some(own) if at.profile != before.profile => own,
+                _ => now.profile,
+            };
+            at.ferry = at
+                .ferry
+                .and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
+            objects.journey[row].own_profile = own;
+            objects.journey[row].traveller.profile = own;
+        }
+    }
+    turns.set_periods(&new.rules.presence);
+    let mut adjustments = whereabouts.map_or_else(Vec::new, |all| {
+        relocate::replant(new, objects, places, router, turns, all)
+    });
+    adjustments.extend(
+        lost.into_iter()
+            .map(|(kind, object, name)| Adjustment::of(objects, kind, object, names.text(name))),
+    );
+    adjustments
+}
+
+/// Carries the facts over to the new content. Returns the values that were lost.
+fn revise_facts(
+    old: &Setting<'_>,
+    new: &Setting<'_>,
+    objects: &mut Objects,
+    rows: &[usize],
+) -> Vec<(ObjectId, Name)> {
+    let fresh = FactValues::new(new, objects.ids.capacity());
+    let FactValues {
+        own,
+        own_times,
+        body: bodies,
+        world,
+        world_times,
+    } = std::mem::replace(&mut objects.facts, fresh);
+    // Each row is filled for itself, a leader's like any other.
+    let leaders = objects.leader.to_vec();
+    objects.leader.fill(ObjectId::NULL);
+    (0..objects.ids.rows()).for_each(|row| objects.facts.clear(row));
+
+    let mut lost = Vec::new();
+    for &row in rows {
+        let kind = new
+            .rules
+            .kind(old.rules.object_types[usize::from(objects.kind[row])].name)
+            .unwrap_or_default();
+        objects.facts.reset(new, row, kind);
+        for (fact, before) in old.rules.own_facts.iter().enumerate() {
             let now = new
                 .rules
-                .world_facts
+                .own_facts
                 .iter()
                 .position(|other| other.name == before.name)
-                .map(Property::World);
-            if (world[fact] != before.default || before.drift.is_some())
-                && !self.inherit(
+                .map(Property::Own);
+            let stored = own.column(fact)[row];
+            let time = own_times.column(fact).get(row).copied().unwrap_or(0);
+            let starts = &old.rules.object_types[usize::from(objects.kind[row])].facts;
+            let start = starts
+                .iter()
+                .find(|start| start.0 == fact)
+                .map_or(before.default, |start| start.1);
+            // A fact that nothing has changed follows the content.
+            if (stored != start || before.drift.is_some())
+                && !inherit(new, objects, row, before, start, stored, time, now)
+            {
+                lost.push((objects.id(row), before.name));
+            }
+        }
+    }
+    for (row, agent) in rows
+        .iter()
+        .filter_map(|&row| Some((row, objects.agent_of(row)?)))
+        .collect::<Vec<_>>()
+    {
+        let starts = &objects.object_type(old.rules, row).body;
+        for ((before, written), &start) in
+            old.rules.body_facts.iter().zip(&bodies[agent]).zip(starts)
+        {
+            let now = new
+                .rules
+                .body_facts
+                .iter()
+                .position(|other| other.name == before.name)
+                .map(Property::Body);
+            if written.is_set == 1
+                && !inherit(
                     new,
-                    0,
+                    objects,
+                    row,
                     before,
-                    before.default,
-                    world[fact],
-                    world_times[fact],
+                    start,
+                    written.value,
+                    written.time,
                     now,
                 )
             {
-                lost.push((ObjectId::NULL, before.name));
+                lost.push((objects.id(row), before.name));
             }
         }
-        self.objects.leader.copy_from_slice(&leaders);
-        lost
     }
-
-    /// Gives `property` the value that was `stored` for the fact `before`, and the `time` when it
-    /// was set. Returns false if that loses any value but the one that the fact had at the `start`.
-    pub(crate) fn inherit(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        before: &Declared,
-        start: f32,
-        stored: f32,
-        time: u64,
-        property: Option<Property>,
-    ) -> bool {
-        let value_now = before.now(stored, || time, setting.clocks);
-        let Some((property, now)) =
-            property.and_then(|property| Some((property, setting.rules.declared(property)?)))
-        else {
-            return value_now == start;
-        };
-
-        let written = now.inherit(before, stored, time, setting.clocks);
-        let Some(written) = written.filter(|written| {
-            self.set_property(setting, row, property, written.value)
-                .is_ok()
-        }) else {
-            return value_now == start;
-        };
-        match property {
-            Property::Own(fact) => self.own_times.set(fact, row, written.time),
-            Property::Body(fact) => {
-                self.body_facts[self.objects.agent[row] as usize][fact].time = written.time
-            }
-            Property::World(fact) => self.world_times[fact] = written.time,
-            Property::Health | Property::Level | Property::Flag(_) | Property::Item(_) => {}
+    for (fact, before) in old.rules.world_facts.iter().enumerate() {
+        let now = new
+            .rules
+            .world_facts
+            .iter()
+            .position(|other| other.name == before.name)
+            .map(Property::World);
+        if (world[fact] != before.default || before.drift.is_some())
+            && !inherit(
+                new,
+                objects,
+                0,
+                before,
+                before.default,
+                world[fact],
+                world_times[fact],
+                now,
+            )
+        {
+            lost.push((ObjectId::NULL, before.name));
         }
-        true
     }
+    objects.leader.copy_from_slice(&leaders);
+    lost
+}
+
+/// Gives `property` the value that was `stored` for the fact `before`, and the `time` when it
+/// was set. Returns false if that loses any value but the one that the fact had at the `start`.
+pub(crate) fn inherit(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    row: usize,
+    before: &Declared,
+    start: f32,
+    stored: f32,
+    time: u64,
+    property: Option<Property>,
+) -> bool {
+    let value_now = before.now(stored, || time, setting.clocks);
+    let Some((property, now)) =
+        property.and_then(|property| Some((property, setting.rules.declared(property)?)))
+    else {
+        return value_now == start;
+    };
+
+    let written = now.inherit(before, stored, time, setting.clocks);
+    let Some(written) = written.filter(|written| {
+        property::set_property(setting, objects, row, property, written.value).is_ok()
+    }) else {
+        return value_now == start;
+    };
+    match property {
+        Property::Own(fact) => objects.facts.own_times.set(fact, row, written.time),
+        Property::Body(fact) => {
+            objects.facts.body[objects.agent[row] as usize][fact].time = written.time
+        }
+        Property::World(fact) => objects.facts.world_times[fact] = written.time,
+        Property::Health | Property::Level | Property::Flag(_) | Property::Item(_) => {}
+    }
+    true
 }

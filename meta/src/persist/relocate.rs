@@ -6,8 +6,13 @@ use populace_core::{Claims, ObjectId, stored_position};
 use populace_nav::Router;
 use serde::{Deserialize, Serialize};
 
+use crate::needs::pursuit;
 use crate::needs::routine::{Motive, Stretch};
-use crate::{Adjustment, AdjustmentKind, Phase, Population, Routine, Setting, Trip};
+use crate::persist::references;
+use crate::travel::{errand, motion, trail};
+use crate::{
+    Adjustment, AdjustmentKind, Objects, Phase, Places, Routine, Setting, Trip, Turns, travel,
+};
 
 /// A node that is within this many metres of where it was has not moved. For a slot, a body's tolerance is added.
 const SAME_NODE: f32 = 0.05;
@@ -43,209 +48,246 @@ impl Whereabouts<'_> {
     }
 }
 
-impl Population {
-    pub(crate) fn whereabouts<'a>(&self, setting: &Setting<'a>, row: usize) -> Whereabouts<'a> {
-        let routine = self.objects.routine[row];
-        let (mut position, journey) = self.standing(setting, row);
-        let statics = setting.statics;
-        if self.has_strayed(row) && !self.objects.has_body(row) {
-            position = self.foothold(row);
+pub(crate) fn whereabouts<'a>(
+    setting: &Setting<'a>,
+    objects: &Objects,
+    row: usize,
+) -> Whereabouts<'a> {
+    let routine = objects.routine[row];
+    let (mut position, journey) = motion::standing(setting, objects, row);
+    let statics = setting.statics;
+    if trail::has_strayed(objects, row) && !objects.has_body(row) {
+        position = trail::foothold(objects, row);
+    }
+    let place = routine.claim.thing().and_then(|held| {
+        if !references::keeps_need(objects, row) {
+            return None;
         }
-        let place = routine.claim.thing().and_then(|held| {
-            if !self.keeps_need(row) {
-                return None;
-            }
-            let owner = statics.slots()[held].owner as usize;
-            let first = statics.slots_of(owner).start as u32;
-            Some((
-                statics.key(owner)?,
-                held as u32 - first,
-                routine.slot - first,
-            ))
-        });
-        let [anchor, shore] = [journey.anchor(setting.routing, position), journey.shore()]
-            .map(|node| setting.network.positions()[node as usize]);
-        let ferry = (journey.shore() != journey.node).then_some((shore, journey.traveller.profile));
-        let has_body = self.objects.has_body(row);
-        let profile = self.objects.journey[row].own_profile;
-        let errand = self.errand(row);
-        Whereabouts {
-            position,
-            anchor,
-            has_body,
-            place,
+        let owner = statics.slots()[held].owner as usize;
+        let first = statics.slots_of(owner).start as u32;
+        Some((
+            statics.key(owner)?,
+            held as u32 - first,
+            routine.slot - first,
+        ))
+    });
+    let [anchor, shore] = [journey.anchor(setting.routing, position), journey.shore()]
+        .map(|node| setting.network.positions()[node as usize]);
+    let ferry = (journey.shore() != journey.node).then_some((shore, journey.traveller.profile));
+    let has_body = objects.has_body(row);
+    let profile = objects.journey[row].own_profile;
+    let errand = errand::current(objects, row);
+    Whereabouts {
+        position,
+        anchor,
+        has_body,
+        place,
+        profile,
+        ferry,
+        errand,
+    }
+}
+
+/// Joins an object that holds nothing and stands still to the network, and has it take up its `routine` again. If it
+/// `may_move`, it is put with its slot, or on a node if the one that it stood by is gone.
+pub(crate) fn settle(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    row: usize,
+    at: &Whereabouts<'_>,
+    routine: Routine,
+    may_move: bool,
+) -> Vec<Adjustment> {
+    let mut notes = Vec::new();
+    let journey = &mut objects.journey[row];
+    journey.restart(setting.routing, at.anchor);
+    if let Some((shore, profile)) = at.ferry {
+        journey.embark(
+            setting.routing,
+            at.anchor,
             profile,
-            ferry,
-            errand,
-        }
-    }
-
-    /// Joins an object that holds nothing and stands still to the network, and has it take up its `routine` again. If it
-    /// `may_move`, it is put with its slot, or on a node if the one that it stood by is gone.
-    pub(crate) fn settle(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        at: &Whereabouts<'_>,
-        routine: Routine,
-        may_move: bool,
-    ) -> Vec<Adjustment> {
-        let mut notes = Vec::new();
-        let journey = &mut self.objects.journey[row];
-        journey.restart(setting.routing, at.anchor);
-        if let Some((shore, profile)) = at.ferry {
-            journey.embark(
-                setting.routing,
-                at.anchor,
-                profile,
-                setting.routing.nearest(journey.own_profile, shore),
-            );
-        }
-        let anchor = setting.network.positions()[journey.node as usize];
-        let held = at.place.and_then(|(key, held, heading_for)| {
-            let taken = self.take_place(setting, row, key, held, heading_for, routine);
-            if taken.is_none() {
-                notes.push((AdjustmentKind::NeedDropped, key));
-            }
-            taken
-        });
-        if let Some((routine, (key, ..))) = held.filter(Routine::is_settled).zip(at.place) {
-            let slot = setting.statics.slots()[routine.slot as usize];
-            let objects = &mut self.objects.part();
-            let (entry, node) = setting.statics.approach(routine.slot, at.position);
-            let has_moved = at
-                .position
-                .distance(slot.position)
-                .min(at.position.distance(entry))
-                > SAME_SLOT;
-            if may_move {
-                objects.set_position(row, slot.position);
-                objects.facing[row] = slot.facing();
-                notes.extend(has_moved.then_some((AdjustmentKind::Moved, key)));
-            } else if has_moved {
-                // A body walks there, and begins again.
-                objects.routine[row].phase = Phase::GOING;
-            }
-            if objects.routine[row].is_settled() {
-                let journey = &mut objects.journey[row];
-                journey.node = setting
-                    .routing
-                    .node_for_slot(journey.own_profile, entry, node);
-                journey.goal = entry;
-                journey.end = entry;
-            }
-        } else if may_move && anchor.distance(at.anchor) > SAME_NODE {
-            self.objects.part().set_position(row, anchor);
-            notes.push((AdjustmentKind::Moved, ""));
-        }
-        if let Some(routine) = held
-            && !self.objects.routine[row].is_settled()
-        {
-            self.head_for(
-                setting,
-                row,
-                routine.slot,
-                &mut populace_core::Events::with_capacity(0),
-            );
-        } else if let Some(trip) = &at.errand {
-            self.send(
-                setting,
-                row,
-                trip,
-                &mut populace_core::Events::with_capacity(0),
-            );
-        }
-        let object = self.id(row);
-        let user_data = self.objects.user_data[row];
-        notes
-            .into_iter()
-            .map(|(kind, name)| Adjustment {
-                object,
-                user_data,
-                ..Adjustment::of_world(kind, name)
-            })
-            .collect()
-    }
-
-    /// Claims the slot again for `routine`, and makes that routine the object's own, if the static
-    /// object still fits.
-    fn take_place(
-        &mut self,
-        setting: &Setting<'_>,
-        row: usize,
-        key: &str,
-        held: u32,
-        at: u32,
-        mut routine: Routine,
-    ) -> Option<Routine> {
-        let statics = setting.statics;
-        let object = setting.statics.find(key)?;
-        let label = statics.find_label(&routine.need(setting.rules)?.label)?;
-        let held = statics.slots_of(object).nth(held as usize)?;
-        let at = statics.slots_of(object).nth(at as usize)?;
-        let fits = matches!(routine.phase, Phase::GOING | Phase::USING)
-            && statics.carries(held, label, setting.simd)
-            && statics.next_in_circuit(held).is_some() == (routine.roams == 1);
-        routine.claim = fits.then(|| self.slots.take(held))??;
-        routine.slot = at as u32;
-        routine.look_at = routine.look_at.min(1);
-        routine.target = ObjectId::NULL;
-        routine.pace = 0.0;
-        routine.motive = Motive::OWN;
-        routine.stretch = Stretch::DIRECT;
-        routine.previous = 0;
-        routine.goal = statics.slots()[at].position;
-        self.objects.routine[row] = routine;
-        Some(routine)
-    }
-
-    /// Moves every object from one level to another. No body is moved, and every traveller asks for its route again.
-    pub fn relocate(&mut self, old: &Setting<'_>, new: &Setting<'_>) -> Vec<Adjustment> {
-        let whereabouts = self.uproot(old);
-        self.replant(new, whereabouts)
-    }
-
-    /// The row and the whereabouts of each object, as of now.
-    pub(crate) fn uproot<'a>(&mut self, old: &Setting<'a>) -> Vec<(usize, Whereabouts<'a>)> {
-        let rows: Vec<usize> = self.ids.iter().map(|id| id.index()).collect();
-        rows.iter().for_each(|&row| self.catch_up(old, row));
-        rows.into_iter()
-            .map(|row| (row, self.whereabouts(old, row)))
-            .collect()
-    }
-
-    pub(crate) fn replant(
-        &mut self,
-        new: &Setting<'_>,
-        whereabouts: Vec<(usize, Whereabouts<'_>)>,
-    ) -> Vec<Adjustment> {
-        self.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
-        self.router = Router::new(
-            new.routing,
-            self.ids.capacity(),
-            self.router.corridors.len(),
+            setting.routing.nearest(journey.own_profile, shore),
         );
-        let mut adjustments = Vec::new();
-        for (row, at) in whereabouts {
-            let routine = self.objects.routine[row];
-            let journey = &mut self.objects.journey[row];
-            journey.ticket = Default::default();
-            journey.halt();
-            if routine.phase != Phase::SUSPENDED && routine.phase != Phase::IDLE {
-                self.objects.routine[row] = Routine::zeroed();
-            }
-            if self.has_strayed(row) && !at.has_body {
-                self.objects.part().set_position(row, at.position);
-                self.drop_trail(row);
-            }
-            adjustments.extend(self.settle(
-                new,
-                row,
-                &at,
-                routine,
-                !at.has_body && self.objects.mover(row) == row,
-            ));
-        }
-        adjustments
     }
+    let anchor = setting.network.positions()[journey.node as usize];
+    let held = at.place.and_then(|(key, held, heading_for)| {
+        let taken = take_place(
+            setting,
+            objects,
+            &mut places.slots,
+            row,
+            key,
+            held,
+            heading_for,
+            routine,
+        );
+        if taken.is_none() {
+            notes.push((AdjustmentKind::NeedDropped, key));
+        }
+        taken
+    });
+    if let Some((routine, (key, ..))) = held.filter(Routine::is_settled).zip(at.place) {
+        let slot = setting.statics.slots()[routine.slot as usize];
+        let objects = &mut objects.part();
+        let (entry, node) = setting.statics.approach(routine.slot, at.position);
+        let has_moved = at
+            .position
+            .distance(slot.position)
+            .min(at.position.distance(entry))
+            > SAME_SLOT;
+        if may_move {
+            objects.set_position(row, slot.position);
+            objects.facing[row] = slot.facing();
+            notes.extend(has_moved.then_some((AdjustmentKind::Moved, key)));
+        } else if has_moved {
+            // A body walks there, and begins again.
+            objects.routine[row].phase = Phase::GOING;
+        }
+        if objects.routine[row].is_settled() {
+            let journey = &mut objects.journey[row];
+            journey.node = setting
+                .routing
+                .node_for_slot(journey.own_profile, entry, node);
+            journey.goal = entry;
+            journey.end = entry;
+        }
+    } else if may_move && anchor.distance(at.anchor) > SAME_NODE {
+        objects.part().set_position(row, anchor);
+        notes.push((AdjustmentKind::Moved, ""));
+    }
+    if let Some(routine) = held
+        && !objects.routine[row].is_settled()
+    {
+        pursuit::head_for(
+            setting,
+            objects,
+            places,
+            router,
+            turns,
+            row,
+            routine.slot,
+            &mut populace_core::Events::with_capacity(0),
+        );
+    } else if let Some(trip) = &at.errand {
+        errand::send(
+            setting,
+            objects,
+            places,
+            router,
+            turns,
+            row,
+            trip,
+            &mut populace_core::Events::with_capacity(0),
+        );
+    }
+    let object = objects.id(row);
+    let user_data = objects.user_data[row];
+    notes
+        .into_iter()
+        .map(|(kind, name)| Adjustment {
+            object,
+            user_data,
+            ..Adjustment::of_world(kind, name)
+        })
+        .collect()
+}
+
+/// Claims the slot again for `routine`, and makes that routine the object's own, if the static
+/// object still fits.
+fn take_place(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    slots: &mut Claims,
+    row: usize,
+    key: &str,
+    held: u32,
+    at: u32,
+    mut routine: Routine,
+) -> Option<Routine> {
+    let statics = setting.statics;
+    let object = setting.statics.find(key)?;
+    let label = statics.find_label(&routine.need(setting.rules)?.label)?;
+    let held = statics.slots_of(object).nth(held as usize)?;
+    let at = statics.slots_of(object).nth(at as usize)?;
+    let fits = matches!(routine.phase, Phase::GOING | Phase::USING)
+        && statics.carries(held, label, setting.simd)
+        && statics.next_in_circuit(held).is_some() == (routine.roams == 1);
+    routine.claim = fits.then(|| slots.take(held))??;
+    routine.slot = at as u32;
+    routine.look_at = routine.look_at.min(1);
+    routine.target = ObjectId::NULL;
+    routine.pace = 0.0;
+    routine.motive = Motive::OWN;
+    routine.stretch = Stretch::DIRECT;
+    routine.previous = 0;
+    routine.goal = statics.slots()[at].position;
+    objects.routine[row] = routine;
+    Some(routine)
+}
+
+/// Moves every object from one level to another. No body is moved, and every traveller asks for its route again.
+pub fn relocate(
+    old: &Setting<'_>,
+    new: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+) -> Vec<Adjustment> {
+    let whereabouts = uproot(old, objects);
+    replant(new, objects, places, router, turns, whereabouts)
+}
+
+/// The row and the whereabouts of each object, as of now.
+pub(crate) fn uproot<'a>(
+    old: &Setting<'a>,
+    objects: &mut Objects,
+) -> Vec<(usize, Whereabouts<'a>)> {
+    let rows: Vec<usize> = objects.ids.iter().map(|id| id.index()).collect();
+    rows.iter()
+        .for_each(|&row| travel::catch_up(old, objects, row));
+    rows.into_iter()
+        .map(|row| (row, whereabouts(old, objects, row)))
+        .collect()
+}
+
+pub(crate) fn replant(
+    new: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    whereabouts: Vec<(usize, Whereabouts<'_>)>,
+) -> Vec<Adjustment> {
+    places.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
+    *router = Router::new(new.routing, objects.ids.capacity(), router.corridors.len());
+    let mut adjustments = Vec::new();
+    for (row, at) in whereabouts {
+        let routine = objects.routine[row];
+        let journey = &mut objects.journey[row];
+        journey.ticket = Default::default();
+        journey.halt();
+        if routine.phase != Phase::SUSPENDED && routine.phase != Phase::IDLE {
+            objects.routine[row] = Routine::zeroed();
+        }
+        if trail::has_strayed(objects, row) && !at.has_body {
+            objects.part().set_position(row, at.position);
+            trail::drop_trail(objects, row);
+        }
+        adjustments.extend(settle(
+            new,
+            objects,
+            places,
+            router,
+            turns,
+            row,
+            &at,
+            routine,
+            !at.has_body && objects.mover(row) == row,
+        ));
+    }
+    adjustments
 }

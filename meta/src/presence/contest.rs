@@ -7,7 +7,9 @@ use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, rows_of, vectors};
 use populace_core::{SECOND, flat};
 
 use super::STICKINESS;
-use crate::{Eye, MAX_VIEWERS, Objects, Population, Presence, Setting};
+use crate::objects::family;
+use crate::travel::motion;
+use crate::{Cells, Eye, MAX_VIEWERS, Objects, Presence, Setting};
 
 /// An object in range of a viewer.
 #[derive(Clone, Copy)]
@@ -51,18 +53,15 @@ impl Contest {
     /// horizon.
     pub(super) fn run(
         &mut self,
-        population: &Population,
+        objects: &Objects,
+        cells: &Cells,
+        viewers: &[Eye],
         setting: &Setting<'_>,
         pinned: &[u32],
         horizon: f32,
     ) -> f32 {
-        let objects = &population.objects;
         let rules = &setting.rules.presence;
-        let viewers = if setting.is_skipping() {
-            &[]
-        } else {
-            population.viewers()
-        };
+        let viewers = if setting.is_skipping() { &[] } else { viewers };
         let now = (setting.clocks.play / SECOND) as u32;
         let caps = [rules.real_cap, rules.bulk_cap].map(usize::from);
         let range = rules.real_range.0 * rules.real_range.0;
@@ -87,13 +86,13 @@ impl Contest {
                 objects.presence[row] != Presence::VIRTUAL
                     || objects.quest[row] != 0
                     || objects.riding[row].has_kin()
-                    || population.object_type(setting.rules, row).importance > 0
+                    || objects.object_type(setting.rules, row).importance > 0
             };
             self.found.retain(|&Found { squared, row, .. }| {
                 (!is_dense_crowd
                     || squared <= objects.reach[row as usize] * share * share
                     || stands_out(row as usize))
-                    && is_eligible(population, row as usize)
+                    && is_eligible(objects, cells, viewers, row as usize)
             });
             let is_full = self.found.len() >= caps[0] + caps[1]
                 && (!is_dense_crowd || has_enough(&self.found, 2 * caps[0]));
@@ -108,7 +107,10 @@ impl Contest {
                 .iter()
                 .filter(|&&row| objects.barred_until[row as usize] <= now),
         );
-        for row in pinned.iter().flat_map(|&row| population.kin(row as usize)) {
+        for row in pinned
+            .iter()
+            .flat_map(|&row| family::kin(objects, row as usize))
+        {
             if real.len() < caps[0]
                 && !real.contains(&(row as u32))
                 && objects.barred_until[row] <= now
@@ -117,13 +119,14 @@ impl Contest {
             }
         }
         let fixed = real.len();
-        self.nominate(population, viewers.len(), caps[0] - fixed, |found| {
+        self.nominate(objects, viewers.len(), caps[0] - fixed, |found| {
             let row = found.row as usize;
             let presence = objects.presence[found.row as usize];
             // Few objects are still virtual this near, and their stored positions are out of date.
             let exact = || {
                 flat(
-                    population.position_now(setting, row) - viewers[found.viewer as usize].position,
+                    motion::position_now(setting, objects, row)
+                        - viewers[found.viewer as usize].position,
                 )
                 .length_squared()
             };
@@ -132,13 +135,13 @@ impl Contest {
                 Presence::VIRTUAL if found.squared <= range => exact(),
                 _ => found.squared,
             };
-            let family = || [row].into_iter().chain(population.kin(row));
+            let family = || [row].into_iter().chain(family::kin(objects, row));
             let is_allowed =
                 squared <= range && family().all(|row| objects.barred_until[row] <= now);
             is_allowed.then(|| {
                 (
                     family()
-                        .map(|row| importance(population, setting, row))
+                        .map(|row| importance(objects, setting, row))
                         .max()
                         .unwrap_or(0),
                     squared,
@@ -166,10 +169,10 @@ impl Contest {
                 .take_while(is_admitted)
                 .map(|(_, candidate)| candidate.row),
         );
-        keep_whole_families(&mut self.chosen[0], fixed, population);
+        keep_whole_families(&mut self.chosen[0], fixed, objects);
 
         let real = std::mem::take(&mut self.chosen[0]);
-        let is_full = self.nominate(population, viewers.len(), caps[1], |found| {
+        let is_full = self.nominate(objects, viewers.len(), caps[1], |found| {
             let row = found.row as usize;
             let presence = objects.presence[found.row as usize];
             let sticks = if presence == Presence::VIRTUAL {
@@ -187,7 +190,7 @@ impl Contest {
         self.chosen[0] = real;
         self.chosen[1].clear();
         self.chosen[1].extend(self.candidates.iter().map(|candidate| candidate.row));
-        keep_whole_families(&mut self.chosen[1], 0, population);
+        keep_whole_families(&mut self.chosen[1], 0, objects);
         let farthest = self
             .candidates
             .iter()
@@ -206,7 +209,7 @@ impl Contest {
     /// places.
     fn nominate(
         &mut self,
-        population: &Population,
+        objects: &Objects,
         viewers: usize,
         cap: usize,
         enter: impl Fn(&Found) -> Option<(u8, f32)>,
@@ -225,7 +228,7 @@ impl Contest {
             let rank =
                 u64::from(!importance) << 56 | u64::from(distance.to_bits()) << 24 | u64::from(row);
             candidates.push(Candidate { rank, row, viewer });
-            candidates.extend(population.kin(row as usize).map(|row| Candidate {
+            candidates.extend(family::kin(objects, row as usize).map(|row| Candidate {
                 rank,
                 row: row as u32,
                 viewer,
@@ -273,11 +276,10 @@ impl Contest {
 /// The bits of a rank that are a row.
 const ROWS: usize = (1 << 24) - 1;
 
-fn importance(population: &Population, setting: &Setting<'_>, row: usize) -> u8 {
-    let objects = &population.objects;
+fn importance(objects: &Objects, setting: &Setting<'_>, row: usize) -> u8 {
     let rules = &setting.rules.presence;
     let own = if objects.health[row] > 0.0 {
-        population.object_type(setting.rules, row).importance
+        objects.object_type(setting.rules, row).importance
     } else {
         0
     };
@@ -287,11 +289,11 @@ fn importance(population: &Population, setting: &Setting<'_>, row: usize) -> u8 
 
 /// Whether the object in `row` is a root, of a family that is not pinned, and is not hidden in an interior.
 #[inline]
-fn is_eligible(population: &Population, row: usize) -> bool {
-    let objects = &population.objects;
-    let cells = &population.cells;
+fn is_eligible(objects: &Objects, cells: &Cells, viewers: &[Eye], row: usize) -> bool {
     let is_pinned = |row: usize| objects.control[row].pins(objects.presence[row]);
-    if is_pinned(row) || !objects.riding[row].parent.is_null() || population.kin(row).any(is_pinned)
+    if is_pinned(row)
+        || !objects.riding[row].parent.is_null()
+        || family::kin(objects, row).any(is_pinned)
     {
         return false;
     }
@@ -304,19 +306,17 @@ fn is_eligible(population: &Population, row: usize) -> bool {
     let range = interior.seen_from * if is_there { STICKINESS } else { 1.0 } + f32::from(is_there);
     // An object that goes in or comes out does so through the door.
     (journey.is_under_way() && (is_there || !interior.cuboid.holds(journey.goal)))
-        || population
-            .viewers()
+        || viewers
             .iter()
             .any(|eye| interior.cuboid.distance(eye.position) <= range)
 }
 
 /// Sorts `rows`, and drops each family that is not all there. The first `fixed` stay in any case.
-fn keep_whole_families(rows: &mut Vec<u32>, fixed: usize, population: &Population) {
+fn keep_whole_families(rows: &mut Vec<u32>, fixed: usize, objects: &Objects) {
     rows[fixed..].sort_unstable();
     let mut place = fixed;
     while let Some(&row) = rows.get(place) {
-        if population
-            .kin(row as usize)
+        if family::kin(objects, row as usize)
             .all(|other| rows[fixed..].binary_search(&(other as u32)).is_ok())
         {
             place += 1;

@@ -3,7 +3,7 @@
 use populace_core::{ObjectId, flat, worded};
 
 use super::{Presences, STICKINESS};
-use crate::{Control, Objects, Population, Setting};
+use crate::{Control, Eye, Objects, Setting};
 
 /// Stands for whether an object is visible, until the host has been told.
 pub(super) const UNTOLD: u8 = 2;
@@ -49,42 +49,40 @@ impl Presences {
     /// the nearest.
     pub fn grade(
         &mut self,
-        population: &mut Population,
+        objects: &mut Objects,
+        viewers: &[Eye],
         setting: &Setting<'_>,
         changes: &mut Vec<DetailChange>,
     ) {
-        let is_visible = |population: &Population, row: usize| {
-            let objects = &population.objects;
-            let position = population.objects.position(row);
+        let is_visible = |objects: &Objects, row: usize| {
+            let position = objects.position(row);
             let reach = objects.reach[row]
                 .max(setting.rules.presence.real_range.0 * setting.rules.presence.real_range.0)
                 * STICKINESS
                 * STICKINESS;
             // An object that is in view stays so a little farther out.
-            let size = population.object_type(setting.rules, row).size
+            let size = objects.object_type(setting.rules, row).size
                 + f32::from(objects.visible[row] & 1) * 2.0;
             !objects.control[row].has(Control::UNSEEN)
-                && population.viewers().iter().any(|eye| {
+                && viewers.iter().any(|eye| {
                     eye.sees(position, size)
                         && flat(eye.position - position).length_squared() <= reach
                 })
         };
         for row in self.bulk.iter().map(|&row| row as usize) {
-            population.objects.visible[row] =
-                is_visible(population, population.objects.root(row)).into();
+            objects.visible[row] = is_visible(objects, objects.root(row)).into();
         }
         self.ranks.clear();
         self.ranks.extend(self.real.iter().map(|&row| {
             let at = row as usize;
-            let objects = &population.objects;
             let held = if objects.visible[at] == UNTOLD {
                 0
             } else {
                 objects.detail[at]
             };
-            let distance = population.viewer_distance(objects.position(at))
+            let distance = crate::presence::viewer::distance(viewers, objects.position(at))
                 / [1.0, STICKINESS, STICKINESS * STICKINESS][usize::from(held)];
-            u64::from(!is_visible(population, at)) << 63
+            u64::from(!is_visible(objects, at)) << 63
                 | u64::from(distance.to_bits()) << 32
                 | u64::from(row)
         }));
@@ -94,8 +92,7 @@ impl Presences {
         for &rank in &self.ranks {
             let row = rank as u32 as usize;
             let visible = rank >> 63 == 0;
-            let distance = population.viewer_distance(population.objects.position(row));
-            let objects = &mut population.objects;
+            let distance = crate::presence::viewer::distance(viewers, objects.position(row));
             let before = (objects.visible[row] != UNTOLD).then(|| objects.detail_of(row));
             let level = levels.iter_mut().find(|(detail, limits)| {
                 let slack = if before >= Some(*detail) {
@@ -117,7 +114,7 @@ impl Presences {
                 objects.visible[row] = visible.into();
                 changes.push(DetailChange {
                     user_data: objects.user_data[row],
-                    object: population.id(row),
+                    object: objects.id(row),
                     detail,
                     visible,
                 });

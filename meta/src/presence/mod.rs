@@ -1,24 +1,29 @@
 //! Who is real, bulk or virtual, and what the host is told of that.
 
-mod contest;
-mod detail;
-mod rules;
-mod sighting;
-pub(crate) mod viewer;
+pub mod contest;
+pub mod detail;
+pub mod rules;
+pub mod sighting;
+pub mod viewer;
 
 use bytemuck::Zeroable;
-use populace_core::validity::{Validity, ascend};
-use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
-
-use crate::scheduler::turns::NEAR;
-use crate::travel::motion::catch_up;
-use crate::travel::traffic::Traffic;
-use crate::{Control, Objects, Population, Presence, Setting};
 use contest::Contest;
 pub use detail::{Detail, DetailChange};
+use populace_core::validity::{Validity, ascend};
+use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
+use populace_nav::Router;
 pub use rules::{DetailRules, PresenceRules};
 use sighting::Pair;
 pub use sighting::Sighting;
+
+use crate::needs::mood;
+use crate::objects::{family, mortality};
+use crate::scheduler::turns::NEAR;
+use crate::spawning::density;
+use crate::travel::motion::move_to_now;
+use crate::travel::traffic::Traffic;
+use crate::travel::trail;
+use crate::{Control, Eye, Objects, Places, Presence, Setting, Turns};
 
 /// Frames from one review to the next.
 const REVIEW_FRAMES: u64 = 6;
@@ -112,9 +117,8 @@ impl Presences {
     }
 
     /// Checks the lists against a population that is valid. No list has room for more than its cap.
-    pub fn validate(&self, population: &Population) -> Validity {
-        let objects = &population.objects;
-        let rows = || population.ids.iter().map(|id| id.index());
+    pub fn validate(&self, objects: &Objects) -> Validity {
+        let rows = || objects.ids.iter().map(|id| id.index());
         let lists = |list: &[u32], has: &dyn Fn(usize) -> bool| {
             list.iter()
                 .map(|&row| row as usize)
@@ -192,11 +196,15 @@ impl Presences {
     /// only those who are pinned are anything but virtual. `None` means that it is not the time.
     pub fn review(
         &mut self,
-        population: &mut Population,
+        objects: &mut Objects,
+        places: &mut Places,
+        viewers: &[Eye],
+        router: &mut Router,
+        turns: &mut Turns,
         setting: &Setting<'_>,
         events: &mut Events,
     ) -> Option<&[Change]> {
-        if std::mem::take(&mut population.has_regrouped) == 0 && !self.is_due(setting) {
+        if std::mem::take(&mut objects.has_regrouped) == 0 && !self.is_due(setting) {
             return None;
         }
         self.next_review = if setting.is_skipping() {
@@ -204,29 +212,33 @@ impl Presences {
         } else {
             setting.clocks.frame + REVIEW_FRAMES
         };
-        self.horizon = self
-            .contest
-            .run(population, setting, &self.pinned, self.horizon);
+        self.horizon = self.contest.run(
+            objects,
+            &places.cells,
+            viewers,
+            setting,
+            &self.pinned,
+            self.horizon,
+        );
         // An object that a spawner has just replaced stays virtual until it is removed.
-        for doomed in &population.doomed {
+        for doomed in &objects.doomed {
             self.contest
                 .chosen
                 .iter_mut()
                 .for_each(|chosen| chosen.retain(|&row| row as usize != doomed.index()));
         }
-        self.apply(population, setting);
-        self.pinned.retain(|row| {
-            population.objects.control[row as usize].pins(population.objects.presence[row as usize])
-        });
+        self.apply(objects, turns, setting);
+        self.pinned
+            .retain(|row| objects.control[row as usize].pins(objects.presence[row as usize]));
         for &Change { row, to, .. } in &self.changes {
-            if population.objects.mover(row) == row {
-                population.carry(setting, row);
+            if objects.mover(row) == row {
+                family::carry(setting, objects, &mut places.cells, row);
             }
             if to == Presence::REAL {
-                population.resume_trail(row);
+                trail::resume_trail(objects, row);
             }
             if to != Presence::VIRTUAL {
-                population.rouse(setting, row, events);
+                mortality::rouse(setting, objects, places, router, turns, row, events);
             }
         }
         Some(&self.changes)
@@ -242,7 +254,13 @@ impl Presences {
 
     /// In frames between reviews: counts the real and bulk objects in the cells where they are,
     /// wakes those that a mood overrules, and keeps vehicles apart.
-    pub fn look_after(&mut self, population: &mut Population, setting: &Setting<'_>) {
+    pub fn look_after(
+        &mut self,
+        objects: &mut Objects,
+        places: &mut Places,
+        turns: &mut Turns,
+        setting: &Setting<'_>,
+    ) {
         let is_turn = |turn| {
             setting.clocks.frame % REVIEW_FRAMES == turn || setting.clocks.step > SECOND / 20
         };
@@ -252,14 +270,14 @@ impl Presences {
             .skip(share)
             .step_by(4 * REVIEW_FRAMES as usize)
         {
-            population.enter_grid(setting.rules, row);
-            if population.mood_overrules(setting.rules, row) {
-                population.wake(row, setting.clocks.play);
+            density::enter_grid(setting.rules, objects, &mut places.cells, row);
+            if mood::mood_overrules(setting.rules, objects, &places.ambiences, row) {
+                turns.wake(row, setting.clocks.play);
             }
         }
         if is_turn(REVIEW_FRAMES / 2) {
             self.traffic.direct(
-                population,
+                objects,
                 setting,
                 self.real
                     .iter()
@@ -269,13 +287,12 @@ impl Presences {
         }
     }
 
-    fn apply(&mut self, population: &mut Population, setting: &Setting<'_>) {
+    fn apply(&mut self, objects: &mut Objects, turns: &mut Turns, setting: &Setting<'_>) {
         let [real, bulk] = &self.contest.chosen;
         let now = setting.clocks.play;
         self.changes.clear();
         let mut change = |row: u32, to: Presence| {
             let row = row as usize;
-            let objects = &mut population.objects;
             let from = std::mem::replace(&mut objects.presence[row], to);
             if from == to {
                 return;
@@ -283,9 +300,9 @@ impl Presences {
                 self.agent_rows[objects.agent[row] as usize] = NONE;
                 objects.moved_at[row] = now;
             } else {
-                catch_up(&mut objects.part(), row, setting, &population.trails);
+                move_to_now(&mut objects.part(), row, setting);
                 objects.moved_at[row] = now;
-                population.turns.remove(row);
+                turns.remove(row);
                 // The object may not have meant to look round for a whole period.
                 objects.routine[row].look_at = objects.routine[row].look_at.min(now + SECOND / 2);
             }
@@ -309,12 +326,10 @@ impl Presences {
                 }
                 // What the object has to do soon is booked at its first tick.
                 Presence::VIRTUAL if objects.routine[row].need == 0 => {
-                    population.turns.book(row, NEAR, now, Time::MAX)
+                    turns.book(row, NEAR, now, Time::MAX)
                 }
                 Presence::VIRTUAL => {
-                    population
-                        .turns
-                        .book(row, NEAR, now, now + (row as Time % 8) * SECOND / 8)
+                    turns.book(row, NEAR, now, now + (row as Time % 8) * SECOND / 8)
                 }
                 _ => {}
             }

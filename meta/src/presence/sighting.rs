@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use populace_core::{ObjectId, flat};
 
 use super::{Presences, STICKINESS};
-use crate::{Population, Setting};
+use crate::{Eye, Objects, Setting};
 
 /// An object that has entered or left the range of a viewer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,12 +40,11 @@ impl Presences {
     /// Returns false if some pairs do not fit.
     pub fn sight(
         &mut self,
-        population: &Population,
+        objects: &Objects,
+        viewers: &[Eye],
         setting: &Setting<'_>,
         sightings: &mut Vec<Sighting>,
     ) -> bool {
-        let objects = &population.objects;
-        let viewers = population.viewers();
         let mut fits = true;
         self.ranks.clear();
         self.ranks
@@ -83,12 +82,12 @@ impl Presences {
                     .map(|&eye| flat(viewers[eye as usize].position).distance_squared(place))
                     .fold(f32::INFINITY, f32::min);
                 if squared <= reach
-                    || (squared <= reach * STICKINESS * STICKINESS && has(old, population.id(row)))
+                    || (squared <= reach * STICKINESS * STICKINESS && has(old, objects.id(row)))
                 {
                     fits &= self.next_pairs.len() < self.next_pairs.capacity();
                     self.next_pairs.extend(fits.then(|| Pair {
                         viewer,
-                        object: population.id(row),
+                        object: objects.id(row),
                         user_data: objects.user_data[row],
                     }));
                 }

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::flat;
+use populace_core::{Column, flat};
 
-use crate::Population;
+use crate::{Objects, Spawners};
 
 /// The most viewers.
 pub const MAX_VIEWERS: usize = 1024;
@@ -48,26 +48,18 @@ pub(crate) fn distance(viewers: &[Eye], position: Vec3) -> f32 {
         .sqrt()
 }
 
-impl Population {
-    /// The viewers of the last frame.
-    #[inline]
-    pub fn viewers(&self) -> &[Eye] {
-        &self.viewers
+/// Takes this frame's viewers. If a viewer is new or has jumped, all round it is brought up to
+/// date without delay.
+pub fn set_viewers(
+    objects: &mut Objects,
+    viewers: &mut Column<Eye>,
+    spawners: &mut Spawners,
+    eyes: &[Eye],
+) {
+    let stays = |(old, new): (&Eye, &Eye)| old.position.distance(new.position) < JUMP;
+    if eyes.len() > viewers.len() || !viewers.iter().zip(eyes).all(stays) {
+        spawners.owed = spawners.all.len() as f32;
+        objects.has_regrouped = 1;
     }
-
-    /// Takes this frame's viewers. If a viewer is new or has jumped, all round it is brought up to
-    /// date without delay.
-    pub fn set_viewers(&mut self, viewers: &[Eye]) {
-        let stays = |(old, new): (&Eye, &Eye)| old.position.distance(new.position) < JUMP;
-        if viewers.len() > self.viewers.len() || !self.viewers.iter().zip(viewers).all(stays) {
-            self.spawners.owed = self.spawners.all.len() as f32;
-            self.has_regrouped = 1;
-        }
-        self.viewers.replace(viewers.iter().copied());
-    }
-
-    #[inline]
-    pub(crate) fn viewer_distance(&self, position: Vec3) -> f32 {
-        distance(&self.viewers, position)
-    }
+    viewers.replace(eyes.iter().copied());
 }

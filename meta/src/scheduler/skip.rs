@@ -5,7 +5,12 @@
 use populace_core::{Budget, Events, Jobs, Meter};
 use populace_nav::{Journey, Router};
 
-use crate::{Behaviour, Phase, Population, Presence, Routine, Setting, Ticker};
+use crate::needs::ending;
+use crate::travel::{takeover, trail};
+use crate::{
+    Behaviour, Eye, Objects, Phase, Places, Presence, Routine, Setting, Spawners, Ticker, Turns,
+    quest, travel,
+};
 
 /// The most ticks of one object in a step, on average.
 const TICKS: usize = 32;
@@ -46,25 +51,35 @@ impl Ticker {
     /// are behind. Returns whether any was ticked.
     pub fn make_up(
         &mut self,
-        population: &mut Population,
+        objects: &mut Objects,
+        places: &mut Places,
+        viewers: &[Eye],
+        router: &mut Router,
+        turns: &mut Turns,
+        spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
         events: &mut Events,
     ) -> bool {
         let now = setting.clocks.play;
         let mut is_behind = false;
-        for row in 0..population.ids.rows() {
-            if population.ids.id(row).is_some()
-                && population.objects.presence[row] == Presence::VIRTUAL
-                && (population.objects.moved_at[row] < now || setting.skip == Skip::Leaping)
+        for row in 0..objects.ids.rows() {
+            if objects.ids.id(row).is_some()
+                && objects.presence[row] == Presence::VIRTUAL
+                && (objects.moved_at[row] < now || setting.skip == Skip::Leaping)
             {
-                population.wake(row, now);
+                turns.wake(row, now);
                 is_behind = true;
             }
         }
-        let mut left = TICKS * population.ids.live();
+        let mut left = TICKS * objects.ids.live();
         while let ran @ 1.. = self.wave(
-            population,
+            objects,
+            places,
+            viewers,
+            router,
+            turns,
+            spawners,
             setting,
             jobs,
             left.min(Self::LARGEST_WAVE),
@@ -72,8 +87,11 @@ impl Ticker {
         ) {
             left -= ran;
         }
-        population.answer_routes(
+        travel::answer_routes(
             setting,
+            objects,
+            router,
+            turns,
             jobs,
             &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE),
         );
@@ -81,43 +99,56 @@ impl Ticker {
     }
 }
 
-impl Population {
-    /// Forgets whatever time anyone has still to make up. Each follower that could have kept up for these `seconds` is put
-    /// with the one that it follows.
-    pub fn end_skip(&mut self, setting: &Setting<'_>, seconds: f32, events: &mut Events) {
-        self.objects.moved_at.fill(setting.clocks.play);
-        for row in 0..self.ids.rows() {
-            let objects = &self.objects;
-            let routine = self.objects.routine[row];
-            let follows = routine
-                .need(setting.rules)
-                .is_some_and(|need| need.behaviour == Behaviour::Follow)
-                && objects.presence[row] == Presence::VIRTUAL
-                && self
-                    .goals(row)
-                    .first()
-                    .is_none_or(|goal| goal.waits_for.is_null());
-            let Some(other) = self
-                .living(routine.target)
-                .filter(|&other| follows && objects.presence[other] == Presence::VIRTUAL)
-            else {
-                continue;
-            };
-            let theirs = &objects.journey[objects.mover(other)];
-            // A slot may be where only its user can be, so the others wait on the way to it.
-            let there = match objects.routine[other].is_settled() {
-                true => setting.network.positions()[theirs.node as usize],
-                false => self.foothold(objects.mover(other)),
-            };
-            let gap = there.distance(objects.position(row));
-            let is_aside = theirs.is_flying() || theirs.shore() != theirs.node;
-            if (NEAR..objects.paces[row][0] * seconds).contains(&gap)
-                && !is_aside
-                && self.may_visit(setting, row, theirs.node)
-            {
-                self.teleport(setting, row, there, objects.facing[other], events);
-                self.rethink(setting, row, events);
-            }
+/// Forgets whatever time anyone has still to make up. Each follower that could have kept up for these `seconds` is put
+/// with the one that it follows.
+pub fn end_skip(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    seconds: f32,
+    events: &mut Events,
+) {
+    objects.moved_at.fill(setting.clocks.play);
+    for row in 0..objects.ids.rows() {
+        let routine = objects.routine[row];
+        let follows = routine
+            .need(setting.rules)
+            .is_some_and(|need| need.behaviour == Behaviour::Follow)
+            && objects.presence[row] == Presence::VIRTUAL
+            && quest::goals(objects, row)
+                .first()
+                .is_none_or(|goal| goal.waits_for.is_null());
+        let Some(other) = objects
+            .living(routine.target)
+            .filter(|&other| follows && objects.presence[other] == Presence::VIRTUAL)
+        else {
+            continue;
+        };
+        let theirs = &objects.journey[objects.mover(other)];
+        // A slot may be where only its user can be, so the others wait on the way to it.
+        let there = match objects.routine[other].is_settled() {
+            true => setting.network.positions()[theirs.node as usize],
+            false => trail::foothold(objects, objects.mover(other)),
+        };
+        let gap = there.distance(objects.position(row));
+        let is_aside = theirs.is_flying() || theirs.shore() != theirs.node;
+        if (NEAR..objects.paces[row][0] * seconds).contains(&gap)
+            && !is_aside
+            && travel::may_visit(setting, objects, row, theirs.node)
+        {
+            takeover::teleport(
+                setting,
+                objects,
+                places,
+                router,
+                row,
+                there,
+                objects.facing[other],
+                events,
+            );
+            ending::rethink(setting, objects, places, router, turns, row, events);
         }
     }
 }

@@ -2,12 +2,17 @@
 //! and claims those on one thread.
 
 use populace_core::{Events, Jobs, Meter, NONE, Parts, SECOND, Time, nanoseconds};
+use populace_nav::Router;
 
 use crate::needs::choice::{Choice, Chooser};
+use crate::needs::conduct;
 use crate::needs::routine::{Motive, Stretch};
+use crate::objects::{family, mortality};
 use crate::scheduler::turns::{FAR, NEAR};
-use crate::travel::motion::catch_up;
-use crate::{Phase, Population, Presence, Setting};
+use crate::spawning::{density, spawner};
+use crate::travel::motion;
+use crate::travel::motion::move_to_now;
+use crate::{Eye, Objects, Phase, Places, Presence, Setting, Spawners, Turns, group, travel};
 
 /// Objects in one job.
 const GRAIN: usize = 64;
@@ -55,46 +60,65 @@ impl Ticker {
     /// Ticks the objects whose turn it is, as far as the budget allows. Returns how many.
     pub fn tick(
         &mut self,
-        population: &mut Population,
+        objects: &mut Objects,
+        places: &mut Places,
+        viewers: &[Eye],
+        router: &mut Router,
+        turns: &mut Turns,
+        spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
         meter: &mut Meter,
         events: &mut Events,
     ) -> usize {
-        population.turns.begin_frame(setting.clocks);
-        meter.spend(|size| self.wave(population, setting, jobs, size, events))
+        turns.begin_frame(setting.clocks);
+        meter.spend(|size| {
+            self.wave(
+                objects, places, viewers, router, turns, spawners, setting, jobs, size, events,
+            )
+        })
     }
 
     /// Ticks up to `size` of them.
     pub(crate) fn wave(
         &mut self,
-        population: &mut Population,
+        objects: &mut Objects,
+        places: &mut Places,
+        viewers: &[Eye],
+        router: &mut Router,
+        turns: &mut Turns,
+        spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
         size: usize,
         events: &mut Events,
     ) -> usize {
         self.rows.clear();
-        let turns = std::iter::from_fn(|| population.turns.take(setting.clocks.play));
-        self.rows.extend(turns.take(size).map(|row| row as u32));
+        let due = std::iter::from_fn(|| turns.take(setting.clocks.play));
+        self.rows.extend(due.take(size).map(|row| row as u32));
         self.rows.sort_unstable();
         for row in self.rows.iter().map(|&row| row as usize) {
-            population.objects.prefetch_tick(row);
-            population.ids.prefetch(row);
+            objects.prefetch_tick(row);
+            objects.ids.prefetch(row);
         }
-        self.catch_up(population, setting, jobs);
-        self.advance(population, setting, events);
-        self.choose(population, setting, jobs, events);
-        self.book(population, setting, events);
+        self.catch_up(objects, viewers, setting, jobs);
+        self.advance(objects, places, router, turns, spawners, setting, events);
+        self.choose(objects, places, router, turns, setting, jobs, events);
+        self.book(
+            objects, places, viewers, router, turns, spawners, setting, events,
+        );
         self.rows.len()
     }
 
-    fn catch_up(&mut self, population: &mut Population, setting: &Setting<'_>, jobs: &mut Jobs) {
+    fn catch_up(
+        &mut self,
+        objects: &mut Objects,
+        viewers: &[Eye],
+        setting: &Setting<'_>,
+        jobs: &mut Jobs,
+    ) {
         self.turns.resize(self.rows.len(), Turn::default());
-        let trails = &population.trails[..];
-        let viewers = &population.viewers[..];
-        let runs = population
-            .objects
+        let runs = objects
             .part()
             .deal(&self.rows, GRAIN)
             .zip(self.turns.chunks_mut(GRAIN));
@@ -108,7 +132,7 @@ impl Ticker {
                 turn.late = if presence == Presence::REAL {
                     0
                 } else {
-                    catch_up(&mut objects, row, setting, trails)
+                    move_to_now(&mut objects, row, setting)
                 };
                 turn.left = objects.routine[row]
                     .claim
@@ -123,36 +147,51 @@ impl Ticker {
         });
     }
 
-    fn advance(&mut self, population: &mut Population, setting: &Setting<'_>, events: &mut Events) {
+    fn advance(
+        &mut self,
+        objects: &mut Objects,
+        places: &mut Places,
+        router: &mut Router,
+        turns: &mut Turns,
+        spawners: &mut Spawners,
+        setting: &Setting<'_>,
+        events: &mut Events,
+    ) {
         for (row, turn) in self
             .rows
             .iter()
             .map(|&row| row as usize)
             .zip(&mut self.turns)
         {
-            population.enter_grid(setting.rules, row);
-            if population.objects.riding[row].has_kin() && population.objects.mover(row) == row {
-                population.carry(setting, row);
+            density::enter_grid(setting.rules, objects, &mut places.cells, row);
+            if objects.riding[row].has_kin() && objects.mover(row) == row {
+                family::carry(setting, objects, &mut places.cells, row);
             }
-            if population.objects.hibernates[row] == 0 {
-                if !population.object_type(setting.rules, row).foes.is_empty() {
-                    population.skirmish(setting, row, events);
+            if objects.hibernates[row] == 0 {
+                if !objects.object_type(setting.rules, row).foes.is_empty() {
+                    mortality::skirmish(
+                        setting, objects, places, router, turns, spawners, row, events,
+                    );
                 }
-                turn.late = population.advance(setting, row, turn.late, events);
+                turn.late = conduct::advance(
+                    setting, objects, places, router, turns, row, turn.late, events,
+                );
             }
         }
     }
 
     fn choose(
         &mut self,
-        population: &mut Population,
+        objects: &mut Objects,
+        places: &mut Places,
+        router: &mut Router,
+        turns: &mut Turns,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
         events: &mut Events,
     ) {
-        let chooses = |population: &Population, row: usize| {
-            let objects = &population.objects;
-            let routine = &population.objects.routine[row];
+        let chooses = |objects: &Objects, row: usize| {
+            let routine = &objects.routine[row];
             routine.phase == Phase::IDLE
                 && routine.until <= setting.clocks.play
                 && objects.hibernates[row] == 0
@@ -164,11 +203,10 @@ impl Ticker {
             .map(|(&row, turn)| (row as usize, turn.left, None));
         self.choices.clear();
         self.choices
-            .extend(all.filter(|&(row, ..)| chooses(population, row)));
+            .extend(all.filter(|&(row, ..)| chooses(objects, row)));
         self.choices
             .iter()
-            .for_each(|&(row, ..)| population.objects.prefetch_choice(row));
-        let shared = &*population;
+            .for_each(|&(row, ..)| objects.prefetch_choice(row));
         let labels = &self.labels[..];
         jobs.for_each(
             c"meta choice",
@@ -176,7 +214,8 @@ impl Ticker {
             |choices, _| {
                 for (row, left, choice) in choices {
                     *choice = Chooser {
-                        population: shared,
+                        objects,
+                        places,
                         setting,
                         labels,
                         row: *row,
@@ -191,27 +230,54 @@ impl Ticker {
             for (row, _, choice) in &self.choices {
                 let motive = choice.map_or(Motive::OWN, |choice| choice.motive);
                 // What the others have just begun may have ended its group.
-                let is_stale = motive == Motive::GROUP && population.followed(*row).is_none();
-                if (motive >= Motive::GOAL) == is_pressing && chooses(population, *row) && !is_stale
-                {
-                    population.begin(setting, *row, choice.as_ref(), events);
+                let is_stale = motive == Motive::GROUP && group::followed(objects, *row).is_none();
+                if (motive >= Motive::GOAL) == is_pressing && chooses(objects, *row) && !is_stale {
+                    conduct::begin(
+                        setting,
+                        objects,
+                        places,
+                        router,
+                        turns,
+                        *row,
+                        choice.as_ref(),
+                        events,
+                    );
                 }
             }
         }
     }
 
     /// Asks for routes that are running out, and books the next tick of those who are virtual.
-    fn book(&self, population: &mut Population, setting: &Setting<'_>, events: &mut Events) {
+    fn book(
+        &self,
+        objects: &mut Objects,
+        places: &mut Places,
+        viewers: &[Eye],
+        router: &mut Router,
+        turns: &mut Turns,
+        spawners: &mut Spawners,
+        setting: &Setting<'_>,
+        events: &mut Events,
+    ) {
         let now = setting.clocks.play;
         for (row, turn) in self.rows.iter().map(|&row| row as usize).zip(&self.turns) {
-            population.ask_route(setting, row);
-            if population.objects.presence[row] != Presence::VIRTUAL {
+            travel::ask_route(setting, objects, router, row);
+            if objects.presence[row] != Presence::VIRTUAL {
                 continue;
-            } else if population.heed_distance(setting, row, turn.distance, events) {
-                population.vanish(setting, row, events);
+            } else if mortality::heed_distance(
+                setting,
+                objects,
+                places,
+                viewers,
+                router,
+                turns,
+                row,
+                turn.distance,
+                events,
+            ) {
+                spawner::vanish(setting, objects, spawners, row, events);
             }
-            let due = Self::due(population, setting, row);
-            let objects = &mut population.objects;
+            let due = Self::due(objects, setting, row);
             let goes_on = setting.is_skipping()
                 && turn.late > SECOND
                 && objects.journey[row].is_moving()
@@ -227,11 +293,9 @@ impl Ticker {
                     && due <= now
                     && matches!(objects.routine[row].phase, Phase::USING | Phase::IDLE))
             {
-                population.turns.wake(row, now);
-            } else if !population.turns.has(row) {
-                population
-                    .turns
-                    .book(row, if is_near { NEAR } else { FAR }, now, due);
+                turns.wake(row, now);
+            } else if !turns.has(row) {
+                turns.book(row, if is_near { NEAR } else { FAR }, now, due);
             }
         }
     }
@@ -239,8 +303,7 @@ impl Ticker {
     /// When a virtual object next has something to do, on the play clock. An arrival is dated back by the tick that finds it,
     /// so it counts only if something hangs on it.
     #[inline]
-    fn due(population: &Population, setting: &Setting<'_>, row: usize) -> Time {
-        let objects = &population.objects;
+    fn due(objects: &Objects, setting: &Setting<'_>, row: usize) -> Time {
         let clocks = setting.clocks;
         let rules = setting.rules;
         let routine = &objects.routine[row];
@@ -262,7 +325,7 @@ impl Ticker {
                 let left = || {
                     objects.position(row).distance(journey.goal)
                         / journey
-                            .speed(setting.routing, population.own_speed(row))
+                            .speed(setting.routing, motion::own_speed(objects, row))
                             .max(1e-3)
                 };
                 if is_awaited || lasts < rules.presence.far_period.0 {
@@ -275,10 +338,10 @@ impl Ticker {
         };
         let speed = || {
             journey
-                .speed(setting.routing, population.own_speed(row))
+                .speed(setting.routing, motion::own_speed(objects, row))
                 .max(1e-3)
         };
-        let may_meet = journey.is_moving() && !population.object_type(rules, row).foes.is_empty();
+        let may_meet = journey.is_moving() && !objects.object_type(rules, row).foes.is_empty();
         // It must not pass a foe between two ticks.
         let passing = if may_meet {
             clocks.play

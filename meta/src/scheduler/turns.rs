@@ -18,7 +18,8 @@ const NOTCH: Time = SECOND / 8;
 /// for a time that grows with the population, and nobody is then late.
 const LEAD: Time = SECOND / 128_000;
 
-pub(crate) struct Turns {
+/// When each object has its next meta tick.
+pub struct Turns {
     queue: FairQueue,
     periods: [Time; 2],
     /// How many of each class may be ticked before they are due. A class earns its length in each period, so objects
@@ -73,7 +74,7 @@ impl Turns {
 
     /// Asks for a tick as soon as may be.
     #[inline]
-    pub(crate) fn wake(&mut self, row: usize, now: Time) {
+    pub fn wake(&mut self, row: usize, now: Time) {
         if self.queue.class_of(row) != Some(WOKEN) {
             self.queue.push(row, WOKEN, now);
         }
@@ -145,7 +146,7 @@ impl Turns {
     }
 
     /// The longest that any virtual object has gone without a tick.
-    pub(crate) fn oldest(&self, now: Time) -> Time {
+    pub fn oldest(&self, now: Time) -> Time {
         let age = |class: usize| {
             self.queue.front(class).map_or(0, |(due, _)| {
                 (now + self.periods[class]).saturating_sub(due)

@@ -9,7 +9,7 @@ use populace_core::validity::Validity;
 use populace_core::{Column, Cuboid, MarkerKind, Within, ensure, flat, state};
 use serde::Deserialize;
 
-use crate::{Population, Rules, Setting};
+use crate::{Objects, Rules, Setting};
 
 /// Metres that a walker may have come since it was last counted in a cell.
 const DRIFT: f32 = 25.0;
@@ -58,7 +58,7 @@ pub(crate) struct Interior {
 }
 
 /// The cells of the map, and after those the interiors.
-pub(crate) struct Cells {
+pub struct Cells {
     /// The first cell, counted from the origin, and how many there are along X and Z.
     first: Vec2,
     size: [usize; 2],
@@ -314,154 +314,163 @@ impl Cells {
     }
 }
 
-impl Population {
-    /// Whether the object in `row` takes no room, and is never refused any.
-    #[inline]
-    pub(crate) fn is_exempt(&self, rules: &Rules, row: usize) -> bool {
-        let objects = &self.objects;
-        self.object_type(rules, row).is_mandatory
-            || objects.quest[row] != 0
-            || !objects.decides(row)
-            || objects.mover(row) != row
-    }
+/// Whether the object in `row` takes no room, and is never refused any.
+#[inline]
+pub(crate) fn is_exempt(rules: &Rules, objects: &Objects, row: usize) -> bool {
+    objects.object_type(rules, row).is_mandatory
+        || objects.quest[row] != 0
+        || !objects.decides(row)
+        || objects.mover(row) != row
+}
 
-    /// Counts an object in the cell or interior where it is by now.
-    #[inline]
-    pub(crate) fn enter_grid(&mut self, rules: &Rules, row: usize) {
-        let position = self.objects.position(row);
-        let rooms = if self.is_exempt(rules, row) {
-            [0; 2]
-        } else {
-            [
-                self.cells.room_at(position),
-                self.objects.grid_entry[row].bound,
-            ]
-        };
-        self.cells.recount(&mut self.objects.grid_entry[row], rooms);
-        self.cells.relist(
-            &mut self.objects.grid_entry,
-            row,
-            self.cells.of_map(flat(position)) as u32 + 1,
-        );
-    }
+/// Counts an object in the cell or interior where it is by now.
+#[inline]
+pub(crate) fn enter_grid(rules: &Rules, objects: &mut Objects, cells: &mut Cells, row: usize) {
+    let position = objects.position(row);
+    let rooms = if is_exempt(rules, objects, row) {
+        [0; 2]
+    } else {
+        [cells.room_at(position), objects.grid_entry[row].bound]
+    };
+    cells.recount(&mut objects.grid_entry[row], rooms);
+    cells.relist(
+        &mut objects.grid_entry,
+        row,
+        cells.of_map(flat(position)) as u32 + 1,
+    );
+}
 
-    /// Removes the object from both of its density cells.
-    pub(crate) fn leave_grid(&mut self, row: usize) {
-        self.cells
-            .recount(&mut self.objects.grid_entry[row], [0; 2]);
-        self.cells.relist(&mut self.objects.grid_entry, row, 0);
-    }
+/// Removes the object from both of its density cells.
+pub(crate) fn leave_grid(objects: &mut Objects, cells: &mut Cells, row: usize) {
+    cells.recount(&mut objects.grid_entry[row], [0; 2]);
+    cells.relist(&mut objects.grid_entry, row, 0);
+}
 
-    /// Whether the object in `row` may set out for `goal`. The cap limits only who comes to a cell, so it always may within
-    /// the cell that it is in.
-    #[inline]
-    pub(crate) fn has_room(&self, row: usize, goal: Vec3) -> bool {
-        let room = self.cells.room_at(goal);
-        room == self.objects.grid_entry[row].here || self.is_under_cap(row, room)
-    }
+/// Whether the object in `row` may set out for `goal`. The cap limits only who comes to a cell, so it always may within
+/// the cell that it is in.
+#[inline]
+pub(crate) fn has_room(objects: &Objects, cells: &Cells, row: usize, goal: Vec3) -> bool {
+    let room = cells.room_at(goal);
+    room == objects.grid_entry[row].here || is_under_cap(objects, cells, row, room)
+}
 
-    /// Whether the other objects leave room for the object in `row` in a cell or an interior.
-    #[inline]
-    fn is_under_cap(&self, row: usize, room: u32) -> bool {
-        let GridEntry { here, bound, .. } = self.objects.grid_entry[row];
-        let [crowd, cap] = self.cells.count_in(room);
-        here == 0 || crowd - u32::from(room == here || room == bound) < cap
-    }
+/// Whether the other objects leave room for the object in `row` in a cell or an interior.
+#[inline]
+fn is_under_cap(objects: &Objects, cells: &Cells, row: usize, room: u32) -> bool {
+    let GridEntry { here, bound, .. } = objects.grid_entry[row];
+    let [crowd, cap] = cells.count_in(room);
+    here == 0 || crowd - u32::from(room == here || room == bound) < cap
+}
 
-    /// Whether the object is on its way through a cell that has no room for it.
-    pub(crate) fn is_passing_through(&self, row: usize) -> bool {
-        let GridEntry { here, bound, .. } = self.objects.grid_entry[row];
-        bound != 0
-            && here != bound
-            && self.objects.journey[row].is_under_way()
-            && !self.is_under_cap(row, self.cells.room_at(self.objects.position(row)))
-    }
+/// Whether the object is on its way through a cell that has no room for it.
+pub(crate) fn is_passing_through(objects: &Objects, cells: &Cells, row: usize) -> bool {
+    let GridEntry { here, bound, .. } = objects.grid_entry[row];
+    bound != 0
+        && here != bound
+        && objects.journey[row].is_under_way()
+        && !is_under_cap(objects, cells, row, cells.room_at(objects.position(row)))
+}
 
-    /// Whether two places are in one interior, or both in none.
-    pub(crate) fn is_under_one_roof(&self, a: Vec3, b: Vec3) -> bool {
-        self.cells.interior(a) == self.cells.interior(b)
-    }
+/// Whether two places are in one interior, or both in none.
+pub(crate) fn is_under_one_roof(cells: &Cells, a: Vec3, b: Vec3) -> bool {
+    cells.interior(a) == cells.interior(b)
+}
 
-    /// Claims room for the object at `goal`, in place of any room that it had claimed.
-    #[inline]
-    pub(crate) fn claim_room(&mut self, row: usize, goal: Option<Vec3>) {
-        let here = self.objects.grid_entry[row].here;
-        let bound = match goal {
-            Some(goal) if here != 0 => self.cells.room_at(goal),
-            _ => 0,
-        };
-        self.cells
-            .recount(&mut self.objects.grid_entry[row], [here, bound]);
-    }
+/// Claims room for the object at `goal`, in place of any room that it had claimed.
+#[inline]
+pub(crate) fn claim_room(objects: &mut Objects, cells: &mut Cells, row: usize, goal: Option<Vec3>) {
+    let here = objects.grid_entry[row].here;
+    let bound = match goal {
+        Some(goal) if here != 0 => cells.room_at(goal),
+        _ => 0,
+    };
+    cells.recount(&mut objects.grid_entry[row], [here, bound]);
+}
 
-    /// Makes the cells anew, for another level or other content.
-    pub(crate) fn recell(&mut self, setting: &Setting<'_>) {
-        self.cells = Cells::new(setting);
-        self.objects.grid_entry.fill(GridEntry::zeroed());
-        for row in 0..self.ids.rows() {
-            if self.ids.id(row).is_some() {
-                self.enter_grid(setting.rules, row);
-                let slot = self.objects.routine[row].station();
-                self.claim_room(row, slot.map(|slot| setting.statics.slots()[slot].position));
-            }
+/// Makes the cells anew, for another level or other content.
+pub(crate) fn recell(setting: &Setting<'_>, objects: &mut Objects, cells: &mut Cells) {
+    *cells = Cells::new(setting);
+    objects.grid_entry.fill(GridEntry::zeroed());
+    for row in 0..objects.ids.rows() {
+        if objects.ids.id(row).is_some() {
+            enter_grid(setting.rules, objects, cells, row);
+            let slot = objects.routine[row].station();
+            claim_room(
+                objects,
+                cells,
+                row,
+                slot.map(|slot| setting.statics.slots()[slot].position),
+            );
         }
     }
+}
 
-    /// How many objects count in the cell or the interior at `position`, and how many may.
-    pub fn density(&self, position: Vec3) -> [u32; 2] {
-        self.cells.count(position)
-    }
+/// How many objects count in the cell or the interior at `position`, and how many may.
+pub fn density(cells: &Cells, position: Vec3) -> [u32; 2] {
+    cells.count(position)
+}
 
-    /// The rows of the objects that may be within `radius` of `centre` on the map, by where they were last counted.
-    pub(crate) fn around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + '_ {
-        self.latest_around(centre, radius, usize::MAX)
-    }
+/// The rows of the objects that may be within `radius` of `centre` on the map, by where they were last counted.
+pub(crate) fn around<'a>(
+    objects: &'a Objects,
+    cells: &'a Cells,
+    centre: Vec3,
+    radius: f32,
+) -> impl Iterator<Item = usize> + 'a {
+    latest_around(objects, cells, centre, radius, usize::MAX)
+}
 
-    /// Like [`Self::around`], but in a dense crowd it gives only the latest arrivals in each cell.
-    /// This bounds the time of one object's tick.
-    pub(crate) fn glance(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + '_ {
-        self.latest_around(centre, radius, GLANCE)
-    }
+/// Like [`around`], but in a dense crowd it gives only the latest arrivals in each cell.
+/// This bounds the time of one object's tick.
+pub(crate) fn glance<'a>(
+    objects: &'a Objects,
+    cells: &'a Cells,
+    centre: Vec3,
+    radius: f32,
+) -> impl Iterator<Item = usize> + 'a {
+    latest_around(objects, cells, centre, radius, GLANCE)
+}
 
-    /// The cells of the map that [`Self::around`] looks in, each with how many objects count there.
-    pub(crate) fn cells_around(
-        &self,
-        centre: Vec3,
-        radius: f32,
-    ) -> impl Iterator<Item = (usize, usize)> + '_ {
-        self.cells
-            .around(flat(centre), radius + DRIFT)
-            .map(|cell| (cell, self.cells.crowd[cell] as usize))
-    }
+/// The cells of the map that [`around`] looks in, each with how many objects count there.
+pub(crate) fn cells_around(
+    cells: &Cells,
+    centre: Vec3,
+    radius: f32,
+) -> impl Iterator<Item = (usize, usize)> + '_ {
+    cells
+        .around(flat(centre), radius + DRIFT)
+        .map(|cell| (cell, cells.crowd[cell] as usize))
+}
 
-    /// The rows in the list of a cell of the map, the latest first.
-    pub(crate) fn occupants(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
-        let row = |link: u32| (link as usize).checked_sub(1);
-        std::iter::successors(row(self.cells.heads[cell]), move |&at| {
-            row(self.objects.grid_entry[at].next)
-        })
-    }
+/// The rows in the list of a cell of the map, the latest first.
+pub(crate) fn occupants<'a>(
+    objects: &'a Objects,
+    cells: &'a Cells,
+    cell: usize,
+) -> impl Iterator<Item = usize> + 'a {
+    let row = |link: u32| (link as usize).checked_sub(1);
+    std::iter::successors(row(cells.heads[cell]), move |&at| {
+        row(objects.grid_entry[at].next)
+    })
+}
 
-    fn latest_around(
-        &self,
-        centre: Vec3,
-        radius: f32,
-        most: usize,
-    ) -> impl Iterator<Item = usize> + '_ {
-        let list = move |cell| self.occupants(cell).take(most);
-        let radius = radius + DRIFT;
-        // To read every row takes less time than to follow the lists of a wide area.
-        let is_wide = radius > 8.0 * self.cells.side;
-        let near = self
-            .cells
-            .around(flat(centre), if is_wide { 0.0 } else { radius });
-        let all = 0..self.ids.rows() * usize::from(is_wide);
-        let is_within = move |&row: &usize| {
-            Vec2::new(self.objects.x[row], self.objects.z[row]).distance_squared(flat(centre))
-                <= radius * radius
-        };
-        near.filter(move |_| !is_wide)
-            .flat_map(list)
-            .chain(all.filter(is_within))
-    }
+fn latest_around<'a>(
+    objects: &'a Objects,
+    cells: &'a Cells,
+    centre: Vec3,
+    radius: f32,
+    most: usize,
+) -> impl Iterator<Item = usize> + 'a {
+    let list = move |cell| occupants(objects, cells, cell).take(most);
+    let radius = radius + DRIFT;
+    // To read every row takes less time than to follow the lists of a wide area.
+    let is_wide = radius > 8.0 * cells.side;
+    let near = cells.around(flat(centre), if is_wide { 0.0 } else { radius });
+    let all = 0..objects.ids.rows() * usize::from(is_wide);
+    let is_within = move |&row: &usize| {
+        Vec2::new(objects.x[row], objects.z[row]).distance_squared(flat(centre)) <= radius * radius
+    };
+    near.filter(move |_| !is_wide)
+        .flat_map(list)
+        .chain(all.filter(is_within))
 }

@@ -1,7 +1,8 @@
 //! Spawners, and the density of the population that they keep up.
 
-pub(crate) mod density;
-pub(crate) mod kind;
-pub(crate) mod spawner;
-pub(crate) mod spot;
-pub(crate) mod vanished;
+pub mod density;
+pub mod kind;
+pub mod spawner;
+pub mod spot;
+pub mod upkeep;
+pub mod vanished;

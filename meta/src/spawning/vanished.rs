@@ -5,10 +5,11 @@ use populace_core::validity::Validity;
 use populace_core::{Name, ObjectId, Time, ensure, state};
 use serde::{Deserialize, Serialize};
 
+use crate::objects::label;
 use crate::objects::label::Given;
 use crate::objects::property::Written;
 use crate::persist::carry_over::FactWords;
-use crate::{Population, Setting};
+use crate::{Objects, Setting, Spawners, group};
 
 /// What has been kept for each spawn slot.
 #[derive(Default)]
@@ -135,64 +136,77 @@ impl Vanished {
     }
 }
 
-impl Population {
-    /// Makes room for each label to pass between an object and its spawn slot, so that no frame allocates for that.
-    pub(crate) fn reserve_labels(&mut self) {
-        let kept = &mut self.spawners.vanished.labels;
-        kept.reserve(self.given.len());
-        self.given.reserve(kept.len());
-    }
+/// Makes room for each label to pass between an object and its spawn slot, so that no frame allocates for that.
+pub(crate) fn reserve_labels(objects: &mut Objects, spawners: &mut Spawners) {
+    let kept = &mut spawners.vanished.labels;
+    kept.reserve(objects.given.len());
+    objects.given.reserve(kept.len());
+}
 
-    /// Stores the facts and labels of the object in `row`, which is about to vanish, in its spawn
-    /// slot.
-    pub(crate) fn keep_traits(&mut self, setting: &Setting<'_>, row: usize) {
-        let Some(spawn_slot) = (self.objects.spawn_slot[row] as usize).checked_sub(1) else {
-            return;
-        };
-        let rules = setting.rules;
-        for (fact, declared) in rules.own_facts.iter().enumerate() {
-            let keeper = self.keeper(rules, row, fact);
-            let value = self.own_facts.column(fact)[keeper];
-            let time = self
-                .own_times
-                .column(fact)
-                .get(keeper)
-                .copied()
-                .unwrap_or(0);
-            let of_type = self
-                .object_type(rules, row)
-                .facts
-                .iter()
-                .find(|start| start.0 == fact);
-            let is_set = declared.drift.is_some()
-                || value != of_type.map_or(declared.default, |start| start.1);
-            self.spawners.vanished.facts[Vanished::fact_range(setting, spawn_slot)][fact] =
-                Written {
-                    time,
-                    value,
-                    is_set: is_set.into(),
-                };
-        }
-        for given in self.given.iter().filter(|given| given.row as usize == row) {
-            self.spawners.vanished.keep_label(spawn_slot, given.label);
-        }
-    }
-
-    /// Gives the object in `row`, which has just been made, what its spawn slot has kept.
-    pub(crate) fn return_traits(&mut self, setting: &Setting<'_>, row: usize, spawn_slot: usize) {
-        let kept = &mut self.spawners.vanished.facts[Vanished::fact_range(setting, spawn_slot)];
-        for (fact, written) in kept
+/// Stores the facts and labels of the object in `row`, which is about to vanish, in its spawn
+/// slot.
+pub(crate) fn keep_traits(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    spawners: &mut Spawners,
+    row: usize,
+) {
+    let Some(spawn_slot) = (objects.spawn_slot[row] as usize).checked_sub(1) else {
+        return;
+    };
+    let rules = setting.rules;
+    for (fact, declared) in rules.own_facts.iter().enumerate() {
+        let keeper = group::keeper(rules, objects, row, fact);
+        let value = objects.facts.own.column(fact)[keeper];
+        let time = objects
+            .facts
+            .own_times
+            .column(fact)
+            .get(keeper)
+            .copied()
+            .unwrap_or(0);
+        let of_type = objects
+            .object_type(rules, row)
+            .facts
             .iter()
-            .enumerate()
-            .filter(|(_, written)| written.is_set == 1)
-        {
-            self.own_facts.set(fact, row, written.value);
-            self.own_times.set(fact, row, written.time);
-        }
-        kept.fill(Written::zeroed());
-        while let Some(place) = self.spawners.vanished.label_range(spawn_slot).next_back() {
-            let label = self.spawners.vanished.labels.remove(place).label;
-            self.set_label(setting.rules, row, label, true);
-        }
+            .find(|start| start.0 == fact);
+        let is_set =
+            declared.drift.is_some() || value != of_type.map_or(declared.default, |start| start.1);
+        spawners.vanished.facts[Vanished::fact_range(setting, spawn_slot)][fact] = Written {
+            time,
+            value,
+            is_set: is_set.into(),
+        };
+    }
+    for given in objects
+        .given
+        .iter()
+        .filter(|given| given.row as usize == row)
+    {
+        spawners.vanished.keep_label(spawn_slot, given.label);
+    }
+}
+
+/// Gives the object in `row`, which has just been made, what its spawn slot has kept.
+pub(crate) fn return_traits(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    spawners: &mut Spawners,
+    row: usize,
+    spawn_slot: usize,
+) {
+    let kept = &mut spawners.vanished.facts[Vanished::fact_range(setting, spawn_slot)];
+    for (fact, written) in kept
+        .iter()
+        .enumerate()
+        .filter(|(_, written)| written.is_set == 1)
+    {
+        objects.facts.own.set(fact, row, written.value);
+        objects.facts.own_times.set(fact, row, written.time);
+    }
+    kept.fill(Written::zeroed());
+    while let Some(place) = spawners.vanished.label_range(spawn_slot).next_back() {
+        let label = spawners.vanished.labels.remove(place).label;
+        label::set_label(setting.rules, objects, spawners, row, label, true);
     }
 }

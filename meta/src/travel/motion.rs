@@ -4,8 +4,9 @@ use glam::Vec3;
 use populace_core::{Jobs, Parts, SECOND, Time, flat_direction, nanoseconds, seconds};
 use populace_nav::{Journey, Leg, Stage, Window};
 
+use crate::objects::family;
 use crate::travel::trail::{Stray, Trail, retrace};
-use crate::{ObjectsPart, Population, Presence, Setting};
+use crate::{Cells, Objects, ObjectsPart, Presence, Setting, Turns};
 
 /// Bulk objects in one job.
 const GRAIN: usize = 2048;
@@ -53,11 +54,10 @@ fn travel(
 /// object that has come to the end of the route that it holds keeps the time that is left, up to a
 /// period, so that it is no slower for being unseen.
 #[inline]
-pub(crate) fn catch_up(
+pub(crate) fn move_to_now(
     objects: &mut ObjectsPart<'_>,
     row: usize,
     setting: &Setting<'_>,
-    trails: &[Trail],
 ) -> Time {
     let elapsed =
         setting.clocks.play - std::mem::replace(&mut objects.moved_at[row], setting.clocks.play);
@@ -86,7 +86,7 @@ pub(crate) fn catch_up(
         let time = seconds(elapsed) * objects.dodge[row].throttle();
         travel(
             setting,
-            trails,
+            objects.trails,
             journey,
             &objects.window[row],
             &mut objects.stray[row],
@@ -117,119 +117,116 @@ pub(crate) fn catch_up(
     unused
 }
 
-impl Population {
-    /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others
-    /// once a second. Wakes those that have something to decide. `turns` gets the outcome for each
-    /// object.
-    pub fn move_bulk(
-        &mut self,
-        setting: &Setting<'_>,
-        rows: &[u32],
-        turns: &mut [Motion],
-        jobs: &mut Jobs,
-    ) {
-        let clocks = setting.clocks;
-        for (row, turn) in rows.iter().map(|&row| row as usize).zip(&mut *turns) {
-            // Each object has its own turn, so that no frame gets them all.
-            let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
-            let moves = if self.objects.visible[row] == 1 {
-                (clocks.frame as usize + row).is_multiple_of(2)
-            } else {
-                second(clocks.play) != second(self.objects.moved_at[row])
-            };
-            *turn = if moves { Motion::Moved } else { Motion::None };
-            if moves {
-                self.objects.prefetch_motion(row);
-            }
-        }
-        let runs = self
-            .objects
-            .part()
-            .deal(rows, GRAIN)
-            .zip(turns.chunks_mut(GRAIN));
-        let trails = &self.trails[..];
-        jobs.for_each(c"bulk motion", runs, |((rows, mut objects), turns), _| {
-            for (&row, turn) in rows
-                .iter()
-                .zip(turns)
-                .filter(|(_, turn)| **turn == Motion::Moved)
-            {
-                let elapsed = clocks.play - objects.moved_at[row as usize];
-                let row = row as usize;
-                catch_up(&mut objects, row, setting, trails);
-                objects.dodge[row].ease(seconds(elapsed));
-                if objects.riding[row].has_kin()
-                    || objects.routine[row].is_due(&objects.journey[row], clocks)
-                {
-                    *turn = Motion::Due;
-                }
-            }
-        });
-        for row in rows
-            .iter()
-            .zip(turns)
-            .filter(|(_, turn)| **turn == Motion::Due)
-            .map(|(&row, _)| row as usize)
-        {
-            if self.objects.riding[row].has_kin() && self.objects.mover(row) == row {
-                self.carry(setting, row);
-            }
-            if self.objects.routine[row].is_due(&self.objects.journey[row], clocks) {
-                self.turns.wake(row, clocks.play);
-            }
-        }
-    }
-
-    /// Where an object is now, however long ago it was last moved.
-    #[inline]
-    pub fn position_now(&self, setting: &Setting<'_>, row: usize) -> Vec3 {
-        let mover = self.objects.mover(row);
-        if self.objects.journey[mover].is_moving() {
-            self.standing(setting, mover).0
+/// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others
+/// once a second. Wakes those that have something to decide. `motions` gets the outcome for each
+/// object.
+pub fn move_bulk(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    cells: &mut Cells,
+    turns: &mut Turns,
+    rows: &[u32],
+    motions: &mut [Motion],
+    jobs: &mut Jobs,
+) {
+    let clocks = setting.clocks;
+    for (row, motion) in rows.iter().map(|&row| row as usize).zip(&mut *motions) {
+        // Each object has its own turn, so that no frame gets them all.
+        let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
+        let moves = if objects.visible[row] == 1 {
+            (clocks.frame as usize + row).is_multiple_of(2)
         } else {
-            self.shown(mover)
+            second(clocks.play) != second(objects.moved_at[row])
+        };
+        *motion = if moves { Motion::Moved } else { Motion::None };
+        if moves {
+            objects.prefetch_motion(row);
         }
     }
-
-    /// Where an object was when it was last moved, with the offset of its dodge.
-    #[inline]
-    pub fn shown(&self, row: usize) -> Vec3 {
-        self.objects.position(row) + self.objects.dodge[row].offset()
-    }
-
-    /// Where an object is now, with the journey that moves it, advanced to now.
-    #[inline]
-    pub fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, Journey) {
-        let objects = &self.objects;
-        let row = self.objects.mover(row);
-        let position = objects.position(row);
-        let mut journey = objects.journey[row];
-        let dodge = objects.dodge[row];
-        if objects.presence[row] == Presence::REAL {
-            return (position, journey);
+    let runs = objects
+        .part()
+        .deal(rows, GRAIN)
+        .zip(motions.chunks_mut(GRAIN));
+    jobs.for_each(c"bulk motion", runs, |((rows, mut objects), motions), _| {
+        for (&row, motion) in rows
+            .iter()
+            .zip(motions)
+            .filter(|(_, motion)| **motion == Motion::Moved)
+        {
+            let elapsed = clocks.play - objects.moved_at[row as usize];
+            let row = row as usize;
+            move_to_now(&mut objects, row, setting);
+            objects.dodge[row].ease(seconds(elapsed));
+            if objects.riding[row].has_kin()
+                || objects.routine[row].is_due(&objects.journey[row], clocks)
+            {
+                *motion = Motion::Due;
+            }
         }
-        let elapsed = seconds(setting.clocks.play - objects.moved_at[row]) * dodge.throttle();
-        let mut stray = objects.stray[row];
-        (
-            travel(
-                setting,
-                &self.trails,
-                &mut journey,
-                &objects.window[row],
-                &mut stray,
-                position,
-                self.own_speed(row),
-                elapsed,
-            )
-            .position
-                + dodge.offset(),
-            journey,
+    });
+    for row in rows
+        .iter()
+        .zip(motions)
+        .filter(|(_, motion)| **motion == Motion::Due)
+        .map(|(&row, _)| row as usize)
+    {
+        if objects.riding[row].has_kin() && objects.mover(row) == row {
+            family::carry(setting, objects, cells, row);
+        }
+        if objects.routine[row].is_due(&objects.journey[row], clocks) {
+            turns.wake(row, clocks.play);
+        }
+    }
+}
+
+/// Where an object is now, however long ago it was last moved.
+#[inline]
+pub fn position_now(setting: &Setting<'_>, objects: &Objects, row: usize) -> Vec3 {
+    let mover = objects.mover(row);
+    if objects.journey[mover].is_moving() {
+        standing(setting, objects, mover).0
+    } else {
+        shown(objects, mover)
+    }
+}
+
+/// Where an object was when it was last moved, with the offset of its dodge.
+#[inline]
+pub fn shown(objects: &Objects, row: usize) -> Vec3 {
+    objects.position(row) + objects.dodge[row].offset()
+}
+
+/// Where an object is now, with the journey that moves it, advanced to now.
+#[inline]
+pub fn standing(setting: &Setting<'_>, objects: &Objects, row: usize) -> (Vec3, Journey) {
+    let row = objects.mover(row);
+    let position = objects.position(row);
+    let mut journey = objects.journey[row];
+    let dodge = objects.dodge[row];
+    if objects.presence[row] == Presence::REAL {
+        return (position, journey);
+    }
+    let elapsed = seconds(setting.clocks.play - objects.moved_at[row]) * dodge.throttle();
+    let mut stray = objects.stray[row];
+    (
+        travel(
+            setting,
+            &objects.trails,
+            &mut journey,
+            &objects.window[row],
+            &mut stray,
+            position,
+            own_speed(objects, row),
+            elapsed,
         )
-    }
+        .position
+            + dodge.offset(),
+        journey,
+    )
+}
 
-    /// Metres a second at which an object goes when it moves, unless its profile says otherwise.
-    #[inline]
-    pub fn own_speed(&self, row: usize) -> f32 {
-        self.objects.routine[row].speed(self.objects.paces[row])
-    }
+/// Metres a second at which an object goes when it moves, unless its profile says otherwise.
+#[inline]
+pub fn own_speed(objects: &Objects, row: usize) -> f32 {
+    objects.routine[row].speed(objects.paces[row])
 }

@@ -5,7 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::{Grid, flat};
 
-use crate::{Population, Presence, Setting};
+use crate::travel::motion;
+use crate::{Objects, Presence, Setting};
 
 /// Metres a second at which a vehicle pulls aside.
 const SWERVE: f32 = 1.5;
@@ -79,11 +80,10 @@ impl Traffic {
     /// Works out the dodge of each bulk vehicle among `rows`.
     pub(crate) fn direct(
         &mut self,
-        population: &mut Population,
+        objects: &mut Objects,
         setting: &Setting<'_>,
         rows: impl Iterator<Item = usize>,
     ) {
-        let objects = &population.objects;
         let routing = setting.routing;
         let is_vehicle = |&row: &usize| {
             objects.mover(row) == row
@@ -94,13 +94,13 @@ impl Traffic {
         };
         self.vehicles.clear();
         self.vehicles.extend(rows.filter(is_vehicle).map(|row| {
-            let (position, journey) = population.standing(setting, row);
+            let (position, journey) = motion::standing(setting, objects, row);
             let speed = if journey.has_route() {
-                journey.speed(routing, population.own_speed(row))
+                journey.speed(routing, motion::own_speed(objects, row))
             } else {
                 0.0
             };
-            let half = population
+            let half = objects
                 .object_type(setting.rules, objects.root(row))
                 .size
                 .max(2.0)
@@ -123,7 +123,7 @@ impl Traffic {
             .sort(vehicles.len(), |vehicle| vehicles[vehicle].place);
         for own in vehicles
             .iter()
-            .filter(|own| population.objects.presence[own.row] == Presence::BULK)
+            .filter(|own| objects.presence[own.row] == Presence::BULK)
         {
             let near = self
                 .grid
@@ -132,7 +132,7 @@ impl Traffic {
             let others = near
                 .map(|&other| &vehicles[other as usize])
                 .filter(|other| other.row != own.row && (other.height - own.height).abs() < 3.0);
-            own.dodge(&mut population.objects.dodge[own.row], others);
+            own.dodge(&mut objects.dodge[own.row], others);
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use populace_core::validity::{Validity, is_point};
 use populace_core::{Column, ensure, flat, nearest_on_segment};
 
-use crate::{Population, Presence, Setting};
+use crate::{Objects, Presence, Setting};
 
 /// The most corners in a trail.
 const CRUMBS: usize = 64;
@@ -147,127 +147,126 @@ pub(crate) fn trails(real_cap: usize) -> Column<Trail> {
     Column::with_capacity((real_cap + real_cap / 2 + 1).min(1 << 16))
 }
 
-impl Population {
-    /// From where the object in `row` joins the network.
-    #[inline]
-    pub(crate) fn foothold(&self, row: usize) -> Vec3 {
-        let Stray { trail, crumbs } = self.objects.stray[row];
-        if crumbs > 0 {
-            self.trails[trail as usize].crumbs[0]
-        } else {
-            self.objects.position(row)
+/// From where the object in `row` joins the network.
+#[inline]
+pub(crate) fn foothold(objects: &Objects, row: usize) -> Vec3 {
+    let Stray { trail, crumbs } = objects.stray[row];
+    if crumbs > 0 {
+        objects.trails[trail as usize].crumbs[0]
+    } else {
+        objects.position(row)
+    }
+}
+
+pub(crate) fn validate_trails(objects: &Objects) -> Validity {
+    let is_trail = |trail: &Trail| {
+        (trail.owner as usize) < objects.ids.rows() && trail.crumbs.into_iter().all(is_point)
+    };
+    let has_own = |(row, &Stray { trail, crumbs }): (usize, &Stray)| {
+        if crumbs == 0 {
+            return true;
+        }
+        let trail = objects.trails.get(usize::from(trail));
+        usize::from(crumbs) <= CRUMBS && trail.is_some_and(|trail| trail.owner as usize == row)
+    };
+    ensure! {
+        "each trail is finite": objects.trails.iter().all(is_trail),
+        "one that has strayed has a trail of its own": objects.stray.iter().enumerate().all(has_own),
+    }
+    Ok(())
+}
+
+/// Whether the object has a trail to go back by.
+#[inline]
+pub fn has_strayed(objects: &Objects, row: usize) -> bool {
+    objects.stray[row].crumbs > 0
+}
+
+/// Makes the object forget its trail.
+#[inline]
+pub fn drop_trail(objects: &mut Objects, row: usize) {
+    objects.stray[row] = Stray::zeroed();
+}
+
+/// A trail that nobody uses. If there is none, an object that is not real is put back where its
+/// own trail began, which frees that trail.
+fn free_trail(objects: &mut Objects) -> usize {
+    let user = |place: usize| {
+        let owner = objects.trails[place].owner as usize;
+        (has_strayed(objects, owner) && objects.stray[owner].trail as usize == place)
+            .then_some(owner)
+    };
+    let place = (0..objects.trails.len())
+        .min_by_key(|&place| user(place).map(|owner| objects.presence[owner]));
+    match place.map(|place| (place, user(place))) {
+        Some((place, None)) => place,
+        Some((place, Some(owner))) if objects.trails.is_full() => {
+            debug_assert!(
+                objects.presence[owner] != Presence::REAL,
+                "there are more trails than agents"
+            );
+            let start = foothold(objects, owner);
+            objects.part().set_position(owner, start);
+            drop_trail(objects, owner);
+            place
+        }
+        _ => {
+            objects.trails.push(Trail::zeroed());
+            objects.trails.len() - 1
         }
     }
+}
 
-    pub(crate) fn validate_trails(&self) -> Validity {
-        let is_trail = |trail: &Trail| {
-            (trail.owner as usize) < self.ids.rows() && trail.crumbs.into_iter().all(is_point)
+/// Gives the object in `to` the trail of the one in `from`.
+pub(crate) fn copy_trail(objects: &mut Objects, from: usize, to: usize) {
+    let stray = objects.stray[from];
+    drop_trail(objects, to);
+    if stray.crumbs > 0 {
+        let trail = objects.trails[stray.trail as usize];
+        let place = free_trail(objects);
+        objects.trails[place] = Trail {
+            owner: to as u32,
+            ..trail
         };
-        let has_own = |(row, &Stray { trail, crumbs }): (usize, &Stray)| {
-            if crumbs == 0 {
-                return true;
-            }
-            let trail = self.trails.get(usize::from(trail));
-            usize::from(crumbs) <= CRUMBS && trail.is_some_and(|trail| trail.owner as usize == row)
+        objects.stray[to] = Stray {
+            trail: place as u16,
+            ..stray
         };
-        ensure! {
-            "each trail is finite": self.trails.iter().all(is_trail),
-            "one that has strayed has a trail of its own": self.objects.stray.iter().enumerate().all(has_own),
-        }
-        Ok(())
     }
+}
 
-    /// Whether the object has a trail to go back by.
-    #[inline]
-    pub fn has_strayed(&self, row: usize) -> bool {
-        self.objects.stray[row].crumbs > 0
+/// Takes up the trail of an object that has turned real on its way back.
+pub(crate) fn resume_trail(objects: &mut Objects, row: usize) {
+    if let Stray {
+        trail,
+        crumbs: crumbs @ 1..,
+    } = objects.stray[row]
+    {
+        let position = objects.position(row);
+        let trail = &mut objects.trails[trail as usize];
+        trail.farthest = 0.0;
+        trail.stretch(position - trail.crumbs[crumbs as usize - 1]);
     }
+}
 
-    /// Makes the object forget its trail.
-    #[inline]
-    pub fn drop_trail(&mut self, row: usize) {
-        self.objects.stray[row] = Stray::zeroed();
+/// Notes that a body has come `from` there to where it is, by no link and no navmesh.
+pub fn track(setting: &Setting<'_>, objects: &mut Objects, row: usize, from: Vec3) {
+    let to = objects.position(row);
+    if from == to || !setting.rules.presence.retrace {
+        return;
+    } else if setting
+        .routing
+        .is_on_link(objects.journey[row].own_profile, to, SAME_PLACE)
+    {
+        return drop_trail(objects, row);
+    } else if !has_strayed(objects, row) {
+        objects.stray[row].trail = free_trail(objects) as u16;
     }
-
-    /// A trail that nobody uses. If there is none, an object that is not real is put back where its
-    /// own trail began, which frees that trail.
-    fn free_trail(&mut self) -> usize {
-        let user = |place: usize| {
-            let owner = self.trails[place].owner as usize;
-            (self.has_strayed(owner) && self.objects.stray[owner].trail as usize == place)
-                .then_some(owner)
-        };
-        let place = (0..self.trails.len())
-            .min_by_key(|&place| user(place).map(|owner| self.objects.presence[owner]));
-        match place.map(|place| (place, user(place))) {
-            Some((place, None)) => place,
-            Some((place, Some(owner))) if self.trails.is_full() => {
-                debug_assert!(
-                    self.objects.presence[owner] != Presence::REAL,
-                    "there are more trails than agents"
-                );
-                let start = self.foothold(owner);
-                self.objects.part().set_position(owner, start);
-                self.drop_trail(owner);
-                place
-            }
-            _ => {
-                self.trails.push(Trail::zeroed());
-                self.trails.len() - 1
-            }
-        }
-    }
-
-    /// Gives the object in `to` the trail of the one in `from`.
-    pub(crate) fn copy_trail(&mut self, from: usize, to: usize) {
-        let stray = self.objects.stray[from];
-        self.drop_trail(to);
-        if stray.crumbs > 0 {
-            let trail = self.trails[stray.trail as usize];
-            let place = self.free_trail();
-            self.trails[place] = Trail {
-                owner: to as u32,
-                ..trail
-            };
-            self.objects.stray[to] = Stray {
-                trail: place as u16,
-                ..stray
-            };
-        }
-    }
-
-    /// Takes up the trail of an object that has turned real on its way back.
-    pub(crate) fn resume_trail(&mut self, row: usize) {
-        if let Stray {
-            trail,
-            crumbs: crumbs @ 1..,
-        } = self.objects.stray[row]
-        {
-            let trail = &mut self.trails[trail as usize];
-            trail.farthest = 0.0;
-            trail.stretch(self.objects.position(row) - trail.crumbs[crumbs as usize - 1]);
-        }
-    }
-
-    /// Notes that a body has come `from` there to where it is, by no link and no navmesh.
-    pub fn track(&mut self, setting: &Setting<'_>, row: usize, from: Vec3) {
-        let to = self.objects.position(row);
-        if from == to || !setting.rules.presence.retrace {
-            return;
-        } else if setting
-            .routing
-            .is_on_link(self.objects.journey[row].own_profile, to, SAME_PLACE)
-        {
-            return self.drop_trail(row);
-        } else if !self.has_strayed(row) {
-            self.objects.stray[row].trail = self.free_trail() as u16;
-        }
-        let Stray { trail, crumbs } = &mut self.objects.stray[row];
-        let trail = &mut self.trails[*trail as usize];
-        if *crumbs == 0 || !trail.stretch(to - trail.crumbs[*crumbs as usize - 1]) {
-            *crumbs = trail.drop_crumb(*crumbs as usize, from) as u16;
-            trail.owner = row as u32;
-            trail.stretch(to - from);
-        }
+    let Stray { trail, crumbs } = &mut objects.stray[row];
+    let trail = &mut objects.trails[*trail as usize];
+    if *crumbs == 0 || !trail.stretch(to - trail.crumbs[*crumbs as usize - 1]) {
+        *crumbs = trail.drop_crumb(*crumbs as usize, from) as u16;
+        trail.owner = row as u32;
+        trail.stretch(to - from);
     }
 }

@@ -3,7 +3,7 @@
 use populace_core::{Column, Name, state};
 use populace_meta::Rules;
 
-use crate::{AgentDefinitions, Agents};
+use crate::AgentDefinitions;
 
 /// How an action learns.
 #[derive(Clone, Copy)]
@@ -31,7 +31,8 @@ pub struct SuccessRate {
     pub factor: f32,
 }
 
-pub(crate) struct Learning {
+/// How often each action succeeds, for each type.
+pub struct Learning {
     /// The numbers of each type and action that learn, ascending.
     pairs: Vec<(u16, usize)>,
     rates: Column<f32>,
@@ -98,51 +99,48 @@ impl Learning {
     }
 }
 
-impl Agents {
-    /// The rate of each action that learns, for each type that has it.
-    pub fn success_rates<'a>(
-        &'a self,
-        rules: &'a Rules,
-        definitions: &'a AgentDefinitions,
-    ) -> impl Iterator<Item = SuccessRate> + 'a {
-        self.learning
-            .pairs
-            .iter()
-            .zip(self.learning.rates.iter())
-            .map(|(&(kind, action), &rate)| SuccessRate {
-                type_name: rules.object_types[usize::from(kind)].name,
-                action: definitions.planning.actions[action].name,
-                rate,
-                factor: self.learning.factor(definitions, kind, action),
-            })
-    }
+/// The rate of each action that learns, for each type that has it.
+pub fn success_rates<'a>(
+    rules: &'a Rules,
+    definitions: &'a AgentDefinitions,
+    learning: &'a Learning,
+) -> impl Iterator<Item = SuccessRate> + 'a {
+    learning
+        .pairs
+        .iter()
+        .zip(learning.rates.iter())
+        .map(|(&(kind, action), &rate)| SuccessRate {
+            type_name: rules.object_types[usize::from(kind)].name,
+            action: definitions.planning.actions[action].name,
+            rate,
+            factor: learning.factor(definitions, kind, action),
+        })
+}
 
-    /// Sets one of those. Returns false if there is none such.
-    pub fn set_success_rate(
-        &mut self,
-        rules: &Rules,
-        definitions: &AgentDefinitions,
-        [type_name, action]: [Name; 2],
-        rate: f32,
-    ) -> bool {
-        let place = self
-            .success_rates(rules, definitions)
-            .position(|other| (other.type_name, other.action) == (type_name, action));
-        place
-            .map(|place| self.learning.rates[place] = rate + 0.0)
-            .is_some()
-    }
+/// Sets one of those. Returns false if there is none such.
+pub fn set_success_rate(
+    rules: &Rules,
+    definitions: &AgentDefinitions,
+    learning: &mut Learning,
+    [type_name, action]: [Name; 2],
+    rate: f32,
+) -> bool {
+    let place = success_rates(rules, definitions, learning)
+        .position(|other| (other.type_name, other.action) == (type_name, action));
+    place
+        .map(|place| learning.rates[place] = rate + 0.0)
+        .is_some()
+}
 
-    /// Stops all rates from changing, or lets them again.
-    pub fn freeze_learning(&mut self, is_frozen: bool) {
-        self.learning.is_frozen = is_frozen.into();
-    }
+/// Stops all rates from changing, or lets them again.
+pub fn freeze_learning(learning: &mut Learning, is_frozen: bool) {
+    learning.is_frozen = is_frozen.into();
+}
 
-    /// Puts all rates back to where content starts them.
-    pub fn reset_learning(&mut self, definitions: &AgentDefinitions) {
-        self.learning = Learning {
-            is_frozen: self.learning.is_frozen,
-            ..Learning::new(definitions)
-        };
-    }
+/// Puts all rates back to where content starts them.
+pub fn reset_learning(definitions: &AgentDefinitions, learning: &mut Learning) {
+    *learning = Learning {
+        is_frozen: learning.is_frozen,
+        ..Learning::new(definitions)
+    };
 }

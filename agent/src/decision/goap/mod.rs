@@ -3,13 +3,13 @@
 //! An NPC asks for a plan by a ticket, and goes on with what it does. A planner slot gathers the places and their travel costs,
 //! and searches a closed problem. What it finds is a proposal, which the NPC checks and takes up at its next thought.
 
-mod audit;
-mod follow;
-mod ground;
-mod learning;
-mod planner_slot;
-mod price;
-mod watch;
+pub mod audit;
+pub mod follow;
+pub mod ground;
+pub mod learning;
+pub mod planner_slot;
+pub mod price;
+pub mod watch;
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ use populace_planner::tree::TreeId;
 
 use crate::facts::values::View;
 use crate::tasks::task::Reach;
-use crate::{Agents, Scene};
+use crate::{Brains, Scene};
 
 /// The most steps that an NPC keeps. It plans again for the rest of a longer plan.
 const STEPS: usize = 16;
@@ -274,7 +274,7 @@ impl Agenda {
 /// What came of the last search for one goal of one NPC.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Rest {
+pub struct Rest {
     /// It is not tried again before this.
     pub(crate) until: Time,
     /// 1 if there was no plan, and 1 if that is not known for want of room.
@@ -285,70 +285,55 @@ pub(crate) struct Rest {
 /// What an NPC has told its allies.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Announcement {
-    object: ObjectId,
-    arrival: Time,
-    goal: u64,
+pub struct Announcement {
+    pub(crate) object: ObjectId,
+    pub(crate) arrival: Time,
+    pub(crate) goal: u64,
 }
 
-impl View<'_> {
-    /// When each ally in earshot who has announced `goal` expects to arrive. Allies share a faction or a group.
-    pub(crate) fn arrivals(&self, goal: usize) -> impl Iterator<Item = Time> {
-        let scene = self.fact_context.scene;
-        let population = self.fact_context.population;
-        let objects = &population.objects;
-        let earshot = scene.definitions.planning.goals[goal].earshot;
-        let is_heard = move |row: usize| {
-            scene.are_allies(population, self.row, row)
-                && objects.position(row).distance(self.position()) <= earshot
-        };
-        let all = self
-            .fact_context
-            .announcements
-            .iter()
-            .filter(move |said| said.goal == goal as u64);
-        all.filter(move |said| population.ids.row(said.object).is_some_and(is_heard))
-            .map(|said| said.arrival)
+/// Notes who has a plan now, for the next frame's facts.
+pub(crate) fn announce_plans(
+    scene: &Scene<'_>,
+    brains: &Brains,
+    announcements: &mut Vec<Announcement>,
+    active: &[u32],
+) {
+    announcements.clear();
+    if scene.definitions.planning.lists.is_empty() {
+        return;
+    }
+    for agent in active.iter().map(|&agent| agent as usize) {
+        let object = brains.object[agent];
+        let agenda = &brains.agenda[agent];
+        announcements.extend(agenda.plan.goal().map(|goal| Announcement {
+            object,
+            arrival: agenda.arrival,
+            goal: goal as u64,
+        }));
     }
 }
 
-impl Agents {
-    /// Notes who has a plan now, for the next frame's facts.
-    pub(crate) fn announce_plans(&mut self, scene: &Scene<'_>, active: &[u32]) {
-        self.announcements.clear();
-        if scene.definitions.planning.lists.is_empty() {
-            return;
-        }
-        for agent in active.iter().map(|&agent| agent as usize) {
-            let object = self.brains.object[agent];
-            let agenda = &self.brains.agenda[agent];
-            self.announcements
-                .extend(agenda.plan.goal().map(|goal| Announcement {
-                    object,
-                    arrival: agenda.arrival,
-                    goal: goal as u64,
-                }));
-        }
-    }
-
-    /// Has the ticket of the NPC `agent` say what that wants now.
-    pub(crate) fn ask_for_plan(&mut self, agent: usize, now: Time) {
-        let agenda = &mut self.brains.agenda[agent];
-        self.planner_slots
+/// Has the ticket of the NPC `agent` say what that wants now.
+pub(crate) fn ask_for_plan(
+    brains: &mut Brains,
+    planner_slots: &mut PlannerSlots,
+    agent: usize,
+    now: Time,
+) {
+    let agenda = &mut brains.agenda[agent];
+    planner_slots
+        .tickets
+        .close(std::mem::take(&mut agenda.ticket));
+    if let Some(goal) = agenda.asking() {
+        agenda.ticket = planner_slots
             .tickets
-            .close(std::mem::take(&mut agenda.ticket));
-        if let Some(goal) = agenda.asking() {
-            agenda.ticket = self
-                .planner_slots
-                .tickets
-                .ask([agent as u32, goal as u32], 0, now);
-        }
+            .ask([agent as u32, goal as u32], 0, now);
     }
+}
 
-    /// Drops the question that the NPC `agent` has asked, or its answer.
-    pub(crate) fn forget_question(&mut self, agent: usize) {
-        self.brains.agenda[agent].asking = 0;
-        self.brains.agenda[agent].proposal.count = 0;
-        self.ask_for_plan(agent, 0);
-    }
+/// Drops the question that the NPC `agent` has asked, or its answer.
+pub(crate) fn forget_question(brains: &mut Brains, planner_slots: &mut PlannerSlots, agent: usize) {
+    brains.agenda[agent].asking = 0;
+    brains.agenda[agent].proposal.count = 0;
+    ask_for_plan(brains, planner_slots, agent, 0);
 }

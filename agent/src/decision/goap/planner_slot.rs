@@ -7,7 +7,7 @@ use populace_core::{
     Cause, Column, Damage, Event, EventKind, Events, Jobs, Meter, ObjectId, Reason, Restore,
     Restorer, State, Ticket, Tickets, Time, Visitor, code, ensure, state,
 };
-use populace_meta::Population;
+use populace_meta::{Objects, Places};
 use populace_planner::goap::{Cost, NEVER, Progress, Search};
 
 use super::price::{Place, Pricing, cost_of};
@@ -16,7 +16,7 @@ use crate::decision::tree::candidates;
 use crate::facts::values::{FactContext, View};
 use crate::perception::contact::CONTACTS;
 use crate::tables::Brains;
-use crate::{AgentDefinitions, Agents, Scene};
+use crate::{AgentDefinitions, Decisions, Knowledge, Scene};
 
 /// What saves call each planner slot.
 const DESKS: [&str; 4] = ["first", "second", "third", "fourth"];
@@ -72,17 +72,18 @@ struct PlannerSlot {
 
 state!(PlannerSlot { "job" = job, "places" = places, "metres" = metres, "search" = search });
 
-pub(crate) struct PlannerSlots {
+/// The requests for plans, and the searches that are under way.
+pub struct PlannerSlots {
     /// Each ticket names an agent and a goal.
     pub(crate) tickets: Tickets<[u32; 2]>,
-    planner_slots: Vec<PlannerSlot>,
+    slots: Vec<PlannerSlot>,
     nodes: usize,
 }
 
 impl State for PlannerSlots {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         visitor.field("tickets", &self.tickets);
-        self.planner_slots
+        self.slots
             .iter()
             .zip(DESKS)
             .for_each(|(planner_slot, name)| visitor.field(name, planner_slot));
@@ -92,7 +93,7 @@ impl State for PlannerSlots {
 impl Restore for PlannerSlots {
     fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
         from.field("tickets", &mut self.tickets)?;
-        self.planner_slots
+        self.slots
             .iter_mut()
             .zip(DESKS)
             .try_for_each(|(planner_slot, name)| from.field(name, planner_slot))
@@ -130,7 +131,7 @@ impl PlannerSlots {
         };
         Self {
             tickets: Tickets::new(capacity, &[0]),
-            planner_slots: (0..count).map(planner_slot).collect(),
+            slots: (0..count).map(planner_slot).collect(),
             nodes,
         }
     }
@@ -249,7 +250,7 @@ impl PlannerSlot {
         let is_review = agenda.plan.goal() == Some(number);
         if let Some(view) = own.against(target) {
             let goal = &planning.goals[number];
-            let kind = fact_context.population.objects.kind[view.row];
+            let kind = fact_context.objects.kind[view.row];
             let ground = &planning.grounds[planning.ground_of[usize::from(kind)][number]];
             let pricing = Pricing {
                 view,
@@ -332,177 +333,161 @@ impl PlannerSlot {
     }
 }
 
-impl Agents {
-    /// The most units of planning in a wave.
-    pub const LARGEST_PLAN_WAVE: usize = 32;
+/// The most units of planning in a wave.
+pub const LARGEST_PLAN_WAVE: usize = 32;
 
-    pub(crate) fn validate_planner_slots(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-    ) -> Validity {
-        let PlannerSlots {
-            tickets,
-            planner_slots,
-            ..
-        } = &self.planner_slots;
-        let agendas = &self.brains.agenda;
-        let held = agendas
+pub(crate) fn validate_planner_slots(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
+    planner_slots: &PlannerSlots,
+) -> Validity {
+    let PlannerSlots { tickets, slots, .. } = planner_slots;
+    let agendas = &brains.agenda;
+    let held = agendas
+        .iter()
+        .filter(|agenda| !agenda.ticket.is_null())
+        .count();
+    tickets.validate(scene.now(), held, |ticket, &[agent, goal]| {
+        let in_slots = slots
             .iter()
-            .filter(|agenda| !agenda.ticket.is_null())
+            .filter(|planner_slot| planner_slot.job[0].ticket == ticket)
             .count();
-        tickets.validate(scene.now(), held, |ticket, &[agent, goal]| {
-            let in_slots = planner_slots
-                .iter()
-                .filter(|planner_slot| planner_slot.job[0].ticket == ticket)
-                .count();
-            agendas
-                .get(agent as usize)
-                .is_some_and(|it| (it.ticket, it.asking()) == (ticket, Some(goal as usize)))
-                && in_slots == usize::from(tickets.is_taken(ticket))
-        })?;
-        let is_valid = |planner_slot: &PlannerSlot| match (
-            &planner_slot.job[0],
-            tickets.question(planner_slot.job[0].ticket),
-        ) {
-            (job, None) => job.stage != SlotStep::FREE || are_blank(&planner_slot.job),
-            (job, Some(question)) => {
-                question == [job.agent, job.best.goal]
-                    && planner_slot.is_valid(
-                        scene,
-                        population.objects.kind[self.brains.object[job.agent as usize].index()],
-                    )
-            }
-        };
-        ensure! { "each search can go on": planner_slots.iter().all(is_valid) }
-        Ok(())
-    }
-
-    /// Works on plans, under their budget. Returns how many searches ended, how many of those for want of room, and the
-    /// nodes that they made. They wait while a repair is pending.
-    pub fn answer_plans(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        jobs: &mut Jobs,
-        meter: &mut Meter,
-        events: &mut Events,
-    ) -> [usize; 3] {
-        let mut counts = [0; 3];
-        meter.spend(|size| {
-            let mut units = 0;
-            while units < size && scene.setting.routing.is_priced() {
-                let Self {
-                    planner_slots:
-                        PlannerSlots {
-                            tickets,
-                            planner_slots,
-                            ..
-                        },
-                    brains,
-                    learning,
-                    memories,
-                    announcements,
-                    volumes,
-                    squads,
-                    ..
-                } = self;
-                let fact_context = &FactContext {
+        agendas
+            .get(agent as usize)
+            .is_some_and(|it| (it.ticket, it.asking()) == (ticket, Some(goal as usize)))
+            && in_slots == usize::from(tickets.is_taken(ticket))
+    })?;
+    let is_valid = |planner_slot: &PlannerSlot| match (
+        &planner_slot.job[0],
+        tickets.question(planner_slot.job[0].ticket),
+    ) {
+        (job, None) => job.stage != SlotStep::FREE || are_blank(&planner_slot.job),
+        (job, Some(question)) => {
+            question == [job.agent, job.best.goal]
+                && planner_slot.is_valid(
                     scene,
-                    population,
-                    memories,
-                    announcements,
-                    volumes,
-                    squads,
-                };
-                for planner_slot in planner_slots
-                    .iter_mut()
-                    .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
-                {
-                    if tickets.question(planner_slot.job[0].ticket).is_none() {
-                        planner_slot.clear();
-                    }
-                }
-                for planner_slot in planner_slots
-                    .iter_mut()
-                    .filter(|planner_slot| planner_slot.job[0].stage == SlotStep::FREE)
-                {
-                    tickets
-                        .take(Time::MAX)
-                        .into_iter()
-                        .for_each(|(ticket, question)| {
-                            planner_slot.begin(fact_context, brains, ticket, question)
-                        });
-                }
-                let busy = planner_slots
-                    .iter()
-                    .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
-                    .count()
-                    .min(size - units);
-                if busy == 0 {
-                    break;
-                }
-                let round = planner_slots
-                    .iter_mut()
-                    .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
-                    .take(busy);
-                jobs.for_each(c"plans", round, |planner_slot, arena| {
-                    planner_slot.work(fact_context, brains, learning, arena)
-                });
-                // One long search must not keep the others from their turn.
-                planner_slots.rotate_left(busy);
-                units += busy;
-                for planner_slot in 0..self.planner_slots.planner_slots.len() {
-                    let job = self.planner_slots.planner_slots[planner_slot].job[0];
-                    counts[2] +=
-                        std::mem::take(&mut self.planner_slots.planner_slots[planner_slot].made);
-                    if job.stage == SlotStep::FINISHED {
-                        self.planner_slots.planner_slots[planner_slot].clear();
-                        self.answer(scene, &job, events);
-                        counts[0] += 1;
-                        counts[1] += usize::from(job.was_full);
-                    }
-                }
-            }
-            units
-        });
-        counts
-    }
-
-    fn answer(&mut self, scene: &Scene<'_>, job: &Job, events: &mut Events) {
-        let agent = job.agent as usize;
-        let number = job.best.goal as usize;
-        let agenda = &mut self.brains.agenda[agent];
-        let goal = &scene.definitions.planning.goals[number];
-        self.planner_slots
-            .tickets
-            .close(std::mem::take(&mut agenda.ticket));
-        agenda.asking = 0;
-        self.brains.awake[agent] = 1;
-        let rest = &mut self.rests[agent][number];
-        let is_review = agenda.plan.goal() == Some(number);
-        if job.least < job.present {
-            agenda.proposal = job.best;
-            *rest = Rest::zeroed();
-        } else if !is_review && job.was_open == 1 {
-            if rest.has_no_plan == 0 {
-                let cause = if job.was_full == 1 {
-                    Reason::TooLarge.into()
-                } else {
-                    Cause::default()
-                };
-                events.push(Event::new(
-                    EventKind::NoPlan,
-                    self.brains.object[agent],
-                    goal.name,
-                    cause,
-                ));
-            }
-            *rest = Rest {
-                until: scene.now() + goal.retry_after,
-                has_no_plan: 1,
-                was_full: job.was_full.into(),
-            };
+                    objects.kind[brains.object[job.agent as usize].index()],
+                )
         }
+    };
+    ensure! { "each search can go on": slots.iter().all(is_valid) }
+    Ok(())
+}
+
+/// Works on plans, under their budget. Returns how many searches ended, how many of those for want of room, and the
+/// nodes that they made. They wait while a repair is pending.
+pub fn answer_plans(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    decisions: &mut Decisions,
+    jobs: &mut Jobs,
+    meter: &mut Meter,
+    events: &mut Events,
+) -> [usize; 3] {
+    let mut counts = [0; 3];
+    meter.spend(|size| {
+        let mut units = 0;
+        while units < size && scene.setting.routing.is_priced() {
+            let PlannerSlots { tickets, slots, .. } = &mut decisions.planner_slots;
+            let learning = &decisions.learning;
+            let fact_context = &FactContext::new(scene, objects, places, knowledge);
+            for planner_slot in slots
+                .iter_mut()
+                .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
+            {
+                if tickets.question(planner_slot.job[0].ticket).is_none() {
+                    planner_slot.clear();
+                }
+            }
+            for planner_slot in slots
+                .iter_mut()
+                .filter(|planner_slot| planner_slot.job[0].stage == SlotStep::FREE)
+            {
+                tickets
+                    .take(Time::MAX)
+                    .into_iter()
+                    .for_each(|(ticket, question)| {
+                        planner_slot.begin(fact_context, brains, ticket, question)
+                    });
+            }
+            let busy = slots
+                .iter()
+                .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
+                .count()
+                .min(size - units);
+            if busy == 0 {
+                break;
+            }
+            let round = slots
+                .iter_mut()
+                .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
+                .take(busy);
+            jobs.for_each(c"plans", round, |planner_slot, arena| {
+                planner_slot.work(fact_context, brains, learning, arena)
+            });
+            // One long search must not keep the others from their turn.
+            slots.rotate_left(busy);
+            units += busy;
+            for planner_slot in 0..decisions.planner_slots.slots.len() {
+                let job = decisions.planner_slots.slots[planner_slot].job[0];
+                counts[2] += std::mem::take(&mut decisions.planner_slots.slots[planner_slot].made);
+                if job.stage == SlotStep::FINISHED {
+                    decisions.planner_slots.slots[planner_slot].clear();
+                    answer(scene, brains, decisions, &job, events);
+                    counts[0] += 1;
+                    counts[1] += usize::from(job.was_full);
+                }
+            }
+        }
+        units
+    });
+    counts
+}
+
+fn answer(
+    scene: &Scene<'_>,
+    brains: &mut Brains,
+    decisions: &mut Decisions,
+    job: &Job,
+    events: &mut Events,
+) {
+    let agent = job.agent as usize;
+    let number = job.best.goal as usize;
+    let agenda = &mut brains.agenda[agent];
+    let goal = &scene.definitions.planning.goals[number];
+    decisions
+        .planner_slots
+        .tickets
+        .close(std::mem::take(&mut agenda.ticket));
+    agenda.asking = 0;
+    brains.awake[agent] = 1;
+    let rest = &mut decisions.rests[agent][number];
+    let is_review = agenda.plan.goal() == Some(number);
+    if job.least < job.present {
+        agenda.proposal = job.best;
+        *rest = Rest::zeroed();
+    } else if !is_review && job.was_open == 1 {
+        if rest.has_no_plan == 0 {
+            let cause = if job.was_full == 1 {
+                Reason::TooLarge.into()
+            } else {
+                Cause::default()
+            };
+            events.push(Event::new(
+                EventKind::NoPlan,
+                brains.object[agent],
+                goal.name,
+                cause,
+            ));
+        }
+        *rest = Rest {
+            until: scene.now() + goal.retry_after,
+            has_no_plan: 1,
+            was_full: job.was_full.into(),
+        };
     }
 }

@@ -4,6 +4,7 @@ use bumpalo::Bump;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{NONE, ObjectId};
+use populace_meta::travel;
 use populace_planner::goap::{Cost, DEAREST, NEVER, UNIT};
 
 use super::ground::{Operator, Site};
@@ -51,13 +52,14 @@ pub(super) fn cost_of(units: f32) -> Cost {
 
 impl Pricing<'_> {
     /// Finds each site. The slots of the present plan are among them, and then come the nearest that are free.
-    pub(super) fn find_places(&self, places: &mut Vec<Place>) {
+    pub(super) fn find_places(&self, sites: &mut Vec<Place>) {
         let scene = self.view.fact_context.scene;
-        let population = self.view.fact_context.population;
+        let objects = self.view.fact_context.objects;
+        let places = self.view.fact_context.places;
         let row = self.view.row;
         let setting = &scene.setting;
         let planning = &scene.definitions.planning;
-        let journey = &population.objects.journey[row];
+        let journey = &objects.journey[row];
         let here = self.view.position();
         let slots = setting.statics.slots();
         let by_node = |position| Place {
@@ -65,7 +67,7 @@ impl Pricing<'_> {
             node: setting.routing.nearest(journey.own_profile, position),
             slot: NONE,
         };
-        places.clear();
+        sites.clear();
         for &site in &self.ground.sites {
             let place = match site {
                 Site::Here => Some(by_node(here)),
@@ -73,7 +75,7 @@ impl Pricing<'_> {
                 Site::Slot(number) => {
                     let station = &planning.stations[number];
                     let is_new = |owner: u32| {
-                        let mut found = places
+                        let mut found = sites
                             .iter()
                             .zip(&self.ground.sites)
                             .filter(|(place, other)| **other == site && place.slot != NONE);
@@ -98,9 +100,15 @@ impl Pricing<'_> {
                         .map(|step| step.slot)
                         .find(|&slot| is_new(slots[slot as usize].owner));
                     let free = || {
-                        population.free_slot(setting, row, &station.label, station.within, |slot| {
-                            is_new(slot.owner) && !is_barred(slot.owner)
-                        })
+                        travel::free_slot(
+                            setting,
+                            objects,
+                            &places.slots,
+                            row,
+                            &station.label,
+                            station.within,
+                            |slot| is_new(slot.owner) && !is_barred(slot.owner),
+                        )
                     };
                     planned.or_else(free).map(|slot| Place {
                         slot,
@@ -108,7 +116,7 @@ impl Pricing<'_> {
                     })
                 }
             };
-            places.push(place.unwrap_or(Place {
+            sites.push(place.unwrap_or(Place {
                 position: Vec3::ZERO,
                 node: NONE,
                 slot: NONE,
@@ -126,7 +134,7 @@ impl Pricing<'_> {
     ) {
         let scene = self.view.fact_context.scene;
         let from = places[from];
-        let journey = &self.view.fact_context.population.objects.journey[self.view.row];
+        let journey = &self.view.fact_context.objects.journey[self.view.row];
         if from.node == NONE
             || places
                 .iter()
@@ -166,7 +174,7 @@ impl Pricing<'_> {
     /// What a variant costs without its walk: in all, or if it `is_running`, from now on.
     pub(super) fn action_cost(&self, variant: usize, is_running: bool) -> f32 {
         let scene = self.view.fact_context.scene;
-        let objects = &self.view.fact_context.population.objects;
+        let objects = self.view.fact_context.objects;
         let variant = &scene.definitions.planning.variants[variant];
         let action = &scene.definitions.planning.actions[variant.action];
         let base = match action.remaining {
@@ -194,7 +202,7 @@ impl Pricing<'_> {
         metres: &[f32],
     ) -> Option<PlanStep> {
         let scene = self.view.fact_context.scene;
-        let objects = &self.view.fact_context.population.objects;
+        let objects = self.view.fact_context.objects;
         let sites = &self.ground.sites;
         let reach = scene.definitions.planning.actions
             [scene.definitions.planning.variants[variant].action]

@@ -145,7 +145,7 @@ impl Thinker<'_, '_> {
         };
         let is_taken = |slot: u32| {
             slot != NONE
-                && !self.fact_context.population.slots.has_room(slot as usize)
+                && !self.fact_context.places.slots.has_room(slot as usize)
                 && !view.tasks.hold_slot(slot)
         };
         if goal.is_met(|fact| view.value(fact)) {

@@ -1,18 +1,19 @@
 //! Utility: an NPC scores its options against each candidate target, and runs the best.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Cause, EventKind, Events, NONE, Name, ObjectId, Reason, Time, code};
+use populace_core::{Cause, EventKind, Events, NONE, Name, ObjectId, Reason, Rows, Time, code};
 use populace_meta::Population;
 use populace_planner::tree::{Order, Report, Status};
 
 use crate::decision::tree::{DeferredCommand, Thinker};
-use crate::decision::utility::option::{Aim, Choosable};
+use crate::decision::utility::option::{Aim, Choosable, Readiness};
+use crate::decision::utility::overrides;
 use crate::directive::Layer;
 use crate::facts::values::View;
 use crate::perception::contact::CONTACTS;
 use crate::tasks::kinds::{Act, TaskKind};
 use crate::tasks::task::{Reach, Step};
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
 /// The labels of `choose` nodes that are no names: the one that weighs all options, and the one that runs what is ordered.
 pub(crate) const ALL: u32 = 0;
@@ -84,22 +85,20 @@ impl Choosable {
     }
 }
 
-impl View<'_> {
-    /// How long the option of its order has yet to cool down.
-    pub(crate) fn ordered_wait(
-        &self,
-        readiness: &[crate::decision::utility::option::Readiness],
-    ) -> Time {
-        let scene = self.fact_context.scene;
-        let name = self.directive(Layer::Order).map(|order| order.option().0);
-        let number = scene
-            .definitions
-            .options()
-            .position(|other| Some(other) == name);
-        number.map_or(0, |number| {
-            readiness[number].ready_at.saturating_sub(scene.now())
-        })
-    }
+/// How long the option of its order has yet to cool down.
+pub(crate) fn ordered_wait(
+    view: &View<'_>,
+    readiness: &[crate::decision::utility::option::Readiness],
+) -> Time {
+    let scene = view.fact_context.scene;
+    let name = view.directive(Layer::Order).map(|order| order.option().0);
+    let number = scene
+        .definitions
+        .options()
+        .position(|other| Some(other) == name);
+    number.map_or(0, |number| {
+        readiness[number].ready_at.saturating_sub(scene.now())
+    })
 }
 
 impl Thinker<'_, '_> {
@@ -159,7 +158,7 @@ impl Thinker<'_, '_> {
         }
         let ordered = self.ordered()?;
         if self.is_cooling(ordered.0) {
-            let wait = self.view().ordered_wait(self.readiness);
+            let wait = ordered_wait(&self.view(), self.readiness);
             self.best_above(0.0, |_, option| option.fills(wait))
                 .or(Some(ordered))
         } else {
@@ -179,7 +178,7 @@ impl Thinker<'_, '_> {
             }
         }
         let wait = if label == ORDERED {
-            self.view().ordered_wait(self.readiness)
+            ordered_wait(&self.view(), self.readiness)
         } else {
             0
         };
@@ -412,60 +411,66 @@ impl Thinker<'_, '_> {
     }
 }
 
-impl Agents {
-    /// Has the NPC `agent` pay for the option to which it has committed, whose tree has started. If what it would pay
-    /// with is gone, the tasks of that tree fail before they begin.
-    pub(crate) fn settle_bill(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        events: &mut Events,
+/// Has the NPC `agent` pay for the option to which it has committed, whose tree has started. If what it would pay
+/// with is gone, the tasks of that tree fail before they begin.
+pub(crate) fn settle_bill(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    brains: &mut Brains,
+    knowledge: &mut Knowledge,
+    readiness: &mut Rows<Readiness>,
+    agent: usize,
+    events: &mut Events,
+) {
+    let choice = brains.choice[agent];
+    let object = brains.object[agent];
+    let Some(number) = scene
+        .definitions
+        .options()
+        .position(|name| name == choice.option)
+    else {
+        return;
+    };
+    let option = &scene.definitions.options[number];
+    if overrides::pay(
+        scene,
+        population,
+        brains,
+        knowledge,
+        readiness,
+        agent,
+        number,
+        choice.target,
+        events,
     ) {
-        let choice = self.brains.choice[agent];
-        let object = self.brains.object[agent];
-        let Some(number) = scene
-            .definitions
-            .options()
-            .position(|name| name == choice.option)
-        else {
-            return;
-        };
-        let option = &scene.definitions.options[number];
-        if self.pay(scene, population, agent, number, choice.target, events) {
-            let all = scene
-                .definitions
-                .options
-                .iter()
-                .zip(&mut self.readiness[agent]);
-            if option.shared_cooldown > 0 {
-                for (_, readiness) in all.filter(|(other, _)| other.label == option.label) {
-                    readiness.held_until = readiness
-                        .held_until
-                        .max(scene.now() + option.shared_cooldown);
-                }
+        let all = scene.definitions.options.iter().zip(&mut readiness[agent]);
+        if option.shared_cooldown > 0 {
+            for (_, readiness) in all.filter(|(other, _)| other.label == option.label) {
+                readiness.held_until = readiness
+                    .held_until
+                    .max(scene.now() + option.shared_cooldown);
             }
-            return self.brains.choice[agent].bill = Bill::SETTLED;
         }
-        self.brains.choice[agent].bill = Bill::REFUSED;
-        self.brains.awake[agent] = 1;
-        for channel in self.brains.tasks[agent].channels() {
-            let task = &mut self.brains.tasks[agent][channel];
-            if scene
-                .definitions
-                .forest
-                .tree(option.tree)
-                .tasks
-                .contains(&task.number)
-            {
-                events.note(
-                    EventKind::TaskStarted,
-                    object,
-                    scene.definitions.tasks[task.number as usize].name,
-                );
-                task.step = Step::WAITING;
-                task.fail(Reason::Unavailable);
-            }
+        return brains.choice[agent].bill = Bill::SETTLED;
+    }
+    brains.choice[agent].bill = Bill::REFUSED;
+    brains.awake[agent] = 1;
+    for channel in brains.tasks[agent].channels() {
+        let task = &mut brains.tasks[agent][channel];
+        if scene
+            .definitions
+            .forest
+            .tree(option.tree)
+            .tasks
+            .contains(&task.number)
+        {
+            events.note(
+                EventKind::TaskStarted,
+                object,
+                scene.definitions.tasks[task.number as usize].name,
+            );
+            task.step = Step::WAITING;
+            task.fail(Reason::Unavailable);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Utility AI: options, their scores and their cooldowns.
 
-pub(crate) mod choose;
-pub(crate) mod cooldowns;
-pub(crate) mod option;
-pub(crate) mod overrides;
+pub mod choose;
+pub mod cooldowns;
+pub mod option;
+pub mod overrides;

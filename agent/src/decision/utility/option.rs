@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use populace_core::{Condition, FactId, Name, ObjectId, Time, worded};
+use populace_meta::group;
 use populace_planner::Score;
 use populace_planner::tree::TreeId;
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::Verdict;
 use crate::decision::utility::choose::Choice;
 use crate::facts::values::View;
+use crate::facts::{reachability, zone};
 use crate::perception::contact::{CONTACTS, Contact};
 use crate::tasks::task::Reach;
 
@@ -79,7 +81,7 @@ pub(crate) struct Choosable {
 /// How one option stands for one NPC.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Readiness {
+pub struct Readiness {
     /// When its own cooldown ends, and the one that it shares.
     pub(crate) ready_at: Time,
     pub(crate) held_until: Time,
@@ -149,9 +151,7 @@ impl Choosable {
             .zip(view.target)
             .is_some_and(|((reach, _), target)| {
                 !reach.takes_in(target, view.position())
-                    && view
-                        .tether()
-                        .is_some_and(|tether| !tether.holds(target.position))
+                    && zone::tether(view).is_some_and(|tether| !tether.holds(target.position))
             })
     }
 
@@ -165,8 +165,9 @@ impl Choosable {
                 let network = view.fact_context.scene.setting.network;
                 !reach.takes_in(target, view.position())
                     && (has_failed
-                        || (!view.can_reach(target) && network.is_by_floor(target.position)))
-                    && view.is_cut_off(target.position)
+                        || (!reachability::can_reach(view, target)
+                            && network.is_by_floor(target.position)))
+                    && reachability::is_cut_off(view, target.position)
             })
     }
 
@@ -231,8 +232,8 @@ impl Choosable {
             Some(Aim::Allies) => {
                 let rows = [view.row]
                     .into_iter()
-                    .chain(view.fact_context.population.group_mates(view.row));
-                rows.filter_map(|row| view.ally(row)).for_each(|ally| {
+                    .chain(group::group_mates(view.fact_context.objects, view.row));
+                rows.filter_map(|row| ally(view, row)).for_each(|ally| {
                     visit(&View {
                         target: Some(&ally),
                         ..*view
@@ -242,8 +243,7 @@ impl Choosable {
             Some(_) if view.target.is_none() => {}
             Some(_) => {
                 let known = view.contacts.iter().filter_map(Contact::if_known);
-                let tether = view
-                    .tether()
+                let tether = zone::tether(view)
                     .filter(|tether| known.clone().any(|it| tether.holds(it.position)));
                 let fit = known.filter(|it| tether.is_none_or(|tether| tether.holds(it.position)));
                 fit.for_each(|target| {
@@ -264,14 +264,14 @@ impl Choosable {
         target: ObjectId,
         work: impl FnOnce(&View<'_>) -> T,
     ) -> Option<T> {
-        match view.fact_context.population.ids.row(target) {
+        match view.fact_context.objects.ids.row(target) {
             Some(row) if self.aim == Some(Aim::Allies) => {
                 let scene = view.fact_context.scene;
-                let population = view.fact_context.population;
-                if row != view.row && !scene.are_allies(population, view.row, row) {
+                let objects = view.fact_context.objects;
+                if row != view.row && !scene.are_allies(objects, view.row, row) {
                     return None;
                 }
-                let ally = view.ally(row)?;
+                let ally = ally(view, row)?;
                 Some(work(&View {
                     target: Some(&ally),
                     ..*view
@@ -282,16 +282,14 @@ impl Choosable {
     }
 }
 
-impl View<'_> {
-    /// The object in `row` as a target that is in sight, if it is real and alive.
-    fn ally(&self, row: usize) -> Option<Contact> {
-        let population = self.fact_context.population;
-        let objects = &self.fact_context.population.objects;
-        let seen = || Contact {
-            known: 1,
-            visible: 1,
-            ..Contact::of(population.id(row), objects.position(row))
-        };
-        (objects.agent_of(row).is_some() && objects.health[row] > 0.0).then(seen)
-    }
+/// The object in `row` as a target that is in sight, if it is real and alive.
+fn ally(view: &View<'_>, row: usize) -> Option<Contact> {
+    let _objects = view.fact_context.objects;
+    let objects = view.fact_context.objects;
+    let seen = || Contact {
+        known: 1,
+        visible: 1,
+        ..Contact::of(objects.id(row), objects.position(row))
+    };
+    (objects.agent_of(row).is_some() && objects.health[row] > 0.0).then(seen)
 }

@@ -2,13 +2,14 @@
 
 use glam::Vec3;
 use populace_core::flat;
-use populace_meta::{Phase, Population};
+use populace_meta::{Objects, Phase, Places};
 use populace_nav::Disc;
 
 use super::Figure;
 use crate::directive::Layer;
+use crate::facts::values::FactContext;
 use crate::tasks::kinds::TaskKind;
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
 /// A body is at the goal of its errand within this many metres, plus its radius.
 pub(super) const AT_GOAL: f32 = 0.55;
@@ -39,26 +40,26 @@ pub(super) fn touches_arrivals(
     })
 }
 
-impl Agents {
-    /// Whether the goal of the NPC `agent` is a place that any number can share. A slot, a cover, a character and a spot that
-    /// it is ordered to hold are not.
-    pub(super) fn can_share_goal(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-    ) -> bool {
-        let routine = &population.objects.routine[self.brains.object[agent].index()];
-        if routine.phase != Phase::SUSPENDED {
-            return routine.claim.thing().is_none() && routine.target.is_null();
-        }
-        let fact_context = &self.fact_context(scene, population);
-        let view = self.brains.view(fact_context, agent);
-        view.tasks
-            .iter()
-            .any(|task| matches!(scene.definitions.kind(task), TaskKind::GoTo(_)))
-            && !view
-                .directive(Layer::Order)
-                .is_some_and(|order| order.kind(scene.definitions).rules.endures)
+/// Whether the goal of the NPC `agent` is a place that any number can share. A slot, a cover, a character and a spot that
+/// it is ordered to hold are not.
+pub(super) fn can_share_goal(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &Knowledge,
+    agent: usize,
+) -> bool {
+    let routine = &objects.routine[brains.object[agent].index()];
+    if routine.phase != Phase::SUSPENDED {
+        return routine.claim.thing().is_none() && routine.target.is_null();
     }
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let view = brains.view(fact_context, agent);
+    view.tasks
+        .iter()
+        .any(|task| matches!(scene.definitions.kind(task), TaskKind::GoTo(_)))
+        && !view
+            .directive(Layer::Order)
+            .is_some_and(|order| order.kind(scene.definitions).rules.endures)
 }

@@ -3,18 +3,18 @@
 use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3};
 use populace_core::{Jobs, Parts, flat, seconds};
-use populace_meta::Population;
-use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Wish};
+use populace_meta::Objects;
+use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Router, Wish};
 
 use super::arrival::touches_arrivals;
 use super::queue::{Comer, line_up};
 use super::{Crowd, Figure, LocomotionState, Pace};
-use crate::{Agents, Scene};
+use crate::{Brains, Scene};
 
 /// Bodies in one job. Each takes a few hundred nanoseconds.
 const GRAIN: usize = 128;
-/// The arena that a job needs.
-pub(crate) const ARENA_BYTES: usize = GRAIN * (size_of::<Wish>() + 32) + 1024;
+/// The arena in which no job of real NPCs allocates.
+pub const ARENA_BYTES: usize = GRAIN * (size_of::<Wish>() + 32) + 1024;
 /// Seconds for which a velocity must meet nobody.
 const HORIZON: f32 = 1.2;
 /// A body that is this many metres higher or lower is on another floor.
@@ -28,216 +28,210 @@ const HEAD_ON: f32 = 0.15;
 /// For this many seconds, a body that has lost its way goes on as it was.
 const COASTING: f32 = 0.25;
 
-impl Agents {
-    /// Gives each pace that walks its velocity.
-    pub(super) fn avoid_neighbours(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        active: &[u32],
-        jobs: &mut Jobs,
-    ) {
-        let Crowd {
-            paces,
-            discs,
-            figures,
-            comers,
-            grid,
-            ..
-        } = &mut self.crowd;
-        let objects = &population.objects;
-        let who = &self.brains.object;
-        discs.clear();
-        figures.clear();
-        comers.clear();
-        for (&agent, pace) in active.iter().zip(&*paces) {
-            let row = who[agent as usize].index();
-            let locomotion = &self.brains.locomotion[agent as usize];
-            let agent_type = scene.agent_type(objects, row);
-            let bearing = if pace.is_walking {
-                locomotion.bearing
-            } else {
-                Vec2::ZERO
-            };
-            let yields = f32::from(pace.is_walking && agent_type.gives_way);
-            discs.push(Disc {
-                place: flat(objects.position(row)),
-                velocity: locomotion.velocity,
-                radius: scene.radius(objects, row),
-                yields,
-            });
-            comers.extend(
-                Comer::new(
-                    figures.len(),
-                    objects.position(row),
-                    locomotion.narrow,
-                    locomotion.wary > 0.0,
-                )
-                .filter(|_| yields > 0.0),
-            );
-            // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
-            figures.push(Figure {
-                height: if objects.mover(row) == row && objects.health[row] > 0.0 {
-                    objects.y[row]
-                } else {
-                    f32::INFINITY
-                },
-                bearing,
-                hindered: locomotion.hindered,
-                arrived_at: (locomotion.has_arrived == 1).then_some(locomotion.arrived_at),
-            });
-        }
-        for (pace, turn) in line_up(comers) {
-            // Those at the head of a line have the right of way.
-            paces[pace].turn = turn;
-            discs[pace].yields = (0.2 + 0.4 * turn.rank as f32).min(1.0);
-        }
-        grid.sort(discs.len(), |disc| discs[disc].place);
-
-        let step = seconds(scene.setting.clocks.step);
-        let routing = scene.setting.routing;
-        let mesh = scene.setting.mesh;
-        let discs = &discs[..];
-        let figures = &figures[..];
-        let grid = &*grid;
-        let gates = routing.open_gates();
-        let runs = self
-            .brains
-            .locomotion
-            .part()
-            .deal(active, GRAIN)
-            .zip(paces.chunks_mut(GRAIN))
-            .zip((0..).step_by(GRAIN));
-        jobs.for_each(
-            c"avoidance",
-            runs,
-            |(((active, mut locomotion_states), paces), first), arena| {
-                let mut wishes = Vec::with_capacity_in(active.len(), arena);
-                for ((&agent, pace), disc) in active
-                    .iter()
-                    .zip(&mut *paces)
-                    .zip(first..)
-                    .filter(|((_, pace), _)| pace.is_walking)
-                {
-                    let corridor = &population.router.corridors[agent as usize];
-                    let locomotion = &mut locomotion_states[agent as usize];
-                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
-                    let walls = corridor.walls(
-                        mesh,
-                        &passage,
-                        pace.speed,
-                        step.max(0.1) + 1.5 * locomotion.lag(),
-                    );
-                    let mut wish = Wish {
-                        disc: disc as u32,
-                        velocity: wish(corridor, locomotion, &walls.0[..walls.1], pace, step),
-                        speed: pace.speed,
-                        walls,
-                        ..Wish::default()
-                    };
-                    let range = if discs[disc].yields > 0.0 {
-                        2.0 + discs[disc].radius + pace.speed * HORIZON
-                    } else {
-                        0.0
-                    };
-                    let near = grid
-                        .spans(discs[disc].place, range)
-                        .flat_map(|span| &grid.order()[span]);
-                    wish.neighbours = nearest(
-                        discs,
-                        disc,
-                        range,
-                        near.copied().filter(|&other| {
-                            (figures[other as usize].height - figures[disc].height).abs() < STOREY
-                        }),
-                    );
-                    locomotion.bearing = wish.velocity.normalize_or_zero();
-                    locomotion.narrow = pace.ahead.narrow.unwrap_or_default();
-                    wish.velocity = pace.turn.heed(
-                        discs[disc].place,
-                        wish.velocity,
-                        pace.speed,
-                        locomotion.lag(),
-                    );
-                    if std::mem::replace(&mut locomotion.rank, pace.turn.rank) > pace.turn.rank {
-                        locomotion.trouble.move_up();
-                    }
-                    if pace.turn.rank > 0 {
-                        locomotion.hindered = locomotion.hindered.min(0.5);
-                    }
-                    let has_lane = pace.turn.rank > 0
-                        || pace
-                            .ahead
-                            .narrow
-                            .is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
-                    let [is_met, is_barred] =
-                        size_up(discs, figures, &mut wish, has_lane, left(corridor, pace));
-                    locomotion.wary = if is_met {
-                        3.0
-                    } else {
-                        (locomotion.wary - step).max(0.0)
-                    };
-                    locomotion.is_barred = is_barred.into();
-                    let neighbours = &wish.neighbours.0[..wish.neighbours.1];
-                    locomotion.touches_arrivals = u32::from(
-                        locomotion.hindered > 0.0
-                            && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
-                    );
-                    wishes.push(wish);
-                }
-                let velocities = arena.alloc_slice_fill_copy(wishes.len(), Vec2::ZERO);
-                Avoidance {
-                    discs,
-                    wishes: &wishes,
-                    horizon: HORIZON.max(step),
-                    parting: step.max(0.4),
-                }
-                .run(scene.setting.simd, velocities);
-
-                for (wish, &velocity) in wishes.iter().zip(&*velocities) {
-                    let agent = active[wish.disc as usize - first] as usize;
-                    let pace = &mut paces[wish.disc as usize - first];
-                    let locomotion = &mut locomotion_states[agent];
-                    let corridor = &population.router.corridors[agent];
-                    let mut floor = corridor.at.point;
-                    if step > 0.1 {
-                        let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
-                        floor.y = mesh
-                            .trace(&passage, corridor.at, flat(floor) + velocity * step)
-                            .end
-                            .point
-                            .y;
-                    }
-                    // With nobody ahead, it is the walls that hold it, and waiting would not help.
-                    let is_ahead = |&other: &u32| {
-                        let own = &discs[wish.disc as usize];
-                        let other = &discs[other as usize];
-                        (other.place - own.place).dot(wish.velocity) > 0.0
-                            && !stands_beyond(own, other, left(corridor, pace))
-                    };
-                    let is_held_up = velocity.dot(wish.velocity)
-                        < 0.4 * wish.velocity.length_squared()
-                        && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
-                    locomotion.hindered = (locomotion.hindered
-                        + if is_held_up { step } else { -step })
-                    .clamp(0.0, 4.0);
-                    // It is drawn back onto the mesh and to the floor, if it has strayed from either.
-                    let place = discs[wish.disc as usize].place;
-                    let back = (floor
-                        - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
-                        / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
-                    pace.velocity =
-                        Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
-                    // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
-                    // never into a wall.
-                    let walls = &wish.walls.0[..wish.walls.1];
-                    pace.heading =
-                        slide(velocity + wish.velocity * 0.25, walls).normalize_or_zero();
-                    pace.heading = (pace.heading + flat(back) * 2.0).normalize_or_zero();
-                }
-            },
+/// Gives each pace that walks its velocity.
+pub(super) fn avoid_neighbours(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    router: &Router,
+    brains: &mut Brains,
+    crowd: &mut Crowd,
+    active: &[u32],
+    jobs: &mut Jobs,
+) {
+    let Crowd {
+        paces,
+        discs,
+        figures,
+        comers,
+        grid,
+        ..
+    } = &mut *crowd;
+    let who = &brains.object;
+    discs.clear();
+    figures.clear();
+    comers.clear();
+    for (&agent, pace) in active.iter().zip(&*paces) {
+        let row = who[agent as usize].index();
+        let locomotion = &brains.locomotion[agent as usize];
+        let agent_type = scene.agent_type(objects, row);
+        let bearing = if pace.is_walking {
+            locomotion.bearing
+        } else {
+            Vec2::ZERO
+        };
+        let yields = f32::from(pace.is_walking && agent_type.gives_way);
+        discs.push(Disc {
+            place: flat(objects.position(row)),
+            velocity: locomotion.velocity,
+            radius: scene.radius(objects, row),
+            yields,
+        });
+        comers.extend(
+            Comer::new(
+                figures.len(),
+                objects.position(row),
+                locomotion.narrow,
+                locomotion.wary > 0.0,
+            )
+            .filter(|_| yields > 0.0),
         );
+        // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
+        figures.push(Figure {
+            height: if objects.mover(row) == row && objects.health[row] > 0.0 {
+                objects.y[row]
+            } else {
+                f32::INFINITY
+            },
+            bearing,
+            hindered: locomotion.hindered,
+            arrived_at: (locomotion.has_arrived == 1).then_some(locomotion.arrived_at),
+        });
     }
+    for (pace, turn) in line_up(comers) {
+        // Those at the head of a line have the right of way.
+        paces[pace].turn = turn;
+        discs[pace].yields = (0.2 + 0.4 * turn.rank as f32).min(1.0);
+    }
+    grid.sort(discs.len(), |disc| discs[disc].place);
+
+    let step = seconds(scene.setting.clocks.step);
+    let routing = scene.setting.routing;
+    let mesh = scene.setting.mesh;
+    let discs = &discs[..];
+    let figures = &figures[..];
+    let gates = routing.open_gates();
+    let runs = brains
+        .locomotion
+        .part()
+        .deal(active, GRAIN)
+        .zip(paces.chunks_mut(GRAIN))
+        .zip((0..).step_by(GRAIN));
+    jobs.for_each(
+        c"avoidance",
+        runs,
+        |(((active, mut locomotion_states), paces), first), arena| {
+            let mut wishes = Vec::with_capacity_in(active.len(), arena);
+            for ((&agent, pace), disc) in active
+                .iter()
+                .zip(&mut *paces)
+                .zip(first..)
+                .filter(|((_, pace), _)| pace.is_walking)
+            {
+                let corridor = &router.corridors[agent as usize];
+                let locomotion = &mut locomotion_states[agent as usize];
+                let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+                let walls = corridor.walls(
+                    mesh,
+                    &passage,
+                    pace.speed,
+                    step.max(0.1) + 1.5 * locomotion.lag(),
+                );
+                let mut wish = Wish {
+                    disc: disc as u32,
+                    velocity: wish(corridor, locomotion, &walls.0[..walls.1], pace, step),
+                    speed: pace.speed,
+                    walls,
+                    ..Wish::default()
+                };
+                let range = if discs[disc].yields > 0.0 {
+                    2.0 + discs[disc].radius + pace.speed * HORIZON
+                } else {
+                    0.0
+                };
+                let near = grid
+                    .spans(discs[disc].place, range)
+                    .flat_map(|span| &grid.order()[span]);
+                wish.neighbours = nearest(
+                    discs,
+                    disc,
+                    range,
+                    near.copied().filter(|&other| {
+                        (figures[other as usize].height - figures[disc].height).abs() < STOREY
+                    }),
+                );
+                locomotion.bearing = wish.velocity.normalize_or_zero();
+                locomotion.narrow = pace.ahead.narrow.unwrap_or_default();
+                wish.velocity = pace.turn.heed(
+                    discs[disc].place,
+                    wish.velocity,
+                    pace.speed,
+                    locomotion.lag(),
+                );
+                if std::mem::replace(&mut locomotion.rank, pace.turn.rank) > pace.turn.rank {
+                    locomotion.trouble.move_up();
+                }
+                if pace.turn.rank > 0 {
+                    locomotion.hindered = locomotion.hindered.min(0.5);
+                }
+                let has_lane = pace.turn.rank > 0
+                    || pace
+                        .ahead
+                        .narrow
+                        .is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
+                let [is_met, is_barred] =
+                    size_up(discs, figures, &mut wish, has_lane, left(corridor, pace));
+                locomotion.wary = if is_met {
+                    3.0
+                } else {
+                    (locomotion.wary - step).max(0.0)
+                };
+                locomotion.is_barred = is_barred.into();
+                let neighbours = &wish.neighbours.0[..wish.neighbours.1];
+                locomotion.touches_arrivals = u32::from(
+                    locomotion.hindered > 0.0
+                        && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
+                );
+                wishes.push(wish);
+            }
+            let velocities = arena.alloc_slice_fill_copy(wishes.len(), Vec2::ZERO);
+            Avoidance {
+                discs,
+                wishes: &wishes,
+                horizon: HORIZON.max(step),
+                parting: step.max(0.4),
+            }
+            .run(scene.setting.simd, velocities);
+
+            for (wish, &velocity) in wishes.iter().zip(&*velocities) {
+                let agent = active[wish.disc as usize - first] as usize;
+                let pace = &mut paces[wish.disc as usize - first];
+                let locomotion = &mut locomotion_states[agent];
+                let corridor = &router.corridors[agent];
+                let mut floor = corridor.at.point;
+                if step > 0.1 {
+                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+                    floor.y = mesh
+                        .trace(&passage, corridor.at, flat(floor) + velocity * step)
+                        .end
+                        .point
+                        .y;
+                }
+                // With nobody ahead, it is the walls that hold it, and waiting would not help.
+                let is_ahead = |&other: &u32| {
+                    let own = &discs[wish.disc as usize];
+                    let other = &discs[other as usize];
+                    (other.place - own.place).dot(wish.velocity) > 0.0
+                        && !stands_beyond(own, other, left(corridor, pace))
+                };
+                let is_held_up = velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared()
+                    && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
+                locomotion.hindered =
+                    (locomotion.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
+                // It is drawn back onto the mesh and to the floor, if it has strayed from either.
+                let place = discs[wish.disc as usize].place;
+                let back = (floor
+                    - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
+                    / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
+                pace.velocity =
+                    Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
+                // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
+                // never into a wall.
+                let walls = &wish.walls.0[..wish.walls.1];
+                pace.heading = slide(velocity + wish.velocity * 0.25, walls).normalize_or_zero();
+                pace.heading = (pace.heading + flat(back) * 2.0).normalize_or_zero();
+            }
+        },
+    );
 }
 
 /// What is left of `velocity` along `walls`. Each is a normal, and the least speed along that.

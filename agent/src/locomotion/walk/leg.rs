@@ -2,13 +2,15 @@
 
 use glam::Vec3;
 use populace_core::flat;
-use populace_meta::{Phase, Population};
-use populace_nav::{Finding, Rank, Stage};
+use populace_meta::{Objects, Phase, Places, travel};
+use populace_nav::{Finding, Rank, Router, Stage};
 
 use super::arrival::AT_GOAL;
 use super::{ARRIVED, Pace};
 use crate::locomotion::steer::reaches_corner;
-use crate::{Agents, Scene};
+use crate::locomotion::walk::{arrival, trouble};
+use crate::locomotion::{gate, overrides};
+use crate::{Brains, Knowledge, Scene};
 
 /// A body takes a waypoint this many metres farther on when it is within `NEAR` of the one that it has.
 const LEG: f32 = 40.0;
@@ -25,168 +27,166 @@ const LEEWAY: f32 = 1.2;
 const PRESS: f32 = 0.3;
 const LONGEST_PRESS: f32 = 3.0;
 
-impl Agents {
-    /// Moves the journey of the NPC `agent` on, if it walks over the navmesh.
-    pub(super) fn lead(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        step: f32,
-    ) -> Pace {
-        let setting = &scene.setting;
-        let routing = scene.setting.routing;
-        let row = self.brains.object[agent].index();
-        let own_speed = self.own_speed(scene, population, agent);
-        let joins_group = self.brains.locomotion[agent].touches_arrivals == 1
-            && self.can_share_goal(scene, population, agent);
-        let locomotion = &mut self.brains.locomotion[agent];
-        let corridor = &population.router.corridors[agent];
-        let journey = &population.objects.journey[row];
-        let has_legs = routing
-            .profile(journey.traveller.profile)
-            .turn_radius
-            .is_none()
-            && !journey.is_flying()
-            && !scene.host_moves(journey);
-        locomotion.has_arrived &= u32::from(!journey.is_under_way());
-        locomotion.is_direct &= u32::from(locomotion.direct_to == journey.waypoint);
-        if !(journey.is_moving()
+/// Moves the journey of the NPC `agent` on, if it walks over the navmesh.
+pub(super) fn lead(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &Places,
+    router: &mut Router,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    agent: usize,
+    step: f32,
+) -> Pace {
+    let setting = &scene.setting;
+    let routing = scene.setting.routing;
+    let row = brains.object[agent].index();
+    let own_speed = overrides::own_speed(scene, objects, brains, agent);
+    let joins_group = brains.locomotion[agent].touches_arrivals == 1
+        && arrival::can_share_goal(scene, objects, places, brains, knowledge, agent);
+    let locomotion = &mut brains.locomotion[agent];
+    let corridor = &router.corridors[agent];
+    let journey = &objects.journey[row];
+    let has_legs = routing
+        .profile(journey.traveller.profile)
+        .turn_radius
+        .is_none()
+        && !journey.is_flying()
+        && !scene.host_moves(journey);
+    locomotion.has_arrived &= u32::from(!journey.is_under_way());
+    locomotion.is_direct &= u32::from(locomotion.direct_to == journey.waypoint);
+    if !(journey.is_moving()
+        && has_legs
+        && corridor.is_on_mesh()
+        && locomotion.is_direct == 0
+        && !locomotion.trouble.keeps_to_links())
+    {
+        locomotion.hindered = 0.0;
+        locomotion.waited = 0.0;
+        if journey.has_leapt()
+            && journey.is_moving()
             && has_legs
-            && corridor.is_on_mesh()
             && locomotion.is_direct == 0
-            && !locomotion.trouble.keeps_to_links())
+            && journey.stage != Stage::TO_PANEL
         {
-            locomotion.hindered = 0.0;
-            locomotion.waited = 0.0;
-            if journey.has_leapt()
-                && journey.is_moving()
-                && has_legs
-                && locomotion.is_direct == 0
-                && journey.stage != Stage::TO_PANEL
-            {
-                population.regain(setting, row);
-            }
-            population.router.drop_way(agent);
-            return Pace::default();
+            travel::regain(setting, objects, router, row);
         }
-
-        let speed = journey.speed(routing, own_speed);
-        let position = population.objects.position(row);
-        let pace = Pace {
-            is_walking: true,
-            speed,
-            ..Pace::default()
-        };
-        let is_answer = corridor.ticket.is_null() && corridor.target == journey.waypoint;
-        match corridor.finding {
-            _ if !journey.has_route() => {
-                locomotion.waited += step;
-                population.router.drop_way(agent);
-                return pace;
-            }
-            Finding::BLOCKED | Finding::UNKNOWN if is_answer => {
-                self.take_setback(scene, population, agent);
-                return pace;
-            }
-            _ => {
-                locomotion.waited = if corridor.finding == Finding::WAY {
-                    0.0
-                } else {
-                    locomotion.waited + step
-                }
-            }
-        }
-
-        let radius = scene.radius(&population.objects, row);
-        let gates = routing.open_gates();
-        let window = &population.objects.window[row];
-        let passage = routing.passage(&journey.traveller, 0, &gates);
-        let journey = &mut population.objects.journey[row];
-        let is_on_mesh = |point: Vec3| {
-            setting
-                .mesh
-                .nearest_uncut(&passage, point, BESIDE)
-                .is_some()
-        };
-        let mut is_new = corridor.target != journey.waypoint || !journey.has_leapt();
-        let mut leaves_mesh = false;
-        if is_answer && corridor.finding == Finding::WAY && !is_new {
-            let metres = flat(corridor.end - corridor.at.point).length();
-            let is_gate = journey.has_gate_ahead(routing, window);
-            let is_last = journey.stage == Stage::APPROACHING;
-            let is_errand = is_last && population.objects.routine[row].phase == Phase::SENT;
-            let from_goal = |point: Vec3| flat(point - journey.goal).length();
-            let is_held_up =
-                locomotion.hindered > if locomotion.is_barred == 1 { 0.4 } else { 3.0 };
-            let is_there = if journey.stops_at_waypoint() {
-                metres <= ARRIVED
-            } else {
-                reaches_corner(metres, speed)
-            };
-            // One that is held up makes do with being near.
-            let is_near = is_held_up
-                && if is_errand {
-                    from_goal(position) <= AT_GOAL + radius
-                } else {
-                    metres < LEEWAY
-                };
-            // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
-            let has_tried = locomotion.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
-            let is_in_group = is_held_up && has_tried && is_last && joins_group;
-            if is_in_group
-                || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5)
-            {
-                if is_last {
-                    // A prop, or its own size, may keep it from the goal.
-                    let is_short = from_goal(corridor.end) > AT_GOAL + radius
-                        || (corridor.end.y - journey.goal.y).abs() > BESIDE;
-                    journey.fell_short |= u8::from(is_errand && is_short);
-                    locomotion.arrived_at = corridor.target;
-                    locomotion.has_arrived = 1;
-                    locomotion.trouble.move_up();
-                }
-                match journey
-                    .gate_ahead(routing, window)
-                    .filter(|&gate| scene.spans_gap(gate))
-                {
-                    Some(gate) => journey.stop_at_gate(gate),
-                    None => journey.reach_waypoint(routing, window),
-                }
-                is_new = true;
-                leaves_mesh = is_gate;
-            }
-        }
-        if !journey.is_moving() {
-            return Pace::default();
-        } else if is_new && (leaves_mesh || !is_on_mesh(journey.waypoint)) {
-            locomotion.is_direct = 1;
-            locomotion.direct_to = journey.waypoint;
-            return Pace::default();
-        } else if is_new || position.distance(journey.waypoint) < NEAR {
-            journey.leap(routing, window, LEG, is_on_mesh);
-        }
-
-        let stops = journey.stops_at_waypoint() || journey.has_gate_ahead(routing, window);
-        let corridor = &mut population.router.corridors[agent];
-        if corridor.target != journey.waypoint || corridor.runs_short() {
-            let is_end = matches!(journey.stage, Stage::APPROACHING | Stage::TO_PANEL)
-                || journey.has_gate_ahead(routing, window);
-            let makes_do = journey.stage == Stage::APPROACHING && journey.fell_short == 1;
-            corridor.target = journey.waypoint;
-            corridor.or_nearest = makes_do.into();
-            corridor.reach = match (makes_do, is_end) {
-                (true, _) => MAKING_DO,
-                (false, true) => BESIDE + radius,
-                (false, false) => PASSING,
-            };
-            let rank = Rank {
-                repeat: corridor.finding == Finding::WAY,
-                civilian: journey.traveller.combat == 0,
-                far: false,
-            };
-            population.router.ask_way(agent, rank, scene.now());
-        }
-        Pace { stops, ..pace }
+        router.drop_way(agent);
+        return Pace::default();
     }
+
+    let speed = journey.speed(routing, own_speed);
+    let position = objects.position(row);
+    let pace = Pace {
+        is_walking: true,
+        speed,
+        ..Pace::default()
+    };
+    let is_answer = corridor.ticket.is_null() && corridor.target == journey.waypoint;
+    match corridor.finding {
+        _ if !journey.has_route() => {
+            locomotion.waited += step;
+            router.drop_way(agent);
+            return pace;
+        }
+        Finding::BLOCKED | Finding::UNKNOWN if is_answer => {
+            trouble::take_setback(scene, objects, router, brains, agent);
+            return pace;
+        }
+        _ => {
+            locomotion.waited = if corridor.finding == Finding::WAY {
+                0.0
+            } else {
+                locomotion.waited + step
+            }
+        }
+    }
+
+    let radius = scene.radius(objects, row);
+    let gates = routing.open_gates();
+    let window = &objects.window[row];
+    let passage = routing.passage(&journey.traveller, 0, &gates);
+    let journey = &mut objects.journey[row];
+    let is_on_mesh = |point: Vec3| {
+        setting
+            .mesh
+            .nearest_uncut(&passage, point, BESIDE)
+            .is_some()
+    };
+    let mut is_new = corridor.target != journey.waypoint || !journey.has_leapt();
+    let mut leaves_mesh = false;
+    if is_answer && corridor.finding == Finding::WAY && !is_new {
+        let metres = flat(corridor.end - corridor.at.point).length();
+        let is_gate = journey.has_gate_ahead(routing, window);
+        let is_last = journey.stage == Stage::APPROACHING;
+        let is_errand = is_last && objects.routine[row].phase == Phase::SENT;
+        let from_goal = |point: Vec3| flat(point - journey.goal).length();
+        let is_held_up = locomotion.hindered > if locomotion.is_barred == 1 { 0.4 } else { 3.0 };
+        let is_there = if journey.stops_at_waypoint() {
+            metres <= ARRIVED
+        } else {
+            reaches_corner(metres, speed)
+        };
+        // One that is held up makes do with being near.
+        let is_near = is_held_up
+            && if is_errand {
+                from_goal(position) <= AT_GOAL + radius
+            } else {
+                metres < LEEWAY
+            };
+        // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
+        let has_tried = locomotion.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
+        let is_in_group = is_held_up && has_tried && is_last && joins_group;
+        if is_in_group || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5) {
+            if is_last {
+                // A prop, or its own size, may keep it from the goal.
+                let is_short = from_goal(corridor.end) > AT_GOAL + radius
+                    || (corridor.end.y - journey.goal.y).abs() > BESIDE;
+                journey.fell_short |= u8::from(is_errand && is_short);
+                locomotion.arrived_at = corridor.target;
+                locomotion.has_arrived = 1;
+                locomotion.trouble.move_up();
+            }
+            match journey
+                .gate_ahead(routing, window)
+                .filter(|&gate| gate::spans_gap(scene, gate))
+            {
+                Some(gate) => journey.stop_at_gate(gate),
+                None => journey.reach_waypoint(routing, window),
+            }
+            is_new = true;
+            leaves_mesh = is_gate;
+        }
+    }
+    if !journey.is_moving() {
+        return Pace::default();
+    } else if is_new && (leaves_mesh || !is_on_mesh(journey.waypoint)) {
+        locomotion.is_direct = 1;
+        locomotion.direct_to = journey.waypoint;
+        return Pace::default();
+    } else if is_new || position.distance(journey.waypoint) < NEAR {
+        journey.leap(routing, window, LEG, is_on_mesh);
+    }
+
+    let stops = journey.stops_at_waypoint() || journey.has_gate_ahead(routing, window);
+    let corridor = &mut router.corridors[agent];
+    if corridor.target != journey.waypoint || corridor.runs_short() {
+        let is_end = matches!(journey.stage, Stage::APPROACHING | Stage::TO_PANEL)
+            || journey.has_gate_ahead(routing, window);
+        let makes_do = journey.stage == Stage::APPROACHING && journey.fell_short == 1;
+        corridor.target = journey.waypoint;
+        corridor.or_nearest = makes_do.into();
+        corridor.reach = match (makes_do, is_end) {
+            (true, _) => MAKING_DO,
+            (false, true) => BESIDE + radius,
+            (false, false) => PASSING,
+        };
+        let rank = Rank {
+            repeat: corridor.finding == Finding::WAY,
+            civilian: journey.traveller.combat == 0,
+            far: false,
+        };
+        router.ask_way(agent, rank, scene.now());
+    }
+    Pace { stops, ..pace }
 }

@@ -1,23 +1,24 @@
 //! Move, for bodies on the navmesh: each follows a corridor to a waypoint some way along its route, and steers round
 //! the others.
 
-mod arrival;
-mod crowd;
-mod leg;
-mod queue;
-mod trouble;
+pub mod arrival;
+pub mod crowd;
+pub mod leg;
+pub mod queue;
+pub mod trouble;
 
 use bytemuck::{Pod, Zeroable};
+pub use crowd::ARENA_BYTES;
 use glam::{Vec2, Vec3};
 use populace_core::{Grid, Jobs, Parts, flat, seconds};
-use populace_meta::Population;
-use populace_nav::{Ahead, Disc};
-
-use crate::tables::GRAIN;
-use crate::{Agents, Scene};
-pub(crate) use crowd::ARENA_BYTES;
+use populace_meta::{Objects, Places};
+use populace_nav::{Ahead, Disc, Router};
 use queue::{Comer, Turn};
 use trouble::Trouble;
+
+use crate::tables::GRAIN;
+use crate::tasks::command::Commands;
+use crate::{Brains, Knowledge, Scene};
 
 /// A body this many metres from its goal is there.
 pub(crate) const ARRIVED: f32 = 0.15;
@@ -141,7 +142,7 @@ struct Figure {
 }
 
 /// The scratch memory of Move.
-pub(crate) struct Crowd {
+pub struct Crowd {
     /// One of each for each agent, in order.
     pub(crate) paces: Vec<Pace>,
     discs: Vec<Disc>,
@@ -150,6 +151,8 @@ pub(crate) struct Crowd {
     grid: Grid,
     /// For each agent, its place among those.
     pub(crate) places: Vec<u32>,
+    /// Copies of the locomotion states, in the order of the objects' rows.
+    pub(crate) locomotion_states: Vec<LocomotionState>,
 }
 
 impl Crowd {
@@ -164,74 +167,78 @@ impl Crowd {
             comers: Vec::with_capacity(capacity),
             grid: Grid::with_capacity(capacity, 1),
             places: vec![0; capacity],
+            locomotion_states: Vec::with_capacity(capacity),
         }
     }
 }
 
-impl Agents {
-    /// Works out the velocity of each body of `active` that is on the navmesh, and sees to those that are stuck.
-    pub fn walk(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        active: &[u32],
-        jobs: &mut Jobs,
-    ) {
-        let step = seconds(scene.setting.clocks.step);
-        let routing = scene.setting.routing;
-        let mesh = scene.setting.mesh;
-        let who = &self.brains.object;
-        let objects = &population.objects;
-        let gates = routing.open_gates();
-        let runs = self
-            .brains
-            .locomotion
-            .part()
-            .deal(active, GRAIN)
-            .zip(population.router.corridors.part().deal(active, GRAIN));
-        jobs.for_each(
-            c"footing",
-            runs,
-            |((active, mut locomotion_states), (_, mut corridors)), _| {
-                for agent in active.iter().map(|&agent| agent as usize) {
-                    let row = who[agent].index();
-                    let corridor = &mut corridors[agent];
-                    if step > 0.0 {
-                        locomotion_states[agent].measure(objects.position(row), step);
-                    }
-                    if !mesh.tiles().is_empty() {
-                        corridor.traveller = objects.journey[row].traveller;
-                        corridor.size = mesh.atlas().size_for(scene.radius(objects, row));
-                        corridor.follow(
-                            mesh,
-                            &routing.passage(&corridor.traveller, corridor.size, &gates),
-                            objects.position(row),
-                        );
-                    }
+/// Works out the velocity of each body of `active` that is on the navmesh, and sees to those that are stuck.
+pub fn walk(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &Places,
+    router: &mut Router,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    commands: &Commands,
+    crowd: &mut Crowd,
+    active: &[u32],
+    jobs: &mut Jobs,
+) {
+    let step = seconds(scene.setting.clocks.step);
+    let routing = scene.setting.routing;
+    let mesh = scene.setting.mesh;
+    let who = &brains.object;
+    let gates = routing.open_gates();
+    let runs = brains
+        .locomotion
+        .part()
+        .deal(active, GRAIN)
+        .zip(router.corridors.part().deal(active, GRAIN));
+    jobs.for_each(
+        c"footing",
+        runs,
+        |((active, mut locomotion_states), (_, mut corridors)), _| {
+            for agent in active.iter().map(|&agent| agent as usize) {
+                let row = who[agent].index();
+                let corridor = &mut corridors[agent];
+                if step > 0.0 {
+                    locomotion_states[agent].measure(objects.position(row), step);
                 }
-            },
-        );
-
-        self.crowd.paces.clear();
-        for (place, agent) in active.iter().map(|&agent| agent as usize).enumerate() {
-            let row = self.brains.object[agent].index();
-            let is_held = !population.objects.decides(row)
-                || population.objects.mover(row) != row
-                || self.commands.is_exiting(agent, scene.now())
-                || self.brains.overrides[agent].halts == 1;
-            if !is_held {
-                self.watch(scene, population, agent, step);
+                if !mesh.tiles().is_empty() {
+                    corridor.traveller = objects.journey[row].traveller;
+                    corridor.size = mesh.atlas().size_for(scene.radius(objects, row));
+                    corridor.follow(
+                        mesh,
+                        &routing.passage(&corridor.traveller, corridor.size, &gates),
+                        objects.position(row),
+                    );
+                }
             }
-            let pace = if is_held {
-                Pace::default()
-            } else {
-                self.lead(scene, population, agent, step)
-            };
-            self.crowd.paces.push(pace);
-            self.crowd.places[agent] = place as u32;
+        },
+    );
+
+    crowd.paces.clear();
+    for (place, agent) in active.iter().map(|&agent| agent as usize).enumerate() {
+        let row = brains.object[agent].index();
+        let is_held = !objects.decides(row)
+            || objects.mover(row) != row
+            || commands.is_exiting(agent, scene.now())
+            || brains.overrides[agent].halts == 1;
+        if !is_held {
+            trouble::watch(scene, objects, router, brains, agent, step);
         }
-        if self.crowd.paces.iter().any(|pace| pace.is_walking) {
-            self.avoid_neighbours(scene, population, active, jobs);
-        }
+        let pace = if is_held {
+            Pace::default()
+        } else {
+            leg::lead(
+                scene, objects, places, router, brains, knowledge, agent, step,
+            )
+        };
+        crowd.paces.push(pace);
+        crowd.places[agent] = place as u32;
+    }
+    if crowd.paces.iter().any(|pace| pace.is_walking) {
+        crowd::avoid_neighbours(scene, objects, router, brains, crowd, active, jobs);
     }
 }

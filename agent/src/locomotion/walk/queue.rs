@@ -57,7 +57,6 @@ impl Comer {
 /// The turn of each pace that is in a line.
 pub(super) fn line_up(comers: &mut [Comer]) -> impl Iterator<Item = (usize, Turn)> {
     comers.sort_unstable_by_key(|comer| (comer.key, comer.pace));
-    let comers = &*comers;
     let lines = || comers.chunk_by(|a, b| a.key[..3] == b.key[..3]);
     // Two crowds see each other coming through the gap, before any two of them meet.
     let face = |a: &Turn, b: &Turn| {

@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::{Reason, flat, flat_direction, seconds};
-use populace_meta::Population;
-use populace_nav::{Area, Finding, Stage};
+use populace_meta::{Objects, travel};
+use populace_nav::{Area, Finding, Router, Stage};
 
-use crate::{Agents, Scene};
+use crate::locomotion::overrides;
+use crate::{Brains, Scene};
 
 /// A body that has moved this many metres is not stuck, and one that is `CLEAR` of where it was starts afresh.
 const HEADWAY: f32 = 0.5;
@@ -76,141 +77,142 @@ impl Trouble {
     }
 }
 
-impl Agents {
-    /// Sees whether the body of `agent` makes headway.
-    #[inline]
-    pub(super) fn watch(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        step: f32,
-    ) {
-        let own_speed = self.own_speed(scene, population, agent);
-        let row = self.brains.object[agent].index();
-        let locomotion = &mut self.brains.locomotion[agent];
-        let position = population.objects.position(row);
-        let journey = &population.objects.journey[row];
-        let trouble = &mut locomotion.trouble;
-        // A far goal that has only moved, as a quarry does, is the same journey.
-        let shift = journey
-            .goal
-            .distance(std::mem::replace(&mut trouble.goal, journey.goal));
-        let distance = journey.goal.distance(position);
-        let is_same_journey = shift == 0.0 || (distance > CLEAR && shift < distance / 2.0);
-        if !journey.is_under_way() || !is_same_journey {
-            return *trouble = Trouble {
-                goal: journey.goal,
-                mark: position,
-                ..Trouble::zeroed()
-            };
-        }
-        trouble.dodging = (trouble.dodging - step).max(0.0);
-        trouble.wary = (trouble.wary - step).max(0.0);
-        let speed = journey.speed(scene.setting.routing, own_speed);
-        let is_hosted = journey.stage == Stage::HOSTED;
-        let patience = seconds(scene.agent_type(&population.objects, row).patience);
-        if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0)
-            || !journey.has_route()
-        {
-            let is_clear = position.distance(trouble.place) > CLEAR;
-            trouble.mark = position;
-            trouble.stalled = 0.0;
-            trouble.tries = if is_clear { 0 } else { trouble.tries };
-            trouble.blocks *= u32::from(position.distance(trouble.place) < 100.0);
-            return;
-        }
-        // Waiting for others is far less of a fault, if they are on the move. A frame that is long counts as no more than a third.
-        trouble.stalled += step.min(patience / 3.0)
-            * match (locomotion.rank, locomotion.is_barred) {
-                (0, _) if locomotion.hindered <= 0.3 => 1.0,
-                (0, 1) => 0.5,
-                _ => 0.15,
-            };
-        if trouble.stalled < patience {
-            return;
-        }
-        trouble.stalled = 0.0;
-        trouble.tries += 1;
-        trouble.place = position;
-        let onward = locomotion
-            .asked
-            .try_normalize()
-            .or(flat_direction(journey.waypoint - position).map(flat))
-            .unwrap_or(Vec2::X);
-        match trouble.tries {
-            tries if tries > TRIES => population.objects.journey[row].fail(Reason::Stuck),
-            _ if is_hosted || journey.is_flying() => {}
-            tries @ (1 | 2) if population.router.corridors[agent].finding == Finding::WAY => {
-                // To one side, and then twice as far to the other.
-                let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
-                trouble.dodge = (aside - onward * 0.2).normalize();
-                trouble.dodging = tries as f32 * 1.4 / speed.max(0.5);
-            }
-            tries => shun(
-                scene,
-                population,
-                agent,
-                row,
-                position + Vec3::new(onward.x, 0.0, onward.y) * tries as f32 / 2.0,
-                tries as f32 / 2.0,
-            ),
-        }
+/// Sees whether the body of `agent` makes headway.
+#[inline]
+pub(super) fn watch(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    router: &mut Router,
+    brains: &mut Brains,
+    agent: usize,
+    step: f32,
+) {
+    let own_speed = overrides::own_speed(scene, objects, brains, agent);
+    let row = brains.object[agent].index();
+    let locomotion = &mut brains.locomotion[agent];
+    let position = objects.position(row);
+    let journey = &objects.journey[row];
+    let trouble = &mut locomotion.trouble;
+    // A far goal that has only moved, as a quarry does, is the same journey.
+    let shift = journey
+        .goal
+        .distance(std::mem::replace(&mut trouble.goal, journey.goal));
+    let distance = journey.goal.distance(position);
+    let is_same_journey = shift == 0.0 || (distance > CLEAR && shift < distance / 2.0);
+    if !journey.is_under_way() || !is_same_journey {
+        return *trouble = Trouble {
+            goal: journey.goal,
+            mark: position,
+            ..Trouble::zeroed()
+        };
     }
+    trouble.dodging = (trouble.dodging - step).max(0.0);
+    trouble.wary = (trouble.wary - step).max(0.0);
+    let speed = journey.speed(scene.setting.routing, own_speed);
+    let is_hosted = journey.stage == Stage::HOSTED;
+    let patience = seconds(scene.agent_type(objects, row).patience);
+    if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0)
+        || !journey.has_route()
+    {
+        let is_clear = position.distance(trouble.place) > CLEAR;
+        trouble.mark = position;
+        trouble.stalled = 0.0;
+        trouble.tries = if is_clear { 0 } else { trouble.tries };
+        trouble.blocks *= u32::from(position.distance(trouble.place) < 100.0);
+        return;
+    }
+    // Waiting for others is far less of a fault, if they are on the move. A frame that is long counts as no more than a third.
+    trouble.stalled += step.min(patience / 3.0)
+        * match (locomotion.rank, locomotion.is_barred) {
+            (0, _) if locomotion.hindered <= 0.3 => 1.0,
+            (0, 1) => 0.5,
+            _ => 0.15,
+        };
+    if trouble.stalled < patience {
+        return;
+    }
+    trouble.stalled = 0.0;
+    trouble.tries += 1;
+    trouble.place = position;
+    let onward = locomotion
+        .asked
+        .try_normalize()
+        .or(flat_direction(journey.waypoint - position).map(flat))
+        .unwrap_or(Vec2::X);
+    match trouble.tries {
+        tries if tries > TRIES => objects.journey[row].fail(Reason::Stuck),
+        _ if is_hosted || journey.is_flying() => {}
+        tries @ (1 | 2) if router.corridors[agent].finding == Finding::WAY => {
+            // To one side, and then twice as far to the other.
+            let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
+            trouble.dodge = (aside - onward * 0.2).normalize();
+            trouble.dodging = tries as f32 * 1.4 / speed.max(0.5);
+        }
+        tries => shun(
+            scene,
+            objects,
+            router,
+            agent,
+            row,
+            position + Vec3::new(onward.x, 0.0, onward.y) * tries as f32 / 2.0,
+            tries as f32 / 2.0,
+        ),
+    }
+}
 
-    /// Goes on after the navmesh had no way for the NPC `agent`.
-    pub(super) fn take_setback(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-    ) {
-        let row = self.brains.object[agent].index();
-        let trouble = &mut self.brains.locomotion[agent].trouble;
-        let corridor = &population.router.corridors[agent];
-        let end = corridor.end;
-        let is_blocked = corridor.finding == Finding::BLOCKED;
-        population.router.drop_way(agent);
-        if !is_blocked {
-            trouble.wary = 3.0;
-            return population.regain(&scene.setting, row);
+/// Goes on after the navmesh had no way for the NPC `agent`.
+pub(super) fn take_setback(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    router: &mut Router,
+    brains: &mut Brains,
+    agent: usize,
+) {
+    let row = brains.object[agent].index();
+    let trouble = &mut brains.locomotion[agent].trouble;
+    let corridor = &router.corridors[agent];
+    let end = corridor.end;
+    let is_blocked = corridor.finding == Finding::BLOCKED;
+    router.drop_way(agent);
+    if !is_blocked {
+        trouble.wary = 3.0;
+        return travel::regain(&scene.setting, objects, router, row);
+    }
+    trouble.blocks += 1;
+    trouble.place = end;
+    match trouble.blocks {
+        blocks
+            if blocks > BLOCKS && objects.journey[row].or_nearest == 1 && blocks <= 2 * BLOCKS =>
+        {
+            let journey = &mut objects.journey[row];
+            router.cancel(journey);
+            journey.traveller.avoid = journey.traveller.avoid.without_detour();
+            journey.make_do();
         }
-        trouble.blocks += 1;
-        trouble.place = end;
-        match trouble.blocks {
-            blocks
-                if blocks > BLOCKS
-                    && population.objects.journey[row].or_nearest == 1
-                    && blocks <= 2 * BLOCKS =>
-            {
-                let journey = &mut population.objects.journey[row];
-                population.router.cancel(journey);
-                journey.traveller.avoid = journey.traveller.avoid.without_detour();
-                journey.make_do();
-            }
-            blocks if blocks > BLOCKS => population.objects.journey[row].fail(Reason::Blocked),
-            blocks => shun(
-                scene,
-                population,
-                agent,
-                row,
-                end,
-                1.5 * (1 << blocks) as f32,
-            ),
-        }
+        blocks if blocks > BLOCKS => objects.journey[row].fail(Reason::Blocked),
+        blocks => shun(
+            scene,
+            objects,
+            router,
+            agent,
+            row,
+            end,
+            1.5 * (1 << blocks) as f32,
+        ),
     }
 }
 
 /// Has a traveller ask for a route that keeps away from a place, unless it keeps away from a threat already.
 fn shun(
     scene: &Scene<'_>,
-    population: &mut Population,
+    objects: &mut Objects,
+    router: &mut Router,
     agent: usize,
     row: usize,
     centre: Vec3,
     radius: f32,
 ) {
-    let avoid = &mut population.objects.journey[row].traveller.avoid;
+    let avoid = &mut objects.journey[row].traveller.avoid;
     if avoid.factor <= 1.0 || avoid.factor == Area::DETOUR {
         *avoid = Area {
             centre,
@@ -218,6 +220,6 @@ fn shun(
             factor: Area::DETOUR,
         };
     }
-    population.router.drop_way(agent);
-    population.regain(&scene.setting, row);
+    router.drop_way(agent);
+    travel::regain(&scene.setting, objects, router, row);
 }

@@ -1,28 +1,32 @@
 //! The queue of position queries.
 
-mod cache;
-mod query_context;
-mod sight_checks;
-mod survey;
-mod walks;
+pub mod cache;
+pub mod query_context;
+pub mod sight_checks;
+pub mod survey;
+pub mod walks;
 
 use bytemuck::{Pod, Zeroable};
 pub(crate) use cache::Cache;
 use glam::Vec3;
 use populace_core::validity::{Validity, is_point};
 use populace_core::{
-    CHOICES, ClaimRequest, Fault, Jobs, Meter, Name, ObjectId, SECOND, Ticket, Tickets, Time, state,
+    CHOICES, ClaimRequest, Claims, Fault, Jobs, Meter, Name, ObjectId, SECOND, Ticket, Tickets,
+    Time, state,
 };
-use populace_meta::Population;
+use populace_meta::{Objects, Places};
 use populace_planner::tree::{CHANNELS, Status};
 use populace_tactics::{Best, PositionQuery};
-use query_context::QueryContext;
+use query_context::{QueryContext, QueryTables};
 use serde::{Deserialize, Serialize};
 pub(crate) use sight_checks::SightChecks;
 pub use survey::{Inquiry, Judged};
 
+use crate::facts::values::FactContext;
+use crate::perception::rays::RayQuestion;
+use crate::tactical::search::Struck;
 use crate::tasks::task::{FIRST_COVER, Step};
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
 /// The most goals in a question about paths.
 pub const GOALS: usize = 8;
@@ -94,7 +98,8 @@ pub(crate) struct Held {
     row: usize,
 }
 
-pub(crate) struct PositionQueries {
+/// The position queries that wait, with the scratch memory that answers them.
+pub struct PositionQueries {
     pub(crate) tickets: Tickets<Question>,
     /// Each with the preset that answered it.
     wave: Vec<(Ticket, Question, Best, Name)>,
@@ -106,7 +111,7 @@ state!(PositionQueries { "tickets" = tickets });
 
 impl PositionQueries {
     pub(crate) fn new(capacity: usize) -> Self {
-        let wave = Vec::with_capacity(Agents::LARGEST_QUERY_WAVE);
+        let wave = Vec::with_capacity(LARGEST_QUERY_WAVE);
         let held = Vec::with_capacity(capacity * CHANNELS);
         Self {
             tickets: Tickets::new(capacity * CHANNELS, &[0]),
@@ -117,256 +122,259 @@ impl PositionQueries {
     }
 }
 
-impl Agents {
-    /// The most position queries in a wave.
-    pub const LARGEST_QUERY_WAVE: usize = 128;
+/// The most position queries in a wave.
+pub const LARGEST_QUERY_WAVE: usize = 128;
 
-    pub(crate) fn validate_queries(&self, now: Time) -> Validity {
-        let held = self
-            .brains
-            .tasks
-            .iter()
-            .flat_map(|tasks| tasks.iter())
-            .filter(|task| !task.ticket.is_null());
-        self.queries.tickets.validate(
-            now,
-            held.count(),
-            |ticket,
-             &Question {
-                 from,
-                 agent,
-                 channel,
-             }| {
-                let asks = |tasks: &crate::tasks::task::Tasks| {
-                    tasks
-                        .channels()
-                        .any(|own| own == channel as usize && tasks[own].ticket == ticket)
-                };
-                self.brains.tasks.get(agent as usize).is_some_and(asks) && is_point(from)
-            },
-        )
-    }
+pub(crate) fn validate_queries(brains: &Brains, queries: &PositionQueries, now: Time) -> Validity {
+    let held = brains
+        .tasks
+        .iter()
+        .flat_map(|tasks| tasks.iter())
+        .filter(|task| !task.ticket.is_null());
+    queries.tickets.validate(
+        now,
+        held.count(),
+        |ticket,
+         &Question {
+             from,
+             agent,
+             channel,
+         }| {
+            let asks = |tasks: &crate::tasks::task::Tasks| {
+                tasks
+                    .channels()
+                    .any(|own| own == channel as usize && tasks[own].ticket == ticket)
+            };
+            brains.tasks.get(agent as usize).is_some_and(asks) && is_point(from)
+        },
+    )
+}
 
-    /// Has a task of the NPC `agent` ask its position query.
-    pub(crate) fn ask_query(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        channel: usize,
-    ) {
-        let from = population
-            .objects
-            .position(self.brains.object[agent].index());
-        let question = Question {
-            from,
-            agent: agent as u32,
-            channel: channel as u32,
-        };
-        self.brains.tasks[agent][channel].ticket =
-            self.queries.tickets.ask(question, 0, scene.now());
-    }
+/// Has a task of the NPC `agent` ask its position query.
+pub(crate) fn ask_query(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    queries: &mut PositionQueries,
+    agent: usize,
+    channel: usize,
+) {
+    let from = objects.position(brains.object[agent].index());
+    let question = Question {
+        from,
+        agent: agent as u32,
+        channel: channel as u32,
+    };
+    brains.tasks[agent][channel].ticket = queries.tickets.ask(question, 0, scene.now());
+}
 
-    /// Each position that is held.
-    fn held<'a>(&'a self, scene: &'a Scene<'_>) -> impl Iterator<Item = Held> + 'a {
-        let all = self.brains.tasks.iter().zip(self.brains.object.iter());
-        all.flat_map(|(tasks, object)| {
-            tasks.iter().filter_map(|task| {
-                Some(Held {
-                    place: scene.cover_of(task)?.position,
-                    row: object.index(),
-                })
+/// Each position that is held.
+fn held_positions<'a>(scene: &'a Scene<'_>, brains: &'a Brains) -> impl Iterator<Item = Held> + 'a {
+    let all = brains.tasks.iter().zip(brains.object.iter());
+    all.flat_map(|(tasks, object)| {
+        tasks.iter().filter_map(|task| {
+            Some(Held {
+                place: scene.cover_of(task)?.position,
+                row: object.index(),
             })
         })
-    }
+    })
+}
 
-    /// Whether an ally of the object in `row` holds a position within `gap` of `place`.
-    pub(crate) fn is_crowded(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        row: usize,
-        place: Vec3,
-        gap: f32,
-    ) -> bool {
-        self.held(scene).any(|held| {
-            held.place.distance(place) < gap && scene.are_allies(population, row, held.row)
-        })
-    }
+/// Whether an ally of the object in `row` holds a position within `gap` of `place`.
+pub(crate) fn is_crowded(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
+    row: usize,
+    place: Vec3,
+    gap: f32,
+) -> bool {
+    held_positions(scene, brains)
+        .any(|held| held.place.distance(place) < gap && scene.are_allies(objects, row, held.row))
+}
 
-    /// Works on position queries, under their budget. Returns how many, and how many rays they cast. They wait while a repair
-    /// is pending. A host that moves bodies itself is asked the `questions` that decide them.
-    pub fn answer_queries(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        jobs: &mut Jobs,
-        meter: &mut Meter,
-        questions: &mut Vec<PathQuestion>,
-    ) -> [usize; 2] {
-        while let Some(ticket) = self.queries.tickets.expired(scene.now()) {
-            self.take_costs(scene, PathAnswer::new(ticket, [0.0; GOALS]))
-                .expect("the ticket is open");
-        }
-        let answered = meter.spend(|size| {
-            let mut wave = std::mem::take(&mut self.queries.wave);
-            let mut held = std::mem::take(&mut self.queries.held);
-            let taken = std::iter::from_fn(|| self.queries.tickets.take(scene.now() + TIMEOUT));
-            wave.extend(
-                taken
-                    .take(if scene.setting.routing.is_priced() {
-                        size
-                    } else {
-                        0
-                    })
-                    .map(|(ticket, question)| (ticket, question, Best::default(), Name::default())),
-            );
-            held.extend(
-                self.held(scene)
-                    .take(if wave.is_empty() { 0 } else { usize::MAX }),
-            );
-            let fact_context = &self.fact_context(scene, population);
-            jobs.for_each(
-                c"position queries",
-                wave.chunks_mut(GRAIN),
-                |units, arena| {
-                    let walks = &mut walks::Walks::new(scene, arena);
-                    for (_, Question { agent, channel, .. }, best, preset) in units {
-                        let task = &self.brains.tasks[*agent as usize][*channel as usize];
-                        if let Some(query_context) =
-                            QueryContext::of_task(self, fact_context, &held, *agent as usize, task)
-                        {
-                            (*best, *preset) = query_context.answer(
-                                walks,
-                                scene
-                                    .definitions
-                                    .kind(task)
-                                    .preset()
-                                    .expect("no other task asks"),
-                            );
-                        }
-                    }
-                },
-            );
-            let count = wave.len();
-            for (ticket, question, best, preset) in wave.drain(..) {
-                let object = self.brains.object[question.agent as usize];
-                let from = question.from.into();
-                let must_see =
-                    best.iter().next().is_some() && scene.definitions.query(preset).must_see;
-                let Some(best) = (if must_see {
-                    self.confirm_sight(scene, population, &question, &best)
+/// Works on position queries, under their budget. Returns how many, and how many rays they cast. They wait while a repair
+/// is pending. A host that moves bodies itself is asked the `questions` that decide them.
+pub fn answer_queries(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    struck: &[Struck],
+    rays: &mut Tickets<RayQuestion>,
+    queries: &mut PositionQueries,
+    claims: &Claims,
+    jobs: &mut Jobs,
+    meter: &mut Meter,
+    questions: &mut Vec<PathQuestion>,
+) -> [usize; 2] {
+    while let Some(ticket) = queries.tickets.expired(scene.now()) {
+        take_costs(
+            scene,
+            brains,
+            queries,
+            PathAnswer::new(ticket, [0.0; GOALS]),
+        )
+        .expect("the ticket is open");
+    }
+    let answered = meter.spend(|size| {
+        let mut wave = std::mem::take(&mut queries.wave);
+        let mut held = std::mem::take(&mut queries.held);
+        let taken = std::iter::from_fn(|| queries.tickets.take(scene.now() + TIMEOUT));
+        wave.extend(
+            taken
+                .take(if scene.setting.routing.is_priced() {
+                    size
                 } else {
-                    Some(best)
-                }) else {
-                    self.queries.tickets.close(ticket);
-                    self.brains.tasks[question.agent as usize][question.channel as usize].ticket =
-                        Ticket::NULL;
-                    continue;
-                };
-                self.brains.shortlist[question.agent as usize] = best;
-                self.brains.answered_by[question.agent as usize] = preset;
-                if !scene.host_moves(&population.objects.journey[object.index()])
-                    || best.iter().next().is_none()
-                {
-                    self.finish_query(ticket, &best);
-                    continue;
+                    0
+                })
+                .map(|(ticket, question)| (ticket, question, Best::default(), Name::default())),
+        );
+        held.extend(held_positions(scene, brains).take(if wave.is_empty() {
+            0
+        } else {
+            usize::MAX
+        }));
+        let fact_context = &FactContext::new(scene, objects, places, knowledge);
+        let tables = QueryTables {
+            brains,
+            claims,
+            struck,
+            cache: &queries.cache,
+        };
+        jobs.for_each(
+            c"position queries",
+            wave.chunks_mut(GRAIN),
+            |units, arena| {
+                let walks = &mut walks::Walks::new(scene, arena);
+                for (_, Question { agent, channel, .. }, best, preset) in units {
+                    let task = &brains.tasks[*agent as usize][*channel as usize];
+                    if let Some(query_context) =
+                        QueryContext::of_task(tables, fact_context, &held, *agent as usize, task)
+                    {
+                        (*best, *preset) = query_context.answer(
+                            walks,
+                            scene
+                                .definitions
+                                .kind(task)
+                                .preset()
+                                .expect("no other task asks"),
+                        );
+                    }
                 }
-                let mut places = best
-                    .iter()
-                    .map(|(number, _)| scene.covers.get(number as usize));
-                let goals = std::array::from_fn(|_| {
-                    places
-                        .next()
-                        .flatten()
-                        .map_or(from, |cover| cover.position.into())
-                });
-                questions.push(PathQuestion {
-                    ticket,
-                    object,
-                    user_data: population.user_data(object),
-                    from,
-                    goals,
-                    goal_count: best.iter().count() as u32,
-                });
-            }
-            held.clear();
-            self.queries.wave = wave;
-            self.queries.held = held;
-            count
-        });
-        [answered, self.queries.cache.take_rays()]
-    }
-
-    /// Decides a position query by what the host says that the paths cost, in metres.
-    pub fn take_costs(
-        &mut self,
-        scene: &Scene<'_>,
-        PathAnswer { ticket, costs }: PathAnswer,
-    ) -> Result<(), Fault> {
-        let Question { from, agent, .. } = self
-            .queries
-            .tickets
-            .question(ticket)
-            .ok_or(Fault::NotOpen)?;
-        let query = scene
-            .definitions
-            .query(self.brains.answered_by[agent as usize]);
-        let best = self.brains.shortlist[agent as usize];
-        if costs
-            .iter()
-            .take(best.iter().count())
-            .any(|cost| cost.is_nan())
-        {
-            return Err(Fault::NotFinite);
-        }
-        let mut again = Best::default();
-        for ((number, score), walk) in best
-            .iter()
-            .zip(costs)
-            .filter(|(_, walk)| (0.0..=query.longest_walk.0).contains(walk))
-        {
-            let straight = scene
-                .covers
-                .get(number as usize)
-                .map(|cover| cover.position.distance(from));
-            straight.into_iter().for_each(|straight| {
-                again.insert(
-                    score - (walk - straight).max(0.0) * query.travel_weight.0,
-                    number,
+            },
+        );
+        let count = wave.len();
+        for (ticket, question, best, preset) in wave.drain(..) {
+            let object = brains.object[question.agent as usize];
+            let from = question.from.into();
+            let must_see = best.iter().next().is_some() && scene.definitions.query(preset).must_see;
+            let Some(best) = (if must_see {
+                sight_checks::confirm_sight(
+                    scene, objects, places, brains, knowledge, rays, &question, &best,
                 )
+            } else {
+                Some(best)
+            }) else {
+                queries.tickets.close(ticket);
+                brains.tasks[question.agent as usize][question.channel as usize].ticket =
+                    Ticket::NULL;
+                continue;
+            };
+            brains.shortlist[question.agent as usize] = best;
+            brains.answered_by[question.agent as usize] = preset;
+            if !scene.host_moves(&objects.journey[object.index()]) || best.iter().next().is_none() {
+                finish_query(brains, queries, ticket, &best);
+                continue;
+            }
+            let mut covers = best
+                .iter()
+                .map(|(number, _)| scene.covers.get(number as usize));
+            let goals = std::array::from_fn(|_| {
+                covers
+                    .next()
+                    .flatten()
+                    .map_or(from, |cover| cover.position.into())
+            });
+            questions.push(PathQuestion {
+                ticket,
+                object,
+                user_data: objects.user_data_of(object),
+                from,
+                goals,
+                goal_count: best.iter().count() as u32,
             });
         }
-        self.finish_query(ticket, &again);
-        Ok(())
-    }
+        held.clear();
+        queries.wave = wave;
+        queries.held = held;
+        count
+    });
+    [answered, queries.cache.take_rays()]
+}
 
-    fn finish_query(&mut self, ticket: Ticket, best: &Best) {
-        let Question { agent, channel, .. } = self
-            .queries
-            .tickets
-            .close(ticket)
-            .expect("the ticket is open");
-        let task = &mut self.brains.tasks[agent as usize][channel as usize];
-        task.ticket = Ticket::NULL;
-        let own = task.cover().map(|cover| cover as u32);
-        let bar = best
-            .iter()
-            .find(|&(cover, _)| Some(cover) == own)
-            .map_or(f32::NEG_INFINITY, |(_, score)| score + BETTER_BY);
-        let mut better = best
-            .iter()
-            .filter(|&(_, score)| score > bar)
-            .map(|(cover, _)| cover)
-            .peekable();
-        if own.is_none() || (task.status == Status::RUNNING && better.peek().is_some()) {
-            let choices = better
-                .take(CHOICES - usize::from(own.is_some()))
-                .chain(own)
-                .map(|cover| FIRST_COVER as u32 + cover);
-            task.item = self.brains.answered_by[agent as usize];
-            task.step = Step::ANSWERED;
-            self.brains.covers[agent as usize] = ClaimRequest::new(0, 0, choices);
-        }
+/// Decides a position query by what the host says that the paths cost, in metres.
+pub fn take_costs(
+    scene: &Scene<'_>,
+    brains: &mut Brains,
+    queries: &mut PositionQueries,
+    PathAnswer { ticket, costs }: PathAnswer,
+) -> Result<(), Fault> {
+    let Question { from, agent, .. } = queries.tickets.question(ticket).ok_or(Fault::NotOpen)?;
+    let query = scene.definitions.query(brains.answered_by[agent as usize]);
+    let best = brains.shortlist[agent as usize];
+    if costs
+        .iter()
+        .take(best.iter().count())
+        .any(|cost| cost.is_nan())
+    {
+        return Err(Fault::NotFinite);
+    }
+    let mut again = Best::default();
+    for ((number, score), walk) in best
+        .iter()
+        .zip(costs)
+        .filter(|(_, walk)| (0.0..=query.longest_walk.0).contains(walk))
+    {
+        let straight = scene
+            .covers
+            .get(number as usize)
+            .map(|cover| cover.position.distance(from));
+        straight.into_iter().for_each(|straight| {
+            again.insert(
+                score - (walk - straight).max(0.0) * query.travel_weight.0,
+                number,
+            )
+        });
+    }
+    finish_query(brains, queries, ticket, &again);
+    Ok(())
+}
+
+fn finish_query(brains: &mut Brains, queries: &mut PositionQueries, ticket: Ticket, best: &Best) {
+    let Question { agent, channel, .. } =
+        queries.tickets.close(ticket).expect("the ticket is open");
+    let task = &mut brains.tasks[agent as usize][channel as usize];
+    task.ticket = Ticket::NULL;
+    let own = task.cover().map(|cover| cover as u32);
+    let bar = best
+        .iter()
+        .find(|&(cover, _)| Some(cover) == own)
+        .map_or(f32::NEG_INFINITY, |(_, score)| score + BETTER_BY);
+    let mut better = best
+        .iter()
+        .filter(|&(_, score)| score > bar)
+        .map(|(cover, _)| cover)
+        .peekable();
+    if own.is_none() || (task.status == Status::RUNNING && better.peek().is_some()) {
+        let choices = better
+            .take(CHOICES - usize::from(own.is_some()))
+            .chain(own)
+            .map(|cover| FIRST_COVER as u32 + cover);
+        task.item = brains.answered_by[agent as usize];
+        task.step = Step::ANSWERED;
+        brains.covers[agent as usize] = ClaimRequest::new(0, 0, choices);
     }
 }

@@ -1,21 +1,23 @@
 //! One position query: who asks it, what that rules out, and its presets from strict to lenient.
 
 use glam::Vec3;
-use populace_core::{CHOICES, Name, Within, flat};
+use populace_core::{CHOICES, Claims, Name, Within, flat};
+use populace_meta::travel;
 use populace_nav::Traveller;
 use populace_tactics::{Best, Cover, Dropped, Lure, PositionQuery, Situation};
 
-use super::Held;
 use super::walks::Walks;
-use crate::Agents;
+use super::{Cache, Held};
 use crate::directive::Layer;
 use crate::facts::subject::Subject;
 use crate::facts::values::{FactContext, View};
+use crate::facts::zone::Zone;
+use crate::facts::{bias, zone};
 use crate::perception::contact::CONTACTS;
+use crate::tables::Brains;
 use crate::tactical::post::Script;
-use crate::tactical::search::is_struck;
+use crate::tactical::search::{Struck, is_struck};
 use crate::tactical::volume::{Sort, Volume};
-use crate::tactical::zone::Zone;
 use crate::tasks::kinds::{Search, TakeCover, TaskKind};
 use crate::tasks::task::{FIRST_COVER, Task};
 
@@ -41,8 +43,17 @@ pub(super) struct Bent {
     is_astray: bool,
 }
 
+/// The tables that a position query reads, besides its NPC's facts.
+#[derive(Clone, Copy)]
+pub(crate) struct QueryTables<'a> {
+    pub(super) brains: &'a Brains,
+    pub(super) claims: &'a Claims,
+    pub(super) struck: &'a [Struck],
+    pub(super) cache: &'a Cache,
+}
+
 pub(crate) struct QueryContext<'a> {
-    pub(super) agents: &'a Agents,
+    pub(super) tables: QueryTables<'a>,
     pub(super) fact_context: &'a FactContext<'a>,
     pub(super) held: &'a [Held],
     /// The NPC, if it is one, and which volumes are for it.
@@ -67,116 +78,118 @@ pub(crate) struct QueryContext<'a> {
     pub(super) sight_checks: Option<&'a super::SightChecks>,
 }
 
-impl<'a> View<'a> {
-    /// The volume that a script has it search.
-    fn searched(&self) -> Option<&'a Volume> {
-        if self.post.script() == Script::Search {
-            self.fact_context.volumes.get(self.post.zone)
-        } else {
-            None
+/// The volume that a script has it search.
+fn searched<'a>(view: &View<'a>) -> Option<&'a Volume> {
+    if view.post.script() == Script::Search {
+        view.fact_context.volumes.get(view.post.zone)
+    } else {
+        None
+    }
+}
+
+/// Where its order, or else its objective, has it expect trouble.
+fn watched(view: &View<'_>) -> Option<Vec3> {
+    let scene = view.fact_context.scene;
+    let objects = view.fact_context.objects;
+    let places = view.fact_context.places;
+    let directive = view
+        .directive(Layer::Order)
+        .or(view.directive(Layer::Objective))?;
+    Some(
+        directive.anchor(scene, objects, &places.slots)?.place
+            + directive.facing() * SCRIPTED_RANGE,
+    )
+}
+
+/// What a task of this `kind` takes its position against, and where it would aim at that.
+pub(crate) fn danger(view: &View<'_>, kind: TaskKind) -> Option<[Vec3; 2]> {
+    let place = match (kind, view.target) {
+        (
+            TaskKind::TakeCover(TakeCover {
+                subject: Some(subject),
+                ..
+            })
+            | TaskKind::Search(Search {
+                subject: Some(subject),
+                ..
+            }),
+            _,
+        ) => view.locate(subject).map(|spot| spot.place),
+        (TaskKind::Search(_), _) => searched(view)
+            .map(|volume| volume.cuboid.base)
+            .or(view.alert.interest()),
+        (_, Some(target)) => return Some([target.position, target.aim]),
+        _ if view.post.script() == Script::Hold => {
+            Some(view.position() + view.post.facing * SCRIPTED_RANGE)
         }
-    }
+        _ => (zone::hazard(view)
+            .map(|hazard| hazard.cuboid.base)
+            .or(view.alert.interest()))
+        .or_else(|| watched(view))
+        .or_else(|| Some(searched(view)?.cuboid.base)),
+    };
+    place.map(|place| [place, place + Vec3::Y * 1.5])
+}
 
-    /// Where its order, or else its objective, has it expect trouble.
-    fn watched(&self) -> Option<Vec3> {
-        let scene = self.fact_context.scene;
-        let population = self.fact_context.population;
-        let directive = self
-            .directive(Layer::Order)
-            .or(self.directive(Layer::Objective))?;
-        Some(directive.anchor(scene, population)?.place + directive.facing() * SCRIPTED_RANGE)
-    }
-
-    /// What a task of this `kind` takes its position against, and where it would aim at that.
-    pub(crate) fn danger(&self, kind: TaskKind) -> Option<[Vec3; 2]> {
-        let place = match (kind, self.target) {
-            (
-                TaskKind::TakeCover(TakeCover {
-                    subject: Some(subject),
-                    ..
-                })
-                | TaskKind::Search(Search {
-                    subject: Some(subject),
-                    ..
-                }),
-                _,
-            ) => self.locate(subject).map(|spot| spot.place),
-            (TaskKind::Search(_), _) => self
-                .searched()
-                .map(|volume| volume.cuboid.base)
-                .or(self.alert.interest()),
-            (_, Some(target)) => return Some([target.position, target.aim]),
-            _ if self.post.script() == Script::Hold => {
-                Some(self.position() + self.post.facing * SCRIPTED_RANGE)
-            }
-            _ => (self
-                .hazard()
-                .map(|hazard| hazard.cuboid.base)
-                .or(self.alert.interest()))
-            .or_else(|| self.watched())
-            .or_else(|| Some(self.searched()?.cuboid.base)),
-        };
-        place.map(|place| [place, place + Vec3::Y * 1.5])
-    }
-
-    /// Where a task of this `kind` must go before it asks its query: to the zone of its scripted post, or near its target.
-    pub(crate) fn rally(&self, kind: TaskKind) -> Option<Vec3> {
-        let here = self.position();
-        let close_in = self.fact_context.scene.definitions.queries[kind.preset()?]
-            .query
-            .close_in
-            .0;
-        let post = if self.post.script() == Script::None {
-            None
-        } else {
-            self.fact_context.volumes.get(self.post.zone)
-        };
-        match (kind, post) {
-            (
-                TaskKind::TakeCover(TakeCover {
-                    subject: Some(_), ..
-                })
-                | TaskKind::Search(Search {
-                    subject: Some(_), ..
-                }),
-                _,
-            ) => None,
-            (_, Some(zone)) => {
-                let near = if self.post.script() == Script::Hold {
-                    0.0
-                } else {
-                    close_in
-                };
-                (zone.distance(here) > near).then_some(zone.cuboid.base)
-            }
-            (TaskKind::TakeCover(TakeCover { range, .. }), _)
-                if self.zone().is_none() && self.hazard().is_none() && !self.is_drawn() =>
-            {
-                let close_in = range.map_or(close_in, |range| close_in.max(range + SLACK));
-                Some(self.target?.position).filter(|target| target.distance(here) > close_in)
-            }
-            _ => None,
+/// Where a task of this `kind` must go before it asks its query: to the zone of its scripted post, or near its target.
+pub(crate) fn rally(view: &View<'_>, kind: TaskKind) -> Option<Vec3> {
+    let here = view.position();
+    let close_in = view.fact_context.scene.definitions.queries[kind.preset()?]
+        .query
+        .close_in
+        .0;
+    let post = if view.post.script() == Script::None {
+        None
+    } else {
+        view.fact_context.volumes.get(view.post.zone)
+    };
+    match (kind, post) {
+        (
+            TaskKind::TakeCover(TakeCover {
+                subject: Some(_), ..
+            })
+            | TaskKind::Search(Search {
+                subject: Some(_), ..
+            }),
+            _,
+        ) => None,
+        (_, Some(zone)) => {
+            let near = if view.post.script() == Script::Hold {
+                0.0
+            } else {
+                close_in
+            };
+            (zone.distance(here) > near).then_some(zone.cuboid.base)
         }
+        (TaskKind::TakeCover(TakeCover { range, .. }), _)
+            if zone::zone(view).is_none()
+                && zone::hazard(view).is_none()
+                && !bias::is_drawn(view) =>
+        {
+            let close_in = range.map_or(close_in, |range| close_in.max(range + SLACK));
+            Some(view.target?.position).filter(|target| target.distance(here) > close_in)
+        }
+        _ => None,
     }
 }
 
 impl<'a> QueryContext<'a> {
     /// The NPC `agent`, against `target`.
     pub(super) fn of_agent(
-        agents: &'a Agents,
+        tables: QueryTables<'a>,
         fact_context: &'a FactContext<'a>,
         held: &'a [Held],
         agent: usize,
         target: [Vec3; 2],
     ) -> Self {
-        let view = agents.brains.view(fact_context, agent);
+        let view = tables.brains.view(fact_context, agent);
         let scene = fact_context.scene;
-        let population = fact_context.population;
+        let objects = fact_context.objects;
         let row = view.row;
         let from = view.position();
-        let journey = &population.objects.journey[view.row];
+        let journey = &objects.journey[view.row];
         let mut others = ([Vec3::ZERO; CONTACTS], 0);
-        for contact in agents.brains.contacts[agent]
+        for contact in tables.brains.contacts[agent]
             .iter()
             .filter(|contact| contact.known == 1 && contact.position != target[0])
         {
@@ -184,22 +197,22 @@ impl<'a> QueryContext<'a> {
             others.1 += 1;
         }
         let allies = held.iter().filter(|held| {
-            held.place.distance(target[0]) < 50.0 && scene.are_allies(population, row, held.row)
+            held.place.distance(target[0]) < 50.0 && scene.are_allies(objects, row, held.row)
         });
         let (sum, count) = allies.fold((from, 1.0), |(sum, count), held| {
             (sum + held.place, count + 1.0)
         });
         Self {
-            agents,
+            tables,
             fact_context,
             held,
             row: Some(row),
             sort: view.sort(),
             traveller: Traveller::new(
                 journey.own_profile,
-                population.traveller(&scene.setting, row).passes,
+                travel::traveller(&scene.setting, objects, row).passes,
             ),
-            size: population.router.corridors[agent].size,
+            size: view.mesh_size(),
             from,
             node: if journey.has_leapt() {
                 journey.anchor(scene.setting.routing, from)
@@ -209,14 +222,13 @@ impl<'a> QueryContext<'a> {
             target,
             middle: sum / count,
             others,
-            zone: view.zone(),
+            zone: zone::zone(&view),
             own: view.tasks.iter().find_map(Task::cover),
             search: None,
             sight_checks: None,
             bent: Bent {
-                lure: view.lure(target[0]),
-                is_astray: view
-                    .bounds()
+                lure: bias::lure(&view, target[0]),
+                is_astray: bias::bounds(&view)
                     .is_some_and(|(centre, radius)| centre.distance(from) > radius),
                 ..Bent::default()
             },
@@ -225,19 +237,19 @@ impl<'a> QueryContext<'a> {
 
     /// The same for one of its tasks, unless that has nothing to take a position against.
     pub(super) fn of_task(
-        agents: &'a Agents,
+        tables: QueryTables<'a>,
         fact_context: &'a FactContext<'a>,
         held: &'a [Held],
         agent: usize,
         task: &Task,
     ) -> Option<Self> {
-        let view = agents.brains.view(fact_context, agent);
+        let view = tables.brains.view(fact_context, agent);
         let kind = fact_context.scene.definitions.kind(task);
         let mut query_context = Self {
             own: task.cover(),
-            ..Self::of_agent(agents, fact_context, held, agent, view.danger(kind)?)
+            ..Self::of_agent(tables, fact_context, held, agent, danger(&view, kind)?)
         };
-        query_context.sight_checks = Some(&agents.brains.sight_checks[agent]);
+        query_context.sight_checks = Some(&tables.brains.sight_checks[agent]);
         match kind {
             TaskKind::TakeCover(TakeCover { range, .. }) => query_context.bent.best_range = range,
             TaskKind::Search(Search {
@@ -251,7 +263,7 @@ impl<'a> QueryContext<'a> {
             }
             TaskKind::Search(Search { subject, .. }) => {
                 query_context.search = Some(if subject.is_none() {
-                    view.searched()
+                    searched(&view)
                 } else {
                     None
                 });
@@ -349,7 +361,7 @@ impl<'a> QueryContext<'a> {
     ) -> Result<f32, Dropped> {
         let FactContext {
             scene,
-            population,
+            objects,
             volumes,
             ..
         } = *self.fact_context;
@@ -358,13 +370,13 @@ impl<'a> QueryContext<'a> {
             held.place.distance(place) < query.ally_gap.0
                 && self
                     .row
-                    .is_some_and(|row| scene.are_allies(population, row, held.row))
+                    .is_some_and(|row| scene.are_allies(objects, row, held.row))
         };
         let is_hostile = |held: &Held| {
             held.place.distance(place) < query.keep_away.0
                 && self
                     .row
-                    .is_some_and(|row| scene.is_hostile(population, row, held.row))
+                    .is_some_and(|row| scene.is_hostile(objects, row, held.row))
         };
         let may_visit = || {
             let [x, y, z] = place.to_array().map(f32::to_bits);
@@ -386,14 +398,14 @@ impl<'a> QueryContext<'a> {
             };
             // Until the labels are whole again, they can change their answer with no change to the network.
             if routing.is_settled() {
-                self.agents.queries.cache.ask(scene, question, work_out)
+                self.tables.cache.ask(scene, question, work_out)
             } else {
                 work_out()
             }
         };
         Err(match () {
             () if number.is_some_and(|number| {
-                self.own != Some(number) && !self.agents.claims.has_room(FIRST_COVER + number)
+                self.own != Some(number) && !self.tables.claims.has_room(FIRST_COVER + number)
             }) =>
             {
                 Dropped::Taken
@@ -410,7 +422,7 @@ impl<'a> QueryContext<'a> {
             () if self
                 .search
                 .and(number)
-                .is_some_and(|number| is_struck(&self.agents.struck, self.sort.side, number)) =>
+                .is_some_and(|number| is_struck(self.tables.struck, self.sort.side, number)) =>
             {
                 Dropped::Searched
             }

@@ -5,16 +5,19 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{CHOICES, Ticket, hash_bytes};
-use populace_meta::Population;
+use populace_core::{CHOICES, Ticket, Tickets, hash_bytes};
+use populace_meta::{Objects, Places};
 use populace_planner::tree::Status;
 use populace_tactics::{Best, Cover};
 
 use super::Question;
 use super::walks::CHEST;
+use crate::facts::values::FactContext;
 use crate::perception::rays::RayQuestion;
+use crate::tactical::positions;
+use crate::tactical::positions::{PositionQueries, query_context};
 use crate::tasks::task::Step;
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
 /// The most positions that the host is asked about for one query. Any others count as blind.
 const MOST_CHECKS: usize = 64;
@@ -68,122 +71,127 @@ impl SightChecks {
     }
 }
 
-impl Agents {
-    /// Takes the untested positions out of `best`, the answer to a query that must see. If the very best is among those, it
-    /// asks the host about them instead and returns `None`.
-    pub(super) fn confirm_sight(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        question: &Question,
-        best: &Best,
-    ) -> Option<Best> {
-        let agent = question.agent as usize;
-        let fact_context = &self.fact_context(scene, population);
-        let view = self.brains.view(fact_context, agent);
-        let Some(target) = view.danger(
-            scene
-                .definitions
-                .kind(&view.tasks[question.channel as usize]),
-        ) else {
-            return Some(*best);
-        };
-        let looker = self.brains.object[agent];
-        let looked_at = view.target.map_or(looker, |contact| contact.object);
-        let mut checks = self.brains.sight_checks[agent];
-        let untested = |checks: &SightChecks, number: u32| {
-            let cover = scene.covers.get(number as usize)?;
-            (!scene.scenery.knows(line_of_sight(&cover, target))
-                && checks.has_view(&cover).is_none())
+/// Takes the untested positions out of `best`, the answer to a query that must see. If the very best is among those, it
+/// asks the host about them instead and returns `None`.
+pub(super) fn confirm_sight(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    rays: &mut Tickets<RayQuestion>,
+    question: &Question,
+    best: &Best,
+) -> Option<Best> {
+    let agent = question.agent as usize;
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let view = brains.view(fact_context, agent);
+    let Some(target) = query_context::danger(
+        &view,
+        scene
+            .definitions
+            .kind(&view.tasks[question.channel as usize]),
+    ) else {
+        return Some(*best);
+    };
+    let looker = brains.object[agent];
+    let looked_at = view.target.map_or(looker, |contact| contact.object);
+    let mut checks = brains.sight_checks[agent];
+    let untested = |checks: &SightChecks, number: u32| {
+        let cover = scene.covers.get(number as usize)?;
+        (!scene.scenery.knows(line_of_sight(&cover, target)) && checks.has_view(&cover).is_none())
             .then_some(cover)
-        };
-        if best
+    };
+    if best
+        .iter()
+        .next()
+        .is_none_or(|(number, _)| untested(&checks, number).is_none())
+    {
+        let mut tested = Best::default();
+        for (number, score) in best
             .iter()
-            .next()
-            .is_none_or(|(number, _)| untested(&checks, number).is_none())
+            .filter(|&(number, _)| untested(&checks, number).is_none())
         {
-            let mut tested = Best::default();
-            for (number, score) in best
-                .iter()
-                .filter(|&(number, _)| untested(&checks, number).is_none())
-            {
-                tested.insert(score, number);
-            }
-            return Some(tested);
+            tested.insert(score, number);
         }
-        if !checks.is_asking() {
-            checks.round_start = checks.count;
-            for (number, _) in best.iter() {
-                let Some(cover) = untested(&checks, number) else {
-                    continue;
-                };
-                let ray = RayQuestion::from_position(
-                    question.agent,
-                    looked_at,
-                    line_of_sight(&cover, target),
-                );
-                checks.rays[usize::from(checks.count - checks.round_start)] =
-                    self.rays.ask(ray, 0, scene.now());
-                checks.keys[usize::from(checks.count)] = key(&cover);
-                checks.count += 1;
-            }
-        }
-        checks.waiting |= 1 << question.channel;
-        self.brains.sight_checks[agent] = checks;
-        None
+        return Some(tested);
     }
-
-    /// Notes what a ray from a position has met. After the last of its round, the query runs again.
-    pub(crate) fn take_sight_check(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-        ticket: Ticket,
-        is_clear: bool,
-    ) {
-        let checks = &mut self.brains.sight_checks[agent];
-        let nth = checks
-            .rays
-            .iter()
-            .position(|&ray| ray == ticket)
-            .expect("a check is kept while its ray is open");
-        checks.rays[nth] = Ticket::NULL;
-        checks.clear |= u64::from(is_clear) << (usize::from(checks.round_start) + nth);
-        if !checks.is_asking() {
-            self.resume_queries(scene, population, agent);
+    if !checks.is_asking() {
+        checks.round_start = checks.count;
+        for (number, _) in best.iter() {
+            let Some(cover) = untested(&checks, number) else {
+                continue;
+            };
+            let ray = RayQuestion::from_position(
+                question.agent,
+                looked_at,
+                line_of_sight(&cover, target),
+            );
+            checks.rays[usize::from(checks.count - checks.round_start)] =
+                rays.ask(ray, 0, scene.now());
+            checks.keys[usize::from(checks.count)] = key(&cover);
+            checks.count += 1;
         }
     }
+    checks.waiting |= 1 << question.channel;
+    brains.sight_checks[agent] = checks;
+    None
+}
 
-    /// Has each task of the NPC `agent` that waits for the host's rays ask its query again.
-    pub(crate) fn resume_queries(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        agent: usize,
-    ) {
-        let waiting = std::mem::take(&mut self.brains.sight_checks[agent].waiting);
-        for channel in self.brains.tasks[agent]
-            .channels()
-            .filter(|channel| waiting >> channel & 1 == 1)
-        {
-            let task = &self.brains.tasks[agent][channel];
-            let still_waits = scene.definitions.kind(task).preset().is_some()
-                && task.status == Status::RUNNING
-                && task.ticket.is_null()
-                && matches!(task.step, Step::WAITING | Step::HOLDING);
-            if still_waits {
-                self.ask_query(scene, population, agent, channel);
-            }
+/// Notes what a ray from a position has met. After the last of its round, the query runs again.
+pub(crate) fn take_sight_check(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    queries: &mut PositionQueries,
+    agent: usize,
+    ticket: Ticket,
+    is_clear: bool,
+) {
+    let checks = &mut brains.sight_checks[agent];
+    let nth = checks
+        .rays
+        .iter()
+        .position(|&ray| ray == ticket)
+        .expect("a check is kept while its ray is open");
+    checks.rays[nth] = Ticket::NULL;
+    checks.clear |= u64::from(is_clear) << (usize::from(checks.round_start) + nth);
+    if !checks.is_asking() {
+        resume_queries(scene, objects, brains, queries, agent);
+    }
+}
+
+/// Has each task of the NPC `agent` that waits for the host's rays ask its query again.
+pub(crate) fn resume_queries(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    queries: &mut PositionQueries,
+    agent: usize,
+) {
+    let waiting = std::mem::take(&mut brains.sight_checks[agent].waiting);
+    for channel in brains.tasks[agent]
+        .channels()
+        .filter(|channel| waiting >> channel & 1 == 1)
+    {
+        let task = &brains.tasks[agent][channel];
+        let still_waits = scene.definitions.kind(task).preset().is_some()
+            && task.status == Status::RUNNING
+            && task.ticket.is_null()
+            && matches!(task.step, Step::WAITING | Step::HOLDING);
+        if still_waits {
+            positions::ask_query(scene, objects, brains, queries, agent, channel);
         }
     }
+}
 
-    /// Withdraws the rays that the NPC `agent` has open for positions, and forgets the answers to earlier ones.
-    pub(crate) fn forget_sight_checks(&mut self, agent: usize) {
-        for ray in
-            std::mem::replace(&mut self.brains.sight_checks[agent], SightChecks::zeroed()).rays
-        {
-            self.rays.close(ray);
-        }
+/// Withdraws the rays that the NPC `agent` has open for positions, and forgets the answers to earlier ones.
+pub(crate) fn forget_sight_checks(
+    brains: &mut Brains,
+    rays: &mut Tickets<RayQuestion>,
+    agent: usize,
+) {
+    for ray in std::mem::replace(&mut brains.sight_checks[agent], SightChecks::zeroed()).rays {
+        rays.close(ray);
     }
 }

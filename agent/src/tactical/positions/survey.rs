@@ -2,18 +2,22 @@
 
 use bumpalo::Bump;
 use glam::Vec3;
-use populace_core::{CHOICES, Name};
-use populace_meta::Population;
+use populace_core::{CHOICES, Claims, Name};
+use populace_meta::{Objects, Places};
 use populace_nav::Traveller;
 use populace_planner::tree::Status;
 use populace_tactics::{Cover, Dropped, PositionQuery, Situation, Terms};
 
 use super::QueryContext;
-use super::query_context::ROUNDS;
+use super::query_context::{QueryTables, ROUNDS};
 use super::walks::Walks;
+use crate::facts::values::FactContext;
+use crate::tactical::positions;
+use crate::tactical::positions::{PositionQueries, query_context};
+use crate::tactical::search::Struck;
 use crate::tasks::kinds::{Routine, TaskKind};
 use crate::tasks::task::{Step, Task};
-use crate::{Agents, Scene};
+use crate::{Brains, Knowledge, Scene};
 
 /// What is asked, in our space.
 pub struct Inquiry<'a> {
@@ -32,139 +36,140 @@ pub struct Inquiry<'a> {
 /// One candidate, its score, and why it was dropped.
 pub type Judged = (Cover, Terms, Dropped);
 
-impl Scene<'_> {
-    /// The first preset of the position query that a task asks, if it runs or holds its answer.
-    fn asks(&self, task: &Task) -> Option<usize> {
-        (task.status == Status::RUNNING || task.cover().is_some())
-            .then(|| self.definitions.kind(task).preset())
-            .flatten()
-    }
+/// The first preset of the position query that a task asks, if it runs or holds its answer.
+fn asks(scene: &Scene<'_>, task: &Task) -> Option<usize> {
+    (task.status == Status::RUNNING || task.cover().is_some())
+        .then(|| scene.definitions.kind(task).preset())
+        .flatten()
 }
 
-impl Agents {
-    /// Whether the NPC `agent` had a position query answered in the last frame, and will act on that.
-    pub fn has_answer(&self, scene: &Scene<'_>, agent: usize) -> bool {
-        let is_answered =
-            |task: &&Task| task.step == Step::ANSWERED && task.status == Status::RUNNING;
-        self.brains.tasks[agent]
-            .iter()
-            .filter(is_answered)
-            .any(|task| scene.asks(task).is_some())
-    }
+/// Whether the NPC `agent` had a position query answered in the last frame, and will act on that.
+pub fn has_answer(scene: &Scene<'_>, brains: &Brains, agent: usize) -> bool {
+    let is_answered = |task: &&Task| task.step == Step::ANSWERED && task.status == Status::RUNNING;
+    brains.tasks[agent]
+        .iter()
+        .filter(is_answered)
+        .any(|task| asks(scene, task).is_some())
+}
 
-    /// The first preset that keeps any candidate, or else the last, and what it makes of each. Those that it keeps come first,
-    /// and the best of those first. An error says what is lacking.
-    pub fn survey(
-        &self,
-        scene: &Scene<'_>,
-        population: &Population,
-        inquiry: &Inquiry<'_>,
-    ) -> Result<(Name, Vec<Judged>), &'static str> {
-        let asking = |agent: usize| {
-            self.brains.tasks[agent]
-                .iter()
-                .find_map(|task| Some((task, scene.asks(task)?)))
-        };
-        let task =
-            (inquiry.preset == Name::default()).then(|| inquiry.origin.ok().and_then(asking));
-        let task = task
-            .map(|task| task.ok_or("it has no task that asks one"))
-            .transpose()?;
-        let named = || {
-            scene
-                .definitions
-                .queries
-                .iter()
-                .position(|preset| preset.name == inquiry.preset)
-        };
-        let first = task
-            .map(|task| task.1)
-            .or_else(named)
-            .ok_or("content has no such position query")?;
-        let fact_context = &self.fact_context(scene, population);
-        let held = &self.held(scene).collect::<Vec<_>>();
-        let arena = &Bump::new();
-        let kind = task.map_or(TaskKind::Routine(Routine), |(task, _)| {
-            scene.definitions.kind(task)
-        });
-        let own = || {
-            self.brains
-                .view(fact_context, inquiry.origin.ok()?)
-                .danger(kind)
-        };
-        let target = inquiry
-            .threats
-            .first()
-            .map(|&place| [place, place + Vec3::Y * 1.5])
-            .or_else(own)
-            .ok_or("it needs a threat")?;
-        let mut query_context = match inquiry.origin {
-            Ok(agent) => {
-                match task.and_then(|(task, _)| {
-                    QueryContext::of_task(self, fact_context, held, agent, task)
-                }) {
-                    Some(query_context) if query_context.target == target => query_context,
-                    Some(query_context) => QueryContext {
-                        target,
-                        sight_checks: None,
-                        ..query_context
-                    },
-                    None => QueryContext::of_agent(self, fact_context, held, agent, target),
-                }
-            }
-            Err(from) => {
-                let (row, sort, size, others, zone, own, search, bent) = Default::default();
-                let traveller = Traveller::new(0, u32::MAX);
-                let node = scene.setting.routing.nearest(0, from);
-                QueryContext {
-                    agents: self,
-                    fact_context,
-                    held,
-                    row,
-                    sort,
-                    traveller,
-                    size,
-                    from,
-                    node,
+/// The first preset that keeps any candidate, or else the last, and what it makes of each. Those that it keeps come first,
+/// and the best of those first. An error says what is lacking.
+pub fn survey(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &Knowledge,
+    struck: &[Struck],
+    queries: &PositionQueries,
+    claims: &Claims,
+    inquiry: &Inquiry<'_>,
+) -> Result<(Name, Vec<Judged>), &'static str> {
+    let asking = |agent: usize| {
+        brains.tasks[agent]
+            .iter()
+            .find_map(|task| Some((task, asks(scene, task)?)))
+    };
+    let task = (inquiry.preset == Name::default()).then(|| inquiry.origin.ok().and_then(asking));
+    let task = task
+        .map(|task| task.ok_or("it has no task that asks one"))
+        .transpose()?;
+    let named = || {
+        scene
+            .definitions
+            .queries
+            .iter()
+            .position(|preset| preset.name == inquiry.preset)
+    };
+    let first = task
+        .map(|task| task.1)
+        .or_else(named)
+        .ok_or("content has no such position query")?;
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let held = &positions::held_positions(scene, brains).collect::<Vec<_>>();
+    let arena = &Bump::new();
+    let kind = task.map_or(TaskKind::Routine(Routine), |(task, _)| {
+        scene.definitions.kind(task)
+    });
+    let own = || query_context::danger(&brains.view(fact_context, inquiry.origin.ok()?), kind);
+    let target = inquiry
+        .threats
+        .first()
+        .map(|&place| [place, place + Vec3::Y * 1.5])
+        .or_else(own)
+        .ok_or("it needs a threat")?;
+    let tables = QueryTables {
+        brains,
+        claims,
+        struck,
+        cache: &queries.cache,
+    };
+    let mut query_context = match inquiry.origin {
+        Ok(agent) => {
+            match task.and_then(|(task, _)| {
+                QueryContext::of_task(tables, fact_context, held, agent, task)
+            }) {
+                Some(query_context) if query_context.target == target => query_context,
+                Some(query_context) => QueryContext {
                     target,
-                    middle: from,
-                    others,
-                    zone,
-                    own,
-                    search,
-                    bent,
                     sight_checks: None,
-                }
-            }
-        };
-        if let Some((_, others)) = inquiry.threats.split_first() {
-            query_context
-                .others
-                .0
-                .iter_mut()
-                .zip(others)
-                .for_each(|(place, other)| *place = *other);
-            query_context.others.1 = others.len();
-        }
-        let walks = &mut Walks::new(scene, arena);
-        let mut answer = Default::default();
-        for (name, query) in query_context.presets(first) {
-            answer = (
-                name,
-                query_context.with_situation(&query, |situation| {
-                    query_context.judge_all(walks, &query, situation, inquiry)
-                }),
-            );
-            if answer
-                .1
-                .first()
-                .is_some_and(|best: &Judged| best.2 == Dropped::No)
-            {
-                break;
+                    ..query_context
+                },
+                None => QueryContext::of_agent(tables, fact_context, held, agent, target),
             }
         }
-        Ok(answer)
+        Err(from) => {
+            let (row, sort, size, others, zone, own, search, bent) = Default::default();
+            let traveller = Traveller::new(0, u32::MAX);
+            let node = scene.setting.routing.nearest(0, from);
+            QueryContext {
+                tables,
+                fact_context,
+                held,
+                row,
+                sort,
+                traveller,
+                size,
+                from,
+                node,
+                target,
+                middle: from,
+                others,
+                zone,
+                own,
+                search,
+                bent,
+                sight_checks: None,
+            }
+        }
+    };
+    if let Some((_, others)) = inquiry.threats.split_first() {
+        query_context
+            .others
+            .0
+            .iter_mut()
+            .zip(others)
+            .for_each(|(place, other)| *place = *other);
+        query_context.others.1 = others.len();
     }
+    let walks = &mut Walks::new(scene, arena);
+    let mut answer = Default::default();
+    for (name, query) in query_context.presets(first) {
+        answer = (
+            name,
+            query_context.with_situation(&query, |situation| {
+                query_context.judge_all(walks, &query, situation, inquiry)
+            }),
+        );
+        if answer
+            .1
+            .first()
+            .is_some_and(|best: &Judged| best.2 == Dropped::No)
+        {
+            break;
+        }
+    }
+    Ok(answer)
 }
 
 impl QueryContext<'_> {

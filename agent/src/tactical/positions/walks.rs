@@ -66,7 +66,7 @@ impl QueryContext<'_> {
         corners: impl Iterator<Item = Vec3>,
     ) -> Result<f32, Dropped> {
         let scene = self.fact_context.scene;
-        let cache = &self.agents.queries.cache;
+        let cache = &self.tables.cache;
         let [target, aim] = self.target;
         // One who is too near already must only not come nearer.
         let near = Area {
@@ -138,7 +138,7 @@ impl<'a> Walks<'a> {
             !query.must_see
                 || match line_of_sight(cover, query_context.target) {
                     line @ [from, to] if scene.scenery.knows(line) => {
-                        query_context.agents.queries.cache.sees(scene, from, to)
+                        query_context.tables.cache.sees(scene, from, to)
                     }
                     _ => query_context
                         .sight_checks

@@ -7,6 +7,8 @@ use populace_planner::tree::Status;
 use super::{Started, TaskLogic};
 use crate::facts::subject::{Spot, Subject};
 use crate::facts::values::View;
+use crate::perception::telegraph;
+use crate::tactical::evade;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Step, Task};
 use crate::{Action, Command};
@@ -57,9 +59,13 @@ impl TaskLogic for Act {
             // Its telegraph is due.
             Step::FOLLOWING => {
                 context.task().step = Step::WAITING;
-                context.agents.announce(
+                telegraph::announce(
                     scene,
                     context.population,
+                    &mut context.agents.brains,
+                    &mut context.agents.knowledge,
+                    &mut context.agents.rays,
+                    &mut context.agents.commands,
                     agent,
                     context.channel,
                     action,
@@ -120,6 +126,7 @@ fn start_command(context: &TaskContext<'_>, view: &View<'_>, action: &Action) ->
     start.destination = destination.into();
     start.target = context
         .population
+        .objects
         .ids
         .row(spot.object)
         .map_or(ObjectId::NULL, |_| spot.object);
@@ -148,12 +155,8 @@ fn end_of_evasion(view: &View<'_>, action: &Action, position: Vec3, danger: Vec3
         _ => None,
     };
     // With no safe way out, it still stops at a wall.
-    let offset = view.away_from(danger) * action.evades;
-    view.way_out(danger, action.evades, area)
-        .or_else(|| {
-            world
-                .scene
-                .trace_from(world.population, view.agent, view.row, offset)
-        })
+    let offset = evade::away_from(view, danger) * action.evades;
+    evade::way_out(view, danger, action.evades, area)
+        .or_else(|| evade::trace_from(world.scene, world.objects, view.agent, view.row, offset))
         .unwrap_or(position + offset)
 }

@@ -1,6 +1,7 @@
 //! `approach`: closes in on a subject, which may move.
 
 use populace_core::{Metres, Reader, Reason};
+use populace_meta::travel;
 use populace_nav::Stage;
 use populace_planner::tree::Status;
 use serde::Deserialize;
@@ -9,6 +10,7 @@ use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::facts::values::View;
+use crate::facts::zone;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Reach, Step, Task};
 
@@ -98,7 +100,12 @@ impl TaskLogic for Approach {
             // It is near enough, and must not walk on while a `then` runs.
             Step::READY => {
                 context.task().step = Step::WAITING;
-                context.population.halt(context.row());
+                let row = context.row();
+                travel::halt(
+                    &mut context.population.objects,
+                    &mut context.population.router,
+                    row,
+                );
             }
             _ => {}
         }
@@ -112,9 +119,9 @@ impl Approach {
         let definitions = view.fact_context.scene.definitions;
         let radius = match self.subject {
             Subject::Directive(layer) => view.directive(layer).map(|it| it.radius(definitions)),
-            Subject::Tether => view
-                .tether()
-                .map(|it| it.cuboid.size.x.min(it.cuboid.size.z) / 2.0),
+            Subject::Tether => {
+                zone::tether(view).map(|it| it.cuboid.size.x.min(it.cuboid.size.z) / 2.0)
+            }
             _ => None,
         };
         let metres = self.reach.metres;

@@ -1,6 +1,7 @@
 //! `dismount`: gets off what the NPC is on, and ends its bond with that mount.
 
 use populace_core::{Reader, Reason};
+use populace_meta::objects::family;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -26,10 +27,16 @@ impl TaskSyntax for Dismount {
 impl TaskLogic for Dismount {
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
         let row = context.row();
-        context
-            .population
-            .dismount(&context.scene.setting, row, context.events);
-        context.population.forsake_mount(row);
+        family::dismount(
+            &context.scene.setting,
+            &mut context.population.objects,
+            &mut context.population.places,
+            &mut context.population.router,
+            &mut context.population.turns,
+            row,
+            context.events,
+        );
+        family::forsake_mount(&mut context.population.objects, row);
         Ok(Started::Done)
     }
 }

@@ -67,7 +67,8 @@ impl TaskLogic for FindArc {
             .scene
             .eye(&context.population.objects, context.row());
         let height = self.lowest_clear_height(context.scene, eye, place + Vec3::Y * LANDS);
-        context.agents.squads.duties[context.agent].arc = height.ok_or(Reason::Blocked)?;
+        context.agents.knowledge.squads.duties[context.agent].arc =
+            height.ok_or(Reason::Blocked)?;
         Ok(Started::Done)
     }
 }
@@ -84,7 +85,10 @@ impl FindArc {
         rows.any(|other| {
             objects.position(other).distance(place) < self.spares
                 && objects.health[other] > 0.0
-                && (other == row || context.scene.are_allies(context.population, row, other))
+                && (other == row
+                    || context
+                        .scene
+                        .are_allies(&context.population.objects, row, other))
         })
     }
 

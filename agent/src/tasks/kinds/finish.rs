@@ -5,8 +5,9 @@ use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
-use crate::directive::Layer;
+use crate::directive::{Layer, queue};
 use crate::facts::subject::Subject;
+use crate::squad::disturbance;
 use crate::tasks::context::TaskContext;
 
 #[derive(Clone, Copy, Debug)]
@@ -68,9 +69,11 @@ impl Finish {
             reason => reason,
         };
         task.recall(Reason::None);
-        let has_directive = context.agents.advance_directive(
+        let has_directive = queue::advance_directive(
             context.scene,
-            context.population,
+            &context.population.objects,
+            &mut context.agents.brains,
+            &mut context.agents.knowledge.squads,
             context.agent,
             layer,
             self.share,
@@ -86,10 +89,13 @@ impl Finish {
 }
 
 fn close_disturbance(context: &mut TaskContext<'_>) -> Result<(), Reason> {
-    let duty = &context.agents.squads.duties[context.agent];
+    let duty = &context.agents.knowledge.squads.duties[context.agent];
     let number = duty.disturbance.checked_sub(1).ok_or(Reason::Unavailable)?;
-    context
-        .agents
-        .close_disturbance(number as usize, context.scene.now());
+    disturbance::close_disturbance(
+        &mut context.agents.brains,
+        &mut context.agents.knowledge.squads,
+        number as usize,
+        context.scene.now(),
+    );
     Ok(())
 }

@@ -7,6 +7,7 @@ use super::go_to::end_with_journey;
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
+use crate::tactical::evade;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Step, Task};
 
@@ -51,14 +52,19 @@ impl TaskLogic for Flee {
             .place;
         let row = context.row();
         let goal = context
-            .ask(|view| view.way_out(danger, self.metres, None))
+            .ask(|view| evade::way_out(view, danger, self.metres, None))
             .or_else(|| {
                 let distance =
                     danger.distance(context.population.objects.position(row)) + self.metres;
                 let random = &mut context.agents.brains.random[context.agent];
-                context
-                    .population
-                    .refuge(&context.scene.setting, row, danger, distance, random)
+                populace_meta::needs::flee::refuge(
+                    &context.scene.setting,
+                    &context.population.objects,
+                    row,
+                    danger,
+                    distance,
+                    random,
+                )
             });
         context.go(goal.ok_or(Reason::NoRoute)?);
         Ok(Started::At(Step::WAITING))

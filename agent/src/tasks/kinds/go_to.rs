@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use populace_core::{Metres, Reader, Reason, Within};
-use populace_meta::Trip;
+use populace_meta::{Trip, travel};
 use populace_nav::{Area, Journey, Stage};
 use populace_planner::tree::Status;
 use serde::Deserialize;
@@ -11,7 +11,9 @@ use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::facts::values::View;
+use crate::facts::zone;
 use crate::tasks::context::{StepContext, TaskContext};
+use crate::tasks::course;
 use crate::tasks::task::{Step, Task};
 
 /// Has a place in `AgentDefinitions::destinations`.
@@ -87,9 +89,13 @@ impl TaskLogic for GoTo {
         let row = context.row();
         let runs = context.task().runs == 1;
         context.population.objects.routine[row].set_gait(runs);
-        context
-            .population
-            .set_out(&context.scene.setting, row, &trip);
+        travel::set_out(
+            &context.scene.setting,
+            &mut context.population.objects,
+            &mut context.population.router,
+            row,
+            &trip,
+        );
         Ok(Started::At(Step::WAITING))
     }
 
@@ -104,7 +110,7 @@ impl Destination {
     fn trip(&self, view: &View<'_>) -> Result<Trip, Reason> {
         let here = view.position();
         let goal = self.goal(view).ok_or(Reason::Unavailable)?;
-        if view.zone().is_some_and(|zone| !zone.allows(here, goal)) {
+        if zone::zone(view).is_some_and(|zone| !zone.allows(here, goal)) {
             return Err(Reason::Zone);
         }
         let scene = view.fact_context.scene;
@@ -129,13 +135,21 @@ impl Destination {
 
     fn goal(&self, view: &View<'_>) -> Option<Vec3> {
         let scene = view.fact_context.scene;
-        let population = view.fact_context.population;
+        let objects = view.fact_context.objects;
+        let places = view.fact_context.places;
         if !self.label.is_empty() {
-            return population.find_labelled(&scene.setting, view.row, &self.label, self.range);
+            return travel::find_labelled(
+                &scene.setting,
+                objects,
+                &places.slots,
+                view.row,
+                &self.label,
+                self.range,
+            );
         }
         let place = view.locate(self.subject)?.place;
         Some(if self.or_nearest {
-            scene.vantage(population, view.row, place)
+            course::vantage(scene, objects, view.row, place)
         } else {
             place
         })

@@ -1,6 +1,7 @@
 //! `hover`: a flier takes off, and stays in the air until the task ends.
 
 use populace_core::{Reader, Reason};
+use populace_meta::travel;
 
 use super::go_to::end_with_journey;
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
@@ -31,7 +32,11 @@ impl TaskLogic for Hover {
 
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
         let row = context.row();
-        context.population.halt(row);
+        travel::halt(
+            &mut context.population.objects,
+            &mut context.population.router,
+            row,
+        );
         let objects = &mut context.population.objects;
         let here = objects.position(row);
         if !objects.journey[row].hover_above(context.scene.setting.routing, here) {

@@ -4,6 +4,7 @@ use populace_core::{Reader, Reason};
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
+use crate::squad::creations;
 use crate::tasks::context::TaskContext;
 
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +26,13 @@ impl TaskSyntax for Make {
 
 impl TaskLogic for Make {
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
-        context.agents.make(
+        creations::make(
             context.scene,
-            context.population,
+            &mut context.population.objects,
+            &mut context.population.places.cells,
+            &mut context.population.turns,
+            &context.agents.brains,
+            &mut context.agents.knowledge.squads,
             context.agent,
             context.events,
         )?;

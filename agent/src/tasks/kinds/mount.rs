@@ -1,9 +1,9 @@
 //! `mount`: approaches a subject, and gets on it: as its driver, if it has none.
 
 use populace_core::{Reader, Reason};
+use populace_meta::objects::family;
 
-use super::Approach;
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{Approach, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::tasks::context::{StepContext, TaskContext};
@@ -69,17 +69,27 @@ impl Mount {
     fn get_on(self, context: &mut TaskContext<'_>) -> Option<()> {
         let setting = &context.scene.setting;
         let row = context.row();
-        let parent = context.population.ids.row(context.locate(self.0)?.object)?;
+        let parent = context
+            .population
+            .objects
+            .ids
+            .row(context.locate(self.0)?.object)?;
         let may_mount = |&drives: &bool| {
-            context
-                .population
-                .why_not_mount(setting, row, parent, drives)
+            family::why_not_mount(setting, &context.population.objects, row, parent, drives)
                 .is_none()
         };
         let drives = [true, false].into_iter().find(may_mount)?;
-        context
-            .population
-            .mount(setting, row, parent, drives, context.events);
+        family::mount(
+            setting,
+            &mut context.population.objects,
+            &mut context.population.places,
+            &mut context.population.router,
+            &mut context.population.turns,
+            row,
+            parent,
+            drives,
+            context.events,
+        );
         Some(())
     }
 }

@@ -4,6 +4,7 @@ use populace_core::{Reader, Reason};
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
+use crate::facts::write;
 use crate::tasks::context::TaskContext;
 
 /// Has a place in `AgentDefinitions::writes`.
@@ -32,9 +33,11 @@ impl TaskSyntax for Set {
 impl TaskLogic for Set {
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
         let row = context.row();
-        context.agents.write_all(
+        write::write_all(
             context.scene,
             context.population,
+            &mut context.agents.brains,
+            &mut context.agents.knowledge,
             row,
             self.0,
             context.events,

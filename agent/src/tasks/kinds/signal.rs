@@ -5,6 +5,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use crate::perception::delivery;
 use crate::tasks::context::TaskContext;
 use crate::{Loader, Stimulus};
 
@@ -44,16 +45,17 @@ impl TaskLogic for Signal {
             source: context.object(),
             ..Stimulus::new(name, position.into())
         };
-        context
-            .agents
-            .take_stimulus(
-                context.scene,
-                context.population,
-                context.active,
-                &stimulus,
-                context.events,
-            )
-            .map_err(|_| Reason::Unavailable)?;
+        delivery::take_stimulus(
+            context.scene,
+            context.population,
+            &mut context.agents.brains,
+            &mut context.agents.knowledge,
+            &mut context.agents.rays,
+            context.active,
+            &stimulus,
+            context.events,
+        )
+        .map_err(|_| Reason::Unavailable)?;
         Ok(Started::Done)
     }
 }

@@ -11,6 +11,7 @@ use toml::Spanned;
 use super::{Started, TaskKind, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
+use crate::tactical::positions::query_context;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::positioning;
 use crate::tasks::task::{Step, Task};
@@ -75,7 +76,7 @@ impl TaskLogic for TakeCover {
         if task.step == Step::CLOSING {
             return positioning::close_in(kind, context, task);
         }
-        let Some([danger, _]) = context.view.danger(kind) else {
+        let Some([danger, _]) = query_context::danger(&context.view, kind) else {
             return task.fail(Reason::TargetLost);
         };
         let journey = context.journey();

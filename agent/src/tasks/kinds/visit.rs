@@ -1,6 +1,7 @@
 //! `visit`: claims a free slot of a static object, and goes to it.
 
 use populace_core::{Metres, Reader, Reason};
+use populace_meta::travel;
 use serde::Deserialize;
 
 use super::go_to::{Destination, end_with_journey};
@@ -80,15 +81,22 @@ impl TaskLogic for Visit {
 /// The first free slot of a directive's place, or else the nearest with the destination's label.
 fn free_slot(view: &View<'_>, destination: &Destination) -> Option<u32> {
     let scene = view.fact_context.scene;
-    let population = view.fact_context.population;
+    let objects = view.fact_context.objects;
+    let places = view.fact_context.places;
     if let Subject::Directive(layer) = destination.subject {
         let mut slots = view.directive(layer)?.slots(scene);
         return slots
-            .find(|&slot| population.slots.has_room(slot))
+            .find(|&slot| places.slots.has_room(slot))
             .map(|slot| slot as u32);
     }
     let [_, within] = destination.range;
-    population.free_slot(&scene.setting, view.row, &destination.label, within, |_| {
-        true
-    })
+    travel::free_slot(
+        &scene.setting,
+        objects,
+        &places.slots,
+        view.row,
+        &destination.label,
+        within,
+        |_| true,
+    )
 }

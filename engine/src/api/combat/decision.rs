@@ -1,9 +1,9 @@
 //! What the host can change about how NPCs decide: their options, their groups, and what their types have learnt.
 
 use populace_agent::SuccessRate;
+use populace_agent::decision::goap::learning;
 use populace_core::{FloatMode, Name, ObjectId, unknown};
-
-use populace_meta::Cohesion;
+use populace_meta::{Cohesion, group};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -40,9 +40,11 @@ impl World {
             agents,
             ..
         } = &mut self.tables;
-        agents.set_option(
+        populace_agent::decision::utility::overrides::set_option(
             &environment.scene(),
-            population,
+            &population.objects,
+            &mut agents.brains,
+            &mut agents.decisions,
             row,
             number,
             Some(has),
@@ -61,14 +63,14 @@ impl World {
             agents,
             ..
         } = &self.tables;
-        Ok(agents
-            .option_of(
-                &environment.scene(),
-                population,
-                self.tables.row(object)?,
-                self.option(option)?,
-            )
-            .0)
+        Ok(populace_agent::decision::utility::overrides::option_of(
+            &environment.scene(),
+            &population.objects,
+            &agents.decisions.grants,
+            self.tables.row(object)?,
+            self.option(option)?,
+        )
+        .0)
     }
 
     /// Puts an object in the group of `other`, who leads a new one if it has none. With null, the object only leaves its
@@ -87,13 +89,25 @@ impl World {
             ..
         } = &mut self.tables;
         match theirs {
-            Some(theirs) => population.join_group(
+            Some(theirs) => group::join_group(
                 &environment.scene().setting,
+                &mut population.objects,
+                &mut population.places,
+                &mut population.router,
+                &mut population.turns,
                 [row, theirs],
                 Cohesion::LOOSE,
                 events,
             ),
-            None => population.leave_group(&environment.scene().setting, row, events),
+            None => group::leave_group(
+                &environment.scene().setting,
+                &mut population.objects,
+                &mut population.places,
+                &mut population.router,
+                &mut population.turns,
+                row,
+                events,
+            ),
         }
         self.recorder.note(&Call::SetGroup(object, other));
         Ok(())
@@ -104,7 +118,11 @@ impl World {
         let _mode = FloatMode::enter();
         let content = &self.content().0;
         let agents = &self.tables.agents;
-        let mut rates = agents.success_rates(&content.rules, &content.definitions);
+        let mut rates = learning::success_rates(
+            &content.rules,
+            &content.definitions,
+            &agents.decisions.learning,
+        );
         std::iter::from_fn(move || {
             let _mode = FloatMode::enter();
             rates.next()
@@ -134,9 +152,10 @@ impl World {
                 place,
                 format!("{rate} is out of range: expected 0 to 1"),
             ));
-        } else if !agents.set_success_rate(
+        } else if !learning::set_success_rate(
             &environment.content.0.rules,
             &environment.content.0.definitions,
+            &mut agents.decisions.learning,
             [type_name, action],
             rate,
         ) {
@@ -153,16 +172,17 @@ impl World {
     /// Stops outcomes from changing those rates, or lets them again.
     pub fn freeze_learning(&mut self, frozen: bool) {
         let _mode = FloatMode::enter();
-        self.tables.agents.freeze_learning(frozen);
+        learning::freeze_learning(&mut self.tables.agents.decisions.learning, frozen);
         self.recorder.note(&Call::FreezeLearning(frozen));
     }
 
     /// Puts each rate back to where content starts it.
     pub fn reset_learning(&mut self) {
         let _mode = FloatMode::enter();
-        self.tables
-            .agents
-            .reset_learning(&self.tables.environment.content.0.definitions);
+        learning::reset_learning(
+            &self.tables.environment.content.0.definitions,
+            &mut self.tables.agents.decisions.learning,
+        );
         self.recorder.note(&Call::ResetLearning);
     }
 }

@@ -1,7 +1,10 @@
 //! Orders, objectives, and who is hostile to whom.
 
+use populace_agent::directive::queue;
 use populace_agent::{Brief, Layer, Needs};
 use populace_core::{FloatMode, NONE, Name, ObjectId, nanoseconds, unknown};
+use populace_meta::objects::relation;
+use populace_meta::travel::motion;
 use serde::{Deserialize, Serialize};
 
 use crate::persist::call::Call;
@@ -103,7 +106,10 @@ impl World {
             .unwrap_or_default();
         let radius = radius.map(|radius| space.length_in(radius));
         let faults = [
-            (population.living(object).is_none(), "the object is dead"),
+            (
+                population.objects.living(object).is_none(),
+                "the object is dead",
+            ),
             (
                 !content
                     .0
@@ -155,8 +161,9 @@ impl World {
         let brief = Brief {
             target,
             time: seconds.map_or(0, |seconds| nanoseconds(seconds).max(1)),
-            position: position
-                .unwrap_or_else(|| population.position_now(&environment.scene().setting, row)),
+            position: position.unwrap_or_else(|| {
+                motion::position_now(&environment.scene().setting, &population.objects, row)
+            }),
             facing,
             radius: radius.unwrap_or(0.0),
             place: place.unwrap_or(NONE),
@@ -172,7 +179,16 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        agents.direct(&environment.scene(), population, row, layer, brief, events);
+        queue::direct(
+            &environment.scene(),
+            &population.objects,
+            &mut agents.brains,
+            &mut agents.knowledge.squads,
+            row,
+            layer,
+            brief,
+            events,
+        );
         Ok(())
     }
 
@@ -204,7 +220,15 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        agents.clear_directives(&environment.scene(), population, object, layer, events);
+        queue::clear_directives(
+            &environment.scene(),
+            &population.objects,
+            &mut agents.brains,
+            &mut agents.knowledge.squads,
+            object,
+            layer,
+            events,
+        );
         Ok(())
     }
 
@@ -244,9 +268,11 @@ impl World {
     pub fn set_hostile(&mut self, faction: Name, other: Name, hostile: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.is_hostile(faction, other)?;
-        self.tables
-            .population
-            .set_hostile([faction, other], hostile);
+        relation::set_hostile(
+            &mut self.tables.population.objects,
+            [faction, other],
+            hostile,
+        );
         self.recorder
             .note(&Call::SetHostile(faction, other, hostile));
         Ok(())
@@ -255,8 +281,9 @@ impl World {
     /// Whether they do.
     pub fn is_hostile(&self, faction: Name, other: Name) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
-        Ok(self.tables.population.is_hostile(
+        Ok(relation::is_hostile(
             &self.content().0.rules,
+            &self.tables.population.objects,
             self.faction(faction)?,
             self.faction(other)?,
         ))

@@ -1,5 +1,6 @@
 //! What a player can do with a party: take over a member, and say how each of the others is to fight.
 
+use populace_agent::party::control;
 use populace_agent::{Preference, Targeting};
 use populace_core::{FloatMode, Name, ObjectId, nanoseconds, seconds};
 use populace_meta::Control;
@@ -23,9 +24,13 @@ impl World {
             ));
         }
         tables.set_control(row, Control::HELD, true)?;
-        tables.agents.hand_to_player(
+        control::hand_to_player(
             &tables.environment.scene(),
-            &tables.population,
+            &tables.population.objects,
+            &mut tables.agents.brains,
+            &mut tables.agents.knowledge.squads,
+            &mut tables.agents.standings,
+            &mut tables.agents.commands,
             row,
             &mut tables.events,
         );
@@ -41,7 +46,7 @@ impl World {
         let row = self.tables.row(object)?;
         let tables = &mut self.tables;
         let invalid = |cause| Err(Error::invalid(format!("handing {object} to the AI"), cause));
-        if !tables.agents.is_player(object) {
+        if !control::is_player(&tables.agents.standings, object) {
             return invalid("no player controls it");
         } else if !(0.0..=60.0).contains(&busy_seconds) {
             return invalid("expected from 0 to 60 seconds");
@@ -54,9 +59,14 @@ impl World {
             events,
             ..
         } = tables;
-        agents.hand_to_ai(
+        control::hand_to_ai(
             &environment.scene(),
-            population,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut agents.brains,
+            &mut agents.knowledge.squads,
+            &mut agents.commands,
             row,
             nanoseconds(busy_seconds),
             events,
@@ -74,9 +84,13 @@ impl World {
                 .then(|| self.tables.row(other))
                 .transpose()?;
         }
-        self.tables
-            .agents
-            .set_targeting(&self.tables.population, object, targeting);
+        control::set_targeting(
+            &self.tables.population.objects,
+            &mut self.tables.agents.knowledge.squads,
+            &mut self.tables.agents.standings,
+            object,
+            targeting,
+        );
         self.recorder.note(&Call::SetTargeting(object, targeting));
         Ok(())
     }
@@ -97,9 +111,11 @@ impl World {
             agents,
             ..
         } = &mut self.tables;
-        agents.set_option(
+        populace_agent::decision::utility::overrides::set_option(
             &environment.scene(),
-            population,
+            &population.objects,
+            &mut agents.brains,
+            &mut agents.decisions,
             row,
             number,
             None,
@@ -119,14 +135,14 @@ impl World {
             agents,
             ..
         } = &self.tables;
-        Ok(agents
-            .option_of(
-                &environment.scene(),
-                population,
-                self.tables.row(object)?,
-                self.option(option)?,
-            )
-            .1)
+        Ok(populace_agent::decision::utility::overrides::option_of(
+            &environment.scene(),
+            &population.objects,
+            &agents.decisions.grants,
+            self.tables.row(object)?,
+            self.option(option)?,
+        )
+        .1)
     }
 
     /// The agent index of a real object, and the number of an option.
@@ -157,7 +173,15 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        let is_used = agents.use_option(&environment.scene(), population, ability, events);
+        let is_used = populace_agent::decision::utility::overrides::use_option(
+            &environment.scene(),
+            population,
+            &mut agents.brains,
+            &mut agents.knowledge,
+            &mut agents.decisions.readiness,
+            ability,
+            events,
+        );
         self.recorder.note(&Call::UseOption(object, option));
         Ok(is_used)
     }
@@ -166,10 +190,13 @@ impl World {
     pub fn cooldown(&self, object: ObjectId, option: Name) -> Result<f32, Error> {
         let _mode = FloatMode::enter();
         let (agent, number) = self.ability(object, option)?;
-        Ok(seconds(self.tables.agents.cooldown(
-            &self.tables.environment.scene(),
-            agent,
-            number,
-        )))
+        Ok(seconds(
+            populace_agent::decision::utility::overrides::cooldown(
+                &self.tables.environment.scene(),
+                &self.tables.agents.decisions.readiness,
+                agent,
+                number,
+            ),
+        ))
     }
 }

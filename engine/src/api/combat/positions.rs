@@ -1,6 +1,7 @@
 //! Position queries for the game's own ends.
 
 use populace_agent::Inquiry;
+use populace_agent::tactical::positions::survey;
 use populace_core::{FloatMode, Name, ObjectId};
 use populace_tactics::{Cover, Dropped, Terms};
 
@@ -110,10 +111,18 @@ impl World {
             points,
             term,
         };
-        let (preset, all) = tables
-            .agents
-            .survey(&tables.environment.scene(), &tables.population, &inquiry)
-            .map_err(|cause| invalid(&cause))?;
+        let (preset, all) = survey::survey(
+            &tables.environment.scene(),
+            &tables.population.objects,
+            &tables.population.places,
+            &tables.agents.brains,
+            &tables.agents.knowledge,
+            &tables.agents.struck,
+            &tables.agents.queries,
+            &tables.agents.claims,
+            &inquiry,
+        )
+        .map_err(|cause| invalid(&cause))?;
         Ok(all
             .into_iter()
             .map(|(cover, terms, dropped)| Candidate {

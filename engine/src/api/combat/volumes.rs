@@ -1,6 +1,8 @@
 //! What a level's scripts can do to a fight: volumes, posts and threat.
 
 use glam::Vec3;
+use populace_agent::perception::contact;
+use populace_agent::tactical::{post, volume};
 use populace_agent::{MAX_VOLUMES, Posting, Script};
 use populace_core::{
     Cuboid, FloatMode, MarkerKind, Name, ObjectId, Time, VolumeId, hash_key, unknown,
@@ -53,7 +55,7 @@ impl Tables {
     /// Makes the volumes of the level's markers follow the level and the content. Each that is still there keeps its id.
     pub(crate) fn follow_markers(&mut self) {
         let content = &self.environment.content;
-        let volumes = self.agents.volumes_mut();
+        let volumes = &mut self.agents.knowledge.volumes;
         let markers = self
             .environment
             .level
@@ -95,8 +97,11 @@ impl Tables {
         wanted
             .into_values()
             .for_each(|volume| _ = volumes.add(volume));
-        self.agents
-            .review_volumes(&self.environment.scene(), &mut self.population);
+        volume::review_volumes(
+            &self.environment.scene(),
+            &mut self.population.places.ambiences,
+            &mut self.agents.knowledge.volumes,
+        );
     }
 }
 
@@ -140,7 +145,8 @@ impl World {
         let id = self
             .tables
             .agents
-            .volumes_mut()
+            .knowledge
+            .volumes
             .add(ours)
             .ok_or(Error::too_many("volume", MAX_VOLUMES))?;
         self.recorder.note(&Call::AddVolume(*volume, seconds));
@@ -156,7 +162,8 @@ impl World {
         };
         self.tables
             .agents
-            .volumes()
+            .knowledge
+            .volumes
             .get(volume)
             .map(drop)
             .ok_or_else(stale)
@@ -168,7 +175,8 @@ impl World {
         self.check_volume(volume)?;
         self.tables
             .agents
-            .volumes_mut()
+            .knowledge
+            .volumes
             .retain(|other| other.id != volume);
         self.recorder.note(&Call::RemoveVolume(volume));
         Ok(())
@@ -178,7 +186,8 @@ impl World {
     pub fn find_volume(&self, key: &str) -> Option<VolumeId> {
         self.tables
             .agents
-            .volumes()
+            .knowledge
+            .volumes
             .all()
             .iter()
             .find(|volume| volume.key == hash_key(key))
@@ -187,22 +196,28 @@ impl World {
 
     /// Every volume.
     pub fn volumes(&self) -> impl Iterator<Item = (VolumeId, Volume)> + '_ {
-        self.tables.agents.volumes().all().iter().map(|volume| {
-            let _mode = FloatMode::enter();
-            let space = &self.host.space;
-            let Cuboid { base, facing, size } = volume.cuboid;
-            let position = space.position_out(base.into());
-            let facing = space.facing_out(facing.into());
-            (
-                volume.id,
-                Volume {
-                    kind: volume.name,
-                    position,
-                    facing,
-                    size: size.to_array().map(|side| space.length_out(side)),
-                },
-            )
-        })
+        self.tables
+            .agents
+            .knowledge
+            .volumes
+            .all()
+            .iter()
+            .map(|volume| {
+                let _mode = FloatMode::enter();
+                let space = &self.host.space;
+                let Cuboid { base, facing, size } = volume.cuboid;
+                let position = space.position_out(base.into());
+                let facing = space.facing_out(facing.into());
+                (
+                    volume.id,
+                    Volume {
+                        kind: volume.name,
+                        position,
+                        facing,
+                        size: size.to_array().map(|side| space.length_out(side)),
+                    },
+                )
+            })
     }
 
     /// Gives an object of any presence a post, in place of its last. It holds whenever the object is real. This may allocate.
@@ -223,8 +238,10 @@ impl World {
         (!post.zone.is_null())
             .then(|| self.check_volume(post.zone))
             .transpose()?;
-        self.tables.agents.post(
-            &self.tables.population,
+        post::post(
+            &self.tables.population.objects,
+            &mut self.tables.agents.brains,
+            &mut self.tables.agents.postings,
             Posting::new(object, post.zone, post.script, facing),
         );
         self.recorder.note(&Call::Post(object, *post));
@@ -277,7 +294,16 @@ impl World {
                  ..
              },
              agent| {
-                agents.add_threat(&environment.scene(), population, agent, other, amount)
+                contact::add_threat(
+                    &environment.scene(),
+                    &population.objects,
+                    &mut agents.brains,
+                    &agents.knowledge.squads,
+                    &mut agents.rays,
+                    agent,
+                    other,
+                    amount,
+                )
             },
         )?;
         self.recorder.note(&Call::AddThreat(object, other, amount));
@@ -303,7 +329,16 @@ impl World {
                  ..
              },
              agent| {
-                agents.fix_threat(&environment.scene(), population, agent, other, threat)
+                contact::fix_threat(
+                    &environment.scene(),
+                    &population.objects,
+                    &mut agents.brains,
+                    &agents.knowledge.squads,
+                    &mut agents.rays,
+                    agent,
+                    other,
+                    threat,
+                )
             },
         )?;
         self.recorder.note(&Call::FixThreat(object, other, threat));

@@ -1,7 +1,8 @@
 //! What the host can change about the network, and where it can send an object.
 
 use populace_core::{AreaId, EventKind, FloatMode, Name, ObjectId, Time, nanoseconds};
-use populace_meta::{Phase, Trip};
+use populace_meta::travel::{errand, takeover};
+use populace_meta::{Phase, Trip, travel};
 use populace_nav::{GateState, MAX_AREAS};
 use serde::{Deserialize, Serialize};
 
@@ -214,7 +215,16 @@ impl World {
                 "it takes no errand while it is suspended or carried, or while its tree is not running the `routine` task",
             ));
         }
-        population.send(&environment.scene().setting, row, &trip, events);
+        errand::send(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            row,
+            &trip,
+            events,
+        );
         self.recorder.note(&Call::Send(object, *errand));
         Ok(())
     }
@@ -229,8 +239,10 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.end_errand(
+        populace_meta::travel::errand::end_errand(
             &environment.scene().setting,
+            &mut population.objects,
+            &mut population.router,
             row,
             EventKind::ErrandDropped,
             events,
@@ -250,7 +262,15 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.set_profile(&environment.scene().setting, row, number, events);
+        takeover::set_profile(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            row,
+            number,
+            events,
+        );
         self.recorder.note(&Call::SetProfile(object, profile));
         Ok(())
     }
@@ -258,7 +278,11 @@ impl World {
 
 impl Tables {
     fn heed(&mut self, area: populace_nav::Area) {
-        self.population
-            .heed(&self.environment.scene().setting, &area);
+        travel::heed(
+            &self.environment.scene().setting,
+            &mut self.population.objects,
+            &mut self.population.router,
+            &area,
+        );
     }
 }

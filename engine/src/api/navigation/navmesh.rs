@@ -106,9 +106,15 @@ impl World {
     ) -> Result<T, Error> {
         let traveller = self.traveller(travel)?;
         let objects = &self.tables.population.objects;
-        let own = self.tables.population.ids.row(travel.object).map(|row| {
-            self.content().0.definitions.agent_types[usize::from(objects.kind[row])].radius
-        });
+        let own = self
+            .tables
+            .population
+            .objects
+            .ids
+            .row(travel.object)
+            .map(|row| {
+                self.content().0.definitions.agent_types[usize::from(objects.kind[row])].radius
+            });
         let size = self.mesh().atlas().size_for(if travel.radius > 0.0 {
             self.host.space.length_in(travel.radius)
         } else {

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use populace_core::{Fault, FloatMode, Name, ObjectId};
+use populace_meta::travel;
 use populace_nav::{GateState, Routing, Traveller};
 use serde::{Deserialize, Serialize};
 
@@ -108,8 +109,9 @@ impl World {
     pub(crate) fn traveller(&self, travel: &Travel) -> Result<Traveller, Error> {
         let mut traveller = match travel.object.is_null() {
             true => Traveller::new(0, u32::MAX),
-            false => self.tables.population.traveller(
+            false => travel::traveller(
                 &self.tables.environment.scene().setting,
+                &self.tables.population.objects,
                 self.tables.row(travel.object)?,
             ),
         };

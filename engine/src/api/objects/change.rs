@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
+use populace_agent::facts::write;
+use populace_agent::lifecycle::{persistent, spawn};
+use populace_agent::locomotion::teleport;
+use populace_agent::party::control;
 use populace_core::{Fault, FloatMode, Name, ObjectId, Reason, encode};
-use populace_meta::{Control, Property, Ticker};
+use populace_meta::objects::lifecycle;
+use populace_meta::travel::takeover;
+use populace_meta::{Control, Property, Ticker, quest};
 use serde::{Deserialize, Serialize};
 
 use crate::persist::call::Call;
@@ -58,7 +64,11 @@ impl<'a> NewObject<'a> {
 
 impl Tables {
     pub(crate) fn row(&self, object: ObjectId) -> Result<usize, Error> {
-        self.population.ids.row(object).ok_or(Error::Stale(object))
+        self.population
+            .objects
+            .ids
+            .row(object)
+            .ok_or(Error::Stale(object))
     }
 
     /// The agent index of a real object.
@@ -83,41 +93,74 @@ impl Tables {
         let row = self.row(object)?;
         let scene = self.environment.scene();
         match self.agent(row) {
-            Some(agent) => self
-                .agents
-                .leave(&scene, &mut self.population, agent, &mut self.events),
-            None if self.population.objects.has_body(row) => {
-                self.agents.release_body(&scene, &mut self.population, row)
-            }
+            Some(agent) => spawn::leave(
+                &scene,
+                &mut self.population,
+                &mut self.agents,
+                agent,
+                &mut self.events,
+            ),
+            None if self.population.objects.has_body(row) => spawn::release_body(
+                &scene,
+                &mut self.population.objects,
+                &mut self.agents.commands,
+                row,
+            ),
             None => {}
         }
-        self.population.untie(&scene.setting, row, &mut self.events);
+        lifecycle::detach(
+            &scene.setting,
+            &mut self.population.objects,
+            &mut self.population.places,
+            &mut self.population.router,
+            &mut self.population.turns,
+            &mut self.population.spawners,
+            row,
+            &mut self.events,
+        );
         self.fill_user_data();
         self.drop_row(object);
         Ok(())
     }
 
     fn drop_row(&mut self, object: ObjectId) {
-        self.agents.forget(object);
+        persistent::forget(
+            &mut self.agents.decisions.grants,
+            &mut self.agents.postings,
+            &mut self.agents.standings,
+            object,
+        );
         self.presences
             .forget(&self.population.objects, object.index());
-        self.population.remove(object);
+        lifecycle::remove(
+            &mut self.population.objects,
+            &mut self.population.places,
+            &mut self.population.router,
+            &mut self.population.turns,
+            object,
+        );
     }
 
     /// Removes the virtual objects that have vanished, or that their spawners have replaced.
     pub(crate) fn remove_doomed(&mut self) {
-        if self.population.doomed.is_empty() {
+        if self.population.objects.doomed.is_empty() {
             return;
         }
-        for place in 0..self.population.doomed.len() {
-            self.population.untie(
+        for place in 0..self.population.objects.doomed.len() {
+            let row = self.population.objects.doomed[place].index();
+            lifecycle::detach(
                 &self.environment.scene().setting,
-                self.population.doomed[place].index(),
+                &mut self.population.objects,
+                &mut self.population.places,
+                &mut self.population.router,
+                &mut self.population.turns,
+                &mut self.population.spawners,
+                row,
                 &mut self.events,
             );
         }
         self.fill_user_data();
-        while let Some(object) = self.population.doomed.pop() {
+        while let Some(object) = self.population.objects.doomed.pop() {
             self.drop_row(object);
         }
     }
@@ -125,13 +168,25 @@ impl Tables {
     pub(crate) fn resume(&mut self, row: usize) -> Result<(), Error> {
         if self.population.objects.is_suspended(row) {
             self.set_control(row, Control::HELD, false)?;
-            self.agents
-                .set_player(&self.population, self.population.id(row), false);
-            self.population
-                .resume(&self.environment.scene().setting, row, &mut self.events);
+            control::set_player(
+                &self.population.objects,
+                &mut self.agents.knowledge.squads,
+                &mut self.agents.standings,
+                self.population.objects.id(row),
+                false,
+            );
+            takeover::resume(
+                &self.environment.scene().setting,
+                &mut self.population.objects,
+                &mut self.population.places,
+                &mut self.population.router,
+                &mut self.population.turns,
+                row,
+                &mut self.events,
+            );
             self.agent(row)
                 .into_iter()
-                .for_each(|agent| self.agents.wake(agent));
+                .for_each(|agent| self.agents.brains.wake(agent));
         }
         Ok(())
     }
@@ -143,16 +198,24 @@ impl Tables {
         }
         let scene = self.environment.scene();
         if let Some(agent) = self.agent(row) {
-            self.agents.interrupt(
+            spawn::interrupt(
                 &scene,
                 &mut self.population,
+                &mut self.agents,
                 agent,
                 Reason::Suspended,
                 &mut self.events,
             );
         }
-        self.population
-            .suspend(&scene.setting, row, &mut self.events);
+        takeover::suspend(
+            &scene.setting,
+            &mut self.population.objects,
+            &mut self.population.places,
+            &mut self.population.router,
+            &mut self.population.turns,
+            row,
+            &mut self.events,
+        );
         Ok(())
     }
 
@@ -169,7 +232,11 @@ impl Tables {
         {
             property @ Property::World(_) => Ok((0, property)),
             property => Ok((
-                self.population.ids.row(object).ok_or(Fault::NoObject)?,
+                self.population
+                    .objects
+                    .ids
+                    .row(object)
+                    .ok_or(Fault::NoObject)?,
                 property,
             )),
         }
@@ -185,9 +252,11 @@ impl Tables {
         }: FactValue,
     ) -> Result<(), Fault> {
         let (row, property) = self.property(object, fact)?;
-        self.agents.write(
+        write::write(
             &self.environment.scene(),
             &mut self.population,
+            &mut self.agents.brains,
+            &mut self.agents.knowledge,
             row,
             property,
             value,
@@ -201,18 +270,20 @@ impl Tables {
         let population = &self.population;
         let fill = |object, data: &mut u64| {
             *data = population
+                .objects
                 .ids
                 .row(object)
                 .map_or(*data, |row| population.objects.user_data[row])
         };
         self.agents
-            .pending_commands()
+            .commands
+            .list
             .iter_mut()
             .for_each(|command| fill(command.object, &mut command.user_data));
         self.events
             .pending()
             .iter_mut()
-            .for_each(|event| *event = population.signed(*event));
+            .for_each(|event| *event = quest::signed(&population.objects, *event));
     }
 }
 
@@ -230,10 +301,15 @@ impl World {
         if (object.own_body || object.kept_real) && !tables.presences.can_pin() {
             return Err(tables.real_cap_error());
         }
-        let id =
-            tables
-                .population
-                .create(&tables.environment.scene().setting, kind, position, facing);
+        let id = lifecycle::create(
+            &tables.environment.scene().setting,
+            &mut tables.population.objects,
+            &mut tables.population.places.cells,
+            &mut tables.population.turns,
+            kind,
+            position,
+            facing,
+        );
         let id = id.ok_or(Error::too_many_objects(
             "Settings::objects",
             self.settings.objects,
@@ -283,14 +359,25 @@ impl World {
         let scene = tables.environment.scene();
         let mover = tables.population.objects.mover(row);
         let root = tables.population.objects.root(row);
-        tables
-            .population
-            .teleport(&scene.setting, mover, to.0, to.1, &mut tables.events);
+        takeover::teleport(
+            &scene.setting,
+            &mut tables.population.objects,
+            &mut tables.population.places,
+            &mut tables.population.router,
+            mover,
+            to.0,
+            to.1,
+            &mut tables.events,
+        );
         tables.population.objects.facing[root] = to.1;
         if tables.population.objects.has_body(root) {
-            tables
-                .agents
-                .teleport_body(&scene, &tables.population, root);
+            teleport::teleport_body(
+                &scene,
+                &tables.population.objects,
+                &mut tables.agents.brains,
+                &mut tables.agents.commands,
+                root,
+            );
         }
         tables.presences.hurry();
         self.recorder
@@ -368,6 +455,7 @@ impl World {
         }
         self.tables
             .population
+            .places
             .slots
             .extend(checked.slots.iter().map(|_| 1));
         Arc::make_mut(&mut environment.statics).extend(&[checked], &environment.level.0.network);

@@ -1,7 +1,14 @@
 //! Reading a world between frames.
 
+use populace_agent::directive::queue;
+use populace_agent::facts::values;
+use populace_agent::perception::contact;
+use populace_agent::squad::token;
 use populace_agent::{Layer, Note, Topic, Verdict};
 use populace_core::{Fault, FloatMode, Name, ObjectId, memory};
+use populace_meta::needs::conduct;
+use populace_meta::objects::{property, state};
+use populace_meta::travel::motion;
 use populace_meta::{Control, Detail, ObjectState, Phase};
 
 use crate::world::Tables;
@@ -169,7 +176,7 @@ pub struct Memory {
 impl World {
     /// Every dynamic object.
     pub fn objects(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        self.tables.population.ids.iter()
+        self.tables.population.objects.ids.iter()
     }
 
     /// Reads an object of any presence, unless it has been removed.
@@ -177,16 +184,19 @@ impl World {
         let _mode = FloatMode::enter();
         let tables = &self.tables;
         let space = &self.host.space;
-        let row = tables.population.ids.row(object)?;
+        let row = tables.population.objects.ids.row(object)?;
         let objects = &tables.population.objects;
         let scene = tables.environment.scene();
         let routine = objects.routine[row];
-        let task = tables
-            .agent(row)
-            .and_then(|agent| tables.agents.doing(&scene, agent));
+        let task = tables.agent(row).and_then(|agent| {
+            populace_agent::debug::explain::doing(&scene, &tables.agents.brains, agent)
+        });
         let need = routine.need(scene.setting.rules).map(|need| need.name);
-        let object_type = tables.population.object_type(scene.setting.rules, row);
-        let (position, journey) = tables.population.standing(&scene.setting, row);
+        let object_type = tables
+            .population
+            .objects
+            .object_type(scene.setting.rules, row);
+        let (position, journey) = motion::standing(&scene.setting, &tables.population.objects, row);
         // A virtual object is there before the tick that tells of it.
         let presence = Presence::of(objects.presence[row]);
         let has_arrived = routine.is_there(&journey) && presence == Presence::Virtual;
@@ -214,13 +224,13 @@ impl World {
             state: if has_arrived {
                 ObjectState::Busy
             } else {
-                tables.population.state(row)
+                state::state(&tables.population.objects, row)
             },
             target: tables.agent(row).map_or(ObjectId::NULL, |agent| {
-                tables.agents.target_of(&tables.population, agent)
+                contact::target_of(&tables.population.objects, &tables.agents.brains, agent)
             }),
             need_target: routine.target,
-            place: tables.population.place(&scene.setting, row),
+            place: conduct::place(&scene.setting, &tables.population.objects, row),
             parent: objects.riding[row].parent,
             quest: objects.quest[row],
             detail: if presence == Presence::Real {
@@ -229,14 +239,20 @@ impl World {
                 Detail::Low
             },
             visible: objects.visible[row] == 1,
-            order: tables
-                .agents
-                .directive_of(scene.definitions, object, Layer::Order)
-                .unwrap_or_default(),
-            objective: tables
-                .agents
-                .directive_of(scene.definitions, object, Layer::Objective)
-                .unwrap_or_default(),
+            order: queue::directive_of(
+                scene.definitions,
+                &tables.agents.knowledge.squads,
+                object,
+                Layer::Order,
+            )
+            .unwrap_or_default(),
+            objective: queue::directive_of(
+                scene.definitions,
+                &tables.agents.knowledge.squads,
+                object,
+                Layer::Objective,
+            )
+            .unwrap_or_default(),
         })
     }
 
@@ -255,7 +271,14 @@ impl World {
         let tables = &self.tables;
         let thought = || {
             let agent = self
-                .thinker(tables.population.ids.row(object).ok_or(Fault::NoObject)?)
+                .thinker(
+                    tables
+                        .population
+                        .objects
+                        .ids
+                        .row(object)
+                        .ok_or(Fault::NoObject)?,
+                )
                 .ok_or(Fault::NotReal)?;
             let fact = self
                 .content()
@@ -264,16 +287,25 @@ impl World {
                 .facts
                 .find(fact)
                 .ok_or(Fault::NoFact)?;
-            Ok(tables
-                .agents
-                .fact(&tables.environment.scene(), &tables.population, agent, fact))
+            Ok(values::fact(
+                &tables.environment.scene(),
+                &tables.population.objects,
+                &tables.population.places,
+                &tables.agents.brains,
+                &tables.agents.knowledge,
+                agent,
+                fact,
+            ))
         };
         let value = match tables.property(object, fact) {
             Err(Fault::ReadOnly) => thought(),
             found => found.map(|(row, property)| {
-                tables
-                    .population
-                    .property(&tables.environment.scene().setting, row, property)
+                property::value_of(
+                    &tables.environment.scene().setting,
+                    &tables.population.objects,
+                    row,
+                    property,
+                )
             }),
         };
         value.map_err(|fault| match fault {
@@ -298,21 +330,25 @@ impl World {
         if condition.content != self.content().0.fingerprint {
             return None;
         }
-        let row = population.ids.row(object)?;
+        let row = population.objects.ids.row(object)?;
         let scene = environment.scene();
         if let Some(agent) = self.thinker(row) {
-            return Some(
-                condition
-                    .compiled
-                    .holds(|fact| agents.fact(&scene, population, agent, fact)),
-            );
+            return Some(condition.compiled.holds(|fact| {
+                values::fact(
+                    &scene,
+                    &population.objects,
+                    &population.places,
+                    &agents.brains,
+                    &agents.knowledge,
+                    agent,
+                    fact,
+                )
+            }));
         }
         let written = |fact| {
-            scene
-                .definitions
-                .facts
-                .property(fact)
-                .map(|property| population.property(&scene.setting, row, property))
+            scene.definitions.facts.property(fact).map(|property| {
+                property::value_of(&scene.setting, &population.objects, row, property)
+            })
         };
         condition
             .compiled
@@ -333,7 +369,12 @@ impl World {
             .tokens
             .iter()
             .enumerate()
-            .map(|(number, token)| (token.name, agents.tokens_held(definitions, number)))
+            .map(|(number, token)| {
+                (
+                    token.name,
+                    token::tokens_held(definitions, &agents.claims, number),
+                )
+            })
     }
 
     /// What `object` is doing and why, as rows: its routine; for a real NPC its facts, its tree, each option's score in
@@ -346,27 +387,52 @@ impl World {
             agents,
             ..
         } = &self.tables;
-        let row = population.ids.row(object)?;
+        let row = population.objects.ids.row(object)?;
         let now = self.object(object)?;
         let scene = environment.scene();
         let names = &environment.content.0.names;
         let type_name = names.text(now.type_name);
-        let place = population.position_now(&scene.setting, row);
+        let place = motion::position_now(&scene.setting, &population.objects, row);
         let mut text = format!(
             "{type_name} {object}: {}, at {place:.1}\n",
             now.presence.name()
         );
-        population
-            .explain(&scene.setting, names, row, &mut text)
-            .ok()?;
+        populace_meta::debug::explain::explain(
+            &scene.setting,
+            &population.objects,
+            &population.places,
+            names,
+            row,
+            &mut text,
+        )
+        .ok()?;
         let mut notes: Vec<_> = text
             .lines()
             .map(|line| Note::new(Topic::State, line.into()))
             .collect();
         if let Some(agent) = self.thinker(row) {
-            agents.explain(&scene, population, names, agent, &mut notes);
+            populace_agent::debug::explain::explain(
+                &scene,
+                &population.objects,
+                &population.places,
+                &population.router,
+                &agents.brains,
+                &agents.knowledge,
+                &agents.decisions,
+                &agents.commands,
+                names,
+                agent,
+                &mut notes,
+            );
         }
-        agents.recall(&scene, population, names, row, &mut notes);
+        populace_agent::debug::explain::recall(
+            &scene,
+            &population.objects,
+            &agents.history,
+            names,
+            row,
+            &mut notes,
+        );
         Some(notes)
     }
 
@@ -419,11 +485,11 @@ impl World {
         Stats {
             frames: environment.clocks.frame,
             hour: environment.clocks.hour(),
-            dynamic: population.ids.live(),
+            dynamic: population.objects.ids.live(),
             tiles: environment.resident.held.len(),
             bulk: presences.bulk().len(),
             real: presences.real().len(),
-            claims: claims + population.slots.held(),
+            claims: claims + population.places.slots.held(),
             tickets: tickets + population.router.waiting(),
             ..self.stats
         }

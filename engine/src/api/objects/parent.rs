@@ -1,6 +1,7 @@
 //! Putting objects on others.
 
 use populace_core::{FloatMode, ObjectId};
+use populace_meta::objects::family;
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -23,13 +24,25 @@ impl World {
             ..
         } = &mut self.tables;
         let setting = &environment.scene().setting;
-        if let Some(cause) = population.why_not_mount(setting, row, theirs, drives) {
+        if let Some(cause) =
+            family::why_not_mount(setting, &population.objects, row, theirs, drives)
+        {
             return Err(Error::invalid(
                 format!("object {object} on {parent}"),
                 cause,
             ));
         }
-        population.mount(setting, row, theirs, drives, events);
+        family::mount(
+            setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            row,
+            theirs,
+            drives,
+            events,
+        );
         self.recorder.note(&Call::Mount(object, parent, drives));
         Ok(())
     }
@@ -44,8 +57,16 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.dismount(&environment.scene().setting, row, events);
-        population.forsake_mount(row);
+        family::dismount(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            row,
+            events,
+        );
+        family::forsake_mount(&mut population.objects, row);
         self.recorder.note(&Call::Dismount(object));
         Ok(())
     }

@@ -57,10 +57,19 @@ impl World {
         } = &mut self.tables;
         let refusal = match population.objects.quest[row] {
             _ if quest == 0 => "zero stands for no quest".into(),
-            _ if population.living(object).is_none() => "it is dead".into(),
+            _ if population.objects.living(object).is_none() => "it is dead".into(),
             other if other != 0 && other != quest => format!("quest {other} holds it"),
             _ => {
-                population.acquire(&environment.scene().setting, row, quest, events);
+                populace_meta::quest::acquire(
+                    &environment.scene().setting,
+                    &mut population.objects,
+                    &mut population.places,
+                    &mut population.router,
+                    &mut population.turns,
+                    row,
+                    quest,
+                    events,
+                );
                 self.recorder.note(&Call::Acquire(object, quest));
                 return Ok(());
             }
@@ -112,7 +121,15 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.release(&environment.scene().setting, row, events);
+        populace_meta::quest::release(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            row,
+            events,
+        );
         self.recorder.note(&Call::Release(object));
         Ok(())
     }
@@ -125,7 +142,7 @@ impl World {
                 format!("object {object}"),
                 "no quest holds it",
             )),
-            () if population.living(object).is_none() => {
+            () if population.objects.living(object).is_none() => {
                 Err(Error::invalid(format!("object {object}"), "it is dead"))
             }
             () => Ok(row),
@@ -224,7 +241,15 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.push_goal(&environment.scene().setting, directive, events);
+        populace_meta::quest::push_goal(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            directive,
+            events,
+        );
         self.recorder.note(&Call::PushGoal(object, *goal));
         Ok(())
     }
@@ -239,7 +264,16 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.fail_goals(&environment.scene().setting, row, Reason::Host, events);
+        populace_meta::quest::fail_goals(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            row,
+            Reason::Host,
+            events,
+        );
         self.recorder.note(&Call::ClearGoals(object));
         Ok(())
     }
@@ -272,7 +306,16 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.set_schedule(&environment.scene().setting, row, number, events);
+        populace_meta::quest::set_schedule(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            row,
+            number,
+            events,
+        );
         self.recorder.note(&Call::SetSchedule(object, schedule));
         Ok(())
     }

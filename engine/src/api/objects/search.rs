@@ -2,6 +2,9 @@
 
 use glam::Vec3;
 use populace_core::{FloatMode, Name, ObjectId, flat, unknown};
+use populace_meta::objects::label;
+use populace_meta::spawning::{density, spawner};
+use populace_meta::travel::motion;
 
 use crate::persist::call::Call;
 use crate::{Error, World};
@@ -85,25 +88,26 @@ impl World {
             .then_some(())
             .ok_or_else(|| Error::invalid("the search", "expected a distance of zero or more"))?;
         let fits = |id: &ObjectId| {
-            let object_type = population.object_type(scene.setting.rules, id.index());
+            let object_type = population
+                .objects
+                .object_type(scene.setting.rules, id.index());
             [none, object_type.name].contains(&type_name)
                 && [none, object_type.faction].contains(&faction)
-                && (with_dead || population.living(*id).is_some())
+                && (with_dead || population.objects.living(*id).is_some())
                 && (label == none
-                    || population
-                        .labels(scene.setting.rules, id.index())
+                    || label::labels(scene.setting.rules, &population.objects, id.index())
                         .any(|own| own == label))
         };
         let distance = |id: ObjectId, centre: Vec3| {
-            flat(population.position_now(&scene.setting, id.index()) - centre).length()
+            flat(motion::position_now(&scene.setting, &population.objects, id.index()) - centre)
+                .length()
         };
         let placed = |id| {
             Some((centre.map_or(0.0, |centre| distance(id, centre)), id))
                 .filter(|(distance, _)| *distance <= radius)
         };
         let mut found: Vec<_> = match spawner {
-            Some(key) => population
-                .spawned(self.spawner(key)?)
+            Some(key) => spawner::spawned(&population.spawners, self.spawner(key)?)
                 .filter(fits)
                 .filter_map(placed)
                 .collect(),
@@ -116,11 +120,12 @@ impl World {
     /// The labels of an object: those of its type, of the need that it has in hand, and from [`Self::set_label`].
     pub fn labels(&self, object: ObjectId) -> Result<Vec<Name>, Error> {
         let _mode = FloatMode::enter();
-        let mut labels: Vec<_> = self
-            .tables
-            .population
-            .labels(&self.content().0.rules, self.tables.row(object)?)
-            .collect();
+        let mut labels: Vec<_> = label::labels(
+            &self.content().0.rules,
+            &self.tables.population.objects,
+            self.tables.row(object)?,
+        )
+        .collect();
         labels.sort_unstable();
         labels.dedup();
         Ok(labels)
@@ -131,9 +136,14 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         let () = self.check_label(label)?;
-        self.tables
-            .population
-            .set_label(&self.tables.environment.content.0.rules, row, label, has);
+        label::set_label(
+            &self.tables.environment.content.0.rules,
+            &mut self.tables.population.objects,
+            &mut self.tables.population.spawners,
+            row,
+            label,
+            has,
+        );
         self.recorder.note(&Call::SetLabel(object, label, has));
         Ok(())
     }
@@ -150,10 +160,10 @@ impl World {
     /// How full the cell or the interior at `position` is.
     pub fn density(&self, position: [f32; 3]) -> Result<Density, Error> {
         let _mode = FloatMode::enter();
-        let [count, cap] = self
-            .tables
-            .population
-            .density(self.point("the position", position)?);
+        let [count, cap] = density::density(
+            &self.tables.population.places.cells,
+            self.point("the position", position)?,
+        );
         Ok(Density { count, cap })
     }
 }

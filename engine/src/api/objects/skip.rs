@@ -1,7 +1,9 @@
 //! Letting much time pass between two frames.
 
+use populace_agent::tactical::volume;
 use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
-use populace_meta::Skip;
+use populace_meta::spawning::upkeep;
+use populace_meta::{Skip, travel};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -94,8 +96,21 @@ impl World {
                 events,
                 ..
             } = &mut self.tables;
-            agents.review_volumes(&environment.scene(), population);
-            population.spawn(&environment.scene().setting, events);
+            volume::review_volumes(
+                &environment.scene(),
+                &mut population.places.ambiences,
+                &mut agents.knowledge.volumes,
+            );
+            upkeep::spawn(
+                &environment.scene().setting,
+                &mut population.objects,
+                &mut population.places,
+                &population.viewers,
+                &mut population.router,
+                &mut population.turns,
+                &mut population.spawners,
+                events,
+            );
             self.make_up();
         }
         self.tables.environment.clocks.pass(0);
@@ -108,7 +123,15 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.end_skip(&environment.scene().setting, whole, events);
+        populace_meta::scheduler::skip::end_skip(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            whole,
+            events,
+        );
         Ok(())
     }
 
@@ -121,7 +144,12 @@ impl World {
             ..
         } = &mut self.tables;
         let was_behind = self.ticker.make_up(
-            population,
+            &mut population.objects,
+            &mut population.places,
+            &population.viewers,
+            &mut population.router,
+            &mut population.turns,
+            &mut population.spawners,
             &environment.scene().setting,
             &mut self.jobs,
             events,
@@ -143,8 +171,13 @@ impl World {
             .routing_mut()
             .expire(now, |area| raised.push(area));
         environment.routing_mut().repair(simd, usize::MAX);
-        raised
-            .iter()
-            .for_each(|area| population.heed(&environment.scene().setting, area));
+        raised.iter().for_each(|area| {
+            travel::heed(
+                &environment.scene().setting,
+                &mut population.objects,
+                &mut population.router,
+                area,
+            )
+        });
     }
 }

@@ -1,6 +1,9 @@
 //! Reading static objects, and switching those and spawners on and off.
 
+use populace_agent::lifecycle::spawn;
 use populace_core::{FloatMode, Marker, MarkerKind, unknown};
+use populace_meta::needs::ending;
+use populace_meta::spawning::{spawner, upkeep};
 
 use crate::level::Placing;
 use crate::persist::call::Call;
@@ -54,7 +57,7 @@ impl World {
         let (type_name, labels) = statics.sort(place as usize);
         let claimed = slots
             .clone()
-            .filter(|&slot| population.slots.is_taken(slot))
+            .filter(|&slot| population.places.slots.is_taken(slot))
             .count();
         let users = self.objects().filter(|id| {
             population.objects.routine[id.index()]
@@ -71,7 +74,9 @@ impl World {
                     .space
                     .position_out(statics.slots()[slot].position.into())
             }),
-            enabled: !slots.clone().any(|slot| population.slots.is_closed(slot)),
+            enabled: !slots
+                .clone()
+                .any(|slot| population.places.slots.is_closed(slot)),
             slots: slots.len(),
             claimed,
             occupied: users
@@ -95,16 +100,29 @@ impl World {
             ..
         } = &mut self.tables;
         let object = environment.statics.find(key);
-        let spawner = population.find_spawner(key);
+        let spawner = spawner::find_spawner(&population.spawners, key);
         object.or(spawner).ok_or_else(|| {
             Error::invalid(format!("key `{key}`"), "no static object or spawner has it")
         })?;
-        spawner
-            .into_iter()
-            .for_each(|spawner| population.enable_spawner(spawner, enabled));
+        spawner.into_iter().for_each(|spawner| {
+            spawner::enable_spawner(&mut population.spawners, spawner, enabled)
+        });
         if let Some(object) = object {
-            population.enable_static(&environment.scene().setting, object, enabled, events);
-            agents.heed_closed_slots(population, presences.taken());
+            ending::enable_static(
+                &environment.scene().setting,
+                &mut population.objects,
+                &mut population.places,
+                &mut population.router,
+                &mut population.turns,
+                object,
+                enabled,
+                events,
+            );
+            spawn::heed_closed_slots(
+                &population.places.slots,
+                &mut agents.brains,
+                presences.taken(),
+            );
         }
         self.recorder.note(&Call::SetEnabled(key, enabled));
         Ok(())
@@ -127,18 +145,21 @@ impl World {
                 marker.kind.name(),
                 [MarkerKind::Spawner.name()],
             )));
-        } else if population.find_spawner(&marker.key).is_some() {
+        } else if spawner::find_spawner(&population.spawners, &marker.key).is_some() {
             return Err(invalid("another has the same key".into()));
         }
-        population
-            .add_spawner(&environment.scene().setting, &ours)
-            .map_err(invalid)?;
+        spawner::add_spawner(
+            &environment.scene().setting,
+            &mut population.spawners,
+            &ours,
+        )
+        .map_err(invalid)?;
         self.recorder.note(&Call::AddSpawner(marker.clone()));
         Ok(())
     }
 
     pub(crate) fn spawner(&self, key: &str) -> Result<usize, Error> {
-        self.tables.population.find_spawner(key).ok_or_else(|| {
+        spawner::find_spawner(&self.tables.population.spawners, key).ok_or_else(|| {
             Error::invalid(
                 format!("spawner `{key}`"),
                 "there is none, or it makes nothing",
@@ -157,7 +178,18 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        population.tend(&environment.scene().setting, spawner, true, events);
+        upkeep::tend(
+            &environment.scene().setting,
+            &mut population.objects,
+            &mut population.places,
+            &population.viewers,
+            &mut population.router,
+            &mut population.turns,
+            &mut population.spawners,
+            spawner,
+            true,
+            events,
+        );
         self.tables.remove_doomed();
         self.recorder.note(&Call::WakeSpawner(key));
         Ok(())

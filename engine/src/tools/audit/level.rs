@@ -339,7 +339,8 @@ impl World {
         let zones = self
             .tables
             .agents
-            .volumes()
+            .knowledge
+            .volumes
             .all()
             .iter()
             .filter(|volume| volume.is_hard(definitions));

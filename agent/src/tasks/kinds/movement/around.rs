@@ -6,7 +6,9 @@ use glam::{Vec2, Vec3};
 use populace_core::{Reason, flat, nearest_on_segment};
 
 use super::{Picker, Style, WAYS, cheapest, turned};
+use crate::facts::reachability;
 use crate::facts::subject::Spot;
+use crate::tactical::evade;
 
 /// The allies that it keeps apart from.
 const ALLIES: usize = 8;
@@ -41,11 +43,11 @@ impl Picker<'_> {
     fn ring(&self, Spot { place, object }: Spot, active: &[u32]) -> Ring {
         let view = self.view;
         let movement = self.movement;
-        let brains = &self.agents.brains;
+        let brains = self.brains;
         let scene = view.fact_context.scene;
-        let population = view.fact_context.population;
-        let objects = &view.fact_context.population.objects;
-        let row = population.ids.row(object);
+        let _objects = view.fact_context.objects;
+        let objects = view.fact_context.objects;
+        let row = objects.ids.row(object);
         let agent = row.and_then(|row| objects.agent_of(row));
         let velocity = agent
             .map(|agent| brains.locomotion[agent].velocity)
@@ -77,7 +79,7 @@ impl Picker<'_> {
                 Some(other) != row && objects.position(other).distance_squared(place) < near * near
             })
             .filter(|&other| {
-                objects.health[other] > 0.0 && scene.are_allies(population, view.row, other)
+                objects.health[other] > 0.0 && scene.are_allies(objects, view.row, other)
             })
             .map(|other| match &objects.journey[other] {
                 journey if journey.is_under_way() && movement.style != Style::Circle => {
@@ -149,13 +151,13 @@ impl Picker<'_> {
             view.locate(movement.subject).ok_or(Reason::TargetLost)?,
             active,
         );
-        let objects = &view.fact_context.population.objects;
+        let objects = view.fact_context.objects;
         let [least, most] = movement.range;
         let journey = &objects.journey[view.row];
         let [walk, run] = objects.paces[view.row];
-        let side = flat(view.away_from(ring.place));
+        let side = flat(evade::away_from(&view, ring.place));
         let distance = flat(here - ring.place).length();
-        let is_cut_off = view.is_cut_off(ring.place);
+        let is_cut_off = reachability::is_cut_off(&view, ring.place);
         if self
             .rays(
                 if is_cut_off { here } else { ring.centre },

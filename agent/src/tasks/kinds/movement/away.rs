@@ -4,10 +4,13 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use populace_core::{Reason, flat};
+use populace_meta::needs::flee;
+use populace_meta::travel;
 
 use super::{Picker, WAYS, cheapest, turned};
 use crate::facts::subject::Subject;
 use crate::perception::contact::CONTACTS;
+use crate::tactical::evade;
 
 /// The points of a way that are weighed against each threat, as shares of it.
 const SAMPLES: [f32; 4] = [0.15, 0.35, 0.65, 1.0];
@@ -33,8 +36,8 @@ impl Picker<'_> {
                 .map(|it| (it, it.distance(here))),
         )
         .ok_or(Reason::TargetLost)?;
-        let away = flat(view.away_from(nearest.0));
-        let heading = self.agents.brains.locomotion[view.agent]
+        let away = flat(evade::away_from(&view, nearest.0));
+        let heading = self.brains.locomotion[view.agent]
             .velocity
             .normalize_or_zero();
         let hazards = view
@@ -77,13 +80,14 @@ impl Picker<'_> {
     /// A point of the network that is about `distance` from a `threat`. One that it is making for will do, until it is near.
     pub(super) fn refuge(&mut self, threat: Vec3, distance: f32) -> Option<Vec3> {
         let view = self.view;
-        let population = self.view.fact_context.population;
-        let journey = &population.objects.journey[view.row];
+        let objects = self.view.fact_context.objects;
+        let journey = &objects.journey[view.row];
         let is_away = journey.is_under_way()
             && journey.goal.distance(threat) > view.position().distance(threat) + 2.0;
         let other = || {
-            population.refuge(
+            flee::refuge(
                 &view.fact_context.scene.setting,
+                objects,
                 view.row,
                 threat,
                 distance,
@@ -101,7 +105,7 @@ impl Picker<'_> {
         let view = self.view;
         let [least, most] = self.movement.range;
         let setting = &view.fact_context.scene.setting;
-        let population = view.fact_context.population;
+        let objects = view.fact_context.objects;
         let here = view.position();
         let first = self.random.between(0.0, TAU);
         let length = self.random.between(least, most);
@@ -114,8 +118,8 @@ impl Picker<'_> {
                 .find(|&end| is_fit(self, end))
                 .ok_or(Reason::Unavailable);
         }
-        let traveller = &population.traveller(setting, view.row);
-        let from = population.objects.journey[view.row].shore();
+        let traveller = &travel::traveller(setting, objects, view.row);
+        let from = objects.journey[view.row].shore();
         let spots = [(); 4].map(|()| {
             setting
                 .routing

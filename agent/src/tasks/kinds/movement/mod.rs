@@ -7,18 +7,21 @@ mod ordered;
 
 use glam::{Vec2, Vec3};
 use populace_core::{PlayDuration, Random, Reader, Reason, SECOND, Time, Within, flat};
+use populace_meta::travel;
 use populace_nav::Stage;
 use populace_planner::tree::Status;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::facts::values::{FactContext, View};
-use crate::tactical::zone::Zone;
+use crate::facts::zone;
+use crate::facts::zone::Zone;
+use crate::tables::Brains;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Step, Task};
-use crate::{Agents, Loader};
 
 /// The time from one pick to the next.
 const PERIOD: Time = SECOND / 4;
@@ -152,13 +155,18 @@ fn reposition(context: &mut TaskContext<'_>, movement: &Movement) {
     let row = context.row();
     let now = context.scene.now();
     let agents = &*context.agents;
-    let fact_context = &agents.fact_context(context.scene, context.population);
+    let fact_context = &FactContext::new(
+        context.scene,
+        &context.population.objects,
+        &context.population.places,
+        &agents.knowledge,
+    );
     let view = agents.brains.view(fact_context, agent);
     let mut picker = Picker {
-        agents,
+        brains: &agents.brains,
         view,
         movement,
-        zone: view.zone(),
+        zone: zone::zone(&view),
         is_reversed: view.tasks[context.channel].aim == 1,
         random: agents.brains.random[agent],
         speed: 0.0,
@@ -183,7 +191,7 @@ fn reposition(context: &mut TaskContext<'_>, movement: &Movement) {
     task.aim = is_reversed.into();
     context.agents.brains.random[agent] = random;
     let journey = &context.population.objects.journey[row];
-    let duty = &mut context.agents.squads.duties[agent];
+    let duty = &mut context.agents.knowledge.squads.duties[agent];
     duty.speed = speed;
     if journey.is_under_way() || matches!(goal, Ok(Some(_))) {
         duty.moved_at = now;
@@ -191,19 +199,23 @@ fn reposition(context: &mut TaskContext<'_>, movement: &Movement) {
     match (ending, goal) {
         (Some(Ok(())), _) => {
             context.task().status = Status::DONE;
-            context.agents.wake(agent);
+            context.agents.brains.wake(agent);
         }
         (Some(Err(reason)), _) | (None, Err(reason)) => context.fail(reason),
         (None, Ok(Some(goal)))
             if journey.is_under_way() && journey.goal.distance(goal) < ELBOW_ROOM => {}
         (None, Ok(Some(goal))) => context.go(goal),
-        (None, Ok(None)) => context.population.halt(row),
+        (None, Ok(None)) => travel::halt(
+            &mut context.population.objects,
+            &mut context.population.router,
+            row,
+        ),
     }
 }
 
 /// One pick.
 struct Picker<'a> {
-    agents: &'a Agents,
+    brains: &'a Brains,
     view: View<'a>,
     movement: &'a Movement,
     zone: Option<Zone>,
@@ -234,12 +246,12 @@ impl Picker<'_> {
         offsets: impl Iterator<Item = Vec3>,
     ) -> Option<impl Iterator<Item = Vec3>> {
         let scene = self.view.fact_context.scene;
-        let population = self.view.fact_context.population;
+        let objects = self.view.fact_context.objects;
         let routing = scene.setting.routing;
         let mesh = scene.setting.mesh;
-        let traveller = &population.objects.journey[self.view.row].traveller;
+        let traveller = &objects.journey[self.view.row].traveller;
         let gates = routing.open_gates();
-        let size = population.router.corridors[self.view.agent].size;
+        let size = self.view.mesh_size();
         let start = mesh.nearest_open(&routing.passage(traveller, size, &gates), from, 2.0)?;
         Some(offsets.map(move |by| {
             mesh.trace(

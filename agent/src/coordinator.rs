@@ -1,0 +1,88 @@
+//! The coordinator keeps up to date what NPCs have to do with each other. It runs on one thread, outside of any tree, which only
+//! reads the result as facts.
+
+use populace_core::{Events, Tickets};
+use populace_meta::Population;
+
+use crate::directive::review;
+use crate::facts::{reachability, subject};
+use crate::perception::delivery;
+use crate::perception::rays::RayQuestion;
+use crate::squad::{creations, disturbance};
+use crate::tasks::command::Commands;
+use crate::{Brains, Knowledge, Scene, party};
+
+/// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.
+const ROUND: u64 = 6;
+
+/// Does this frame's share of the coordinator's work.
+pub fn coordinate(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    brains: &mut Brains,
+    knowledge: &mut Knowledge,
+    rays: &mut Tickets<RayQuestion>,
+    commands: &mut Commands,
+    active: &[u32],
+    events: &mut Events,
+) {
+    let clocks = scene.setting.clocks;
+    let is_turn = |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
+    delivery::deliver_stimuli(scene, population, brains, knowledge, rays, active, events);
+    subject::seek_subjects(
+        scene,
+        &population.objects,
+        &population.places,
+        brains,
+        knowledge,
+        active,
+    );
+    party::review_parties(
+        scene,
+        &mut population.objects,
+        &mut population.places,
+        &population.viewers,
+        &mut population.router,
+        brains,
+        knowledge,
+        rays,
+        commands,
+        active,
+        events,
+    );
+    if is_turn(1) {
+        disturbance::hand_out_roles(
+            scene,
+            &population.objects,
+            &population.places,
+            brains,
+            knowledge,
+            active,
+            events,
+        );
+    }
+    if is_turn(2) {
+        review::review_directives(
+            scene,
+            &population.objects,
+            &population.places,
+            brains,
+            knowledge,
+            rays,
+            events,
+        );
+    }
+    if is_turn(4) {
+        creations::review_creations(scene, population, brains, knowledge, events);
+    }
+    if is_turn(5) {
+        reachability::review_reach(
+            scene,
+            &population.objects,
+            brains,
+            knowledge,
+            active,
+            events,
+        );
+    }
+}

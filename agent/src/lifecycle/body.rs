@@ -1,0 +1,231 @@
+//! What the host says of a body, and the actions of needs that it plays on one.
+
+use glam::Vec3;
+use populace_core::{
+    CommandId, EventKind, Events, Fault, NONE, Name, Reason, Time, nanoseconds, seconds,
+};
+use populace_meta::needs::ending;
+use populace_meta::objects::family;
+use populace_meta::travel::{takeover, trail};
+use populace_meta::{Objects, Phase, Places, Presence, Presences};
+use populace_nav::{Router, Stage};
+use populace_planner::tree::Status;
+
+use crate::lifecycle::spawn::TELEPORT;
+use crate::locomotion::{gate, teleport};
+use crate::tasks::command::Commands;
+use crate::{Brains, Command, CommandKind, Outcome, OutcomeKind, Scene};
+
+/// Takes the pose of the body of the object in `row` as the truth.
+pub fn take_pose(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    brains: &mut Brains,
+    commands: &mut Commands,
+    row: usize,
+    position: Vec3,
+    facing: Option<Vec3>,
+    events: &mut Events,
+) {
+    let id = objects.id(row);
+    let agent = (objects.presence[row] == Presence::REAL).then(|| objects.agent[row] as usize);
+    if let Some(agent) = agent {
+        commands.close(&mut brains.spawn[agent]);
+    }
+    // This pose is from before a teleport that the host has yet to hear of.
+    if commands
+        .list
+        .iter()
+        .any(|command| command.kind == CommandKind::Teleport && command.object == id)
+    {
+        return;
+    }
+    let facing = facing.unwrap_or(objects.facing[row]);
+    objects.facing[row] = facing;
+    if !objects.riding[row].parent.is_null() {
+        return;
+    }
+    // The pose of a root is that of whoever drives it.
+    let row = objects.mover(row);
+    let agent = (objects.presence[row] == Presence::REAL).then(|| objects.agent[row] as usize);
+    let speed = objects.journey[row]
+        .speed(scene.setting.routing, objects.paces[row][1])
+        .max(objects.paces[row][1]);
+    let reach = TELEPORT + speed * seconds(scene.setting.clocks.step);
+    let from = objects.position(row);
+    let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
+    // The entry of an action may take a body into its slot in one move, and the exit out again.
+    let visited = || {
+        brains.tasks[agent?]
+            .iter()
+            .find_map(|task| task.slot.thing())
+    };
+    let slot = || {
+        objects.routine[row]
+            .is_settled()
+            .then_some(objects.routine[row].slot as usize)
+            .or_else(visited)
+    };
+    let jumped = is_far(objects.position(row))
+        && slot().is_none_or(|slot| is_far(scene.setting.statics.slots()[slot].position));
+    // So may a crossing take it to the far end.
+    let journey = &objects.journey[row];
+    let jumped = jumped
+        && !matches!(journey.stage, Stage::CROSSING | Stage::HOSTED)
+        && !journey.is_flying()
+        && (!journey.is_moving() || is_far(journey.waypoint));
+    (objects.x[row], objects.y[row], objects.z[row]) = position.into();
+    objects.facing[row] = facing;
+    let journey = &objects.journey[row];
+    let is_on_mesh = agent.is_some_and(|agent| router.corridors[agent].is_on_mesh());
+    let is_led = scene.host_moves(journey) || objects.is_suspended(row);
+    if jumped
+        || is_on_mesh
+        || (!is_led && journey.is_under_way())
+        || from.distance(position) > 4.0 * reach
+    {
+        trail::drop_trail(objects, row);
+    } else if (is_led || trail::has_strayed(objects, row)) && agent.is_some() {
+        trail::track(&scene.setting, objects, row, from);
+    }
+    if objects.riding[row].has_kin() {
+        family::carry(&scene.setting, objects, &mut places.cells, row);
+    }
+    if jumped && !objects.is_suspended(row) {
+        takeover::rejoin(&scene.setting, objects, places, router, row, events);
+        agent
+            .into_iter()
+            .for_each(|agent| teleport::lose_place(brains, agent));
+    }
+}
+
+/// Passes an outcome on to whatever waits for it.
+pub fn take_outcome(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    brains: &mut Brains,
+    commands: &mut Commands,
+    Outcome { command, kind }: Outcome,
+    events: &mut Events,
+) -> Result<(), Fault> {
+    let agent = commands.close(&mut { command }).ok_or(Fault::NotOpen)?;
+    let done = kind == OutcomeKind::Done;
+    if brains.spawn[agent] == command {
+        // A failure is a spawn that has timed out already.
+        brains.spawn_deadline[agent] = 0;
+        if done {
+            brains.spawn[agent] = CommandId::NULL;
+        }
+    } else if brains.crossing[agent] == command {
+        gate::end_crossing(scene, objects, brains, agent, done);
+    } else if brains.need_action[agent] == command {
+        brains.need_action[agent] = CommandId::NULL;
+        let why = if done {
+            EventKind::NeedMet
+        } else {
+            EventKind::NeedDropped
+        };
+        ending::end_need(
+            &scene.setting,
+            objects,
+            places,
+            router,
+            brains.object[agent].index(),
+            why,
+            events,
+        );
+    } else if let Some(channel) = brains.tasks[agent]
+        .channels()
+        .find(|&channel| brains.tasks[agent][channel].command == command)
+    {
+        let task = &mut brains.tasks[agent][channel];
+        task.command = CommandId::NULL;
+        if done {
+            task.status = Status::DONE
+        } else {
+            task.fail(Reason::Host)
+        }
+        brains.awake[agent] = 1;
+    }
+    Ok(())
+}
+
+/// Has the next review release each object whose spawn failed or timed out. Returns how many there are.
+pub fn check_spawns(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    brains: &Brains,
+    presences: &mut Presences,
+) -> usize {
+    let failed = |&agent: &usize| {
+        !brains.spawn[agent].is_null() && brains.spawn_deadline[agent] <= scene.now()
+    };
+    let mut count = 0;
+    for agent in (0..brains.spawn.len()).filter(failed) {
+        presences.refuse(objects, &scene.setting, brains.object[agent].index());
+        count += 1;
+    }
+    count
+}
+
+/// Starts and cancels the actions of needs, so that each body shows what its routine is doing.
+pub fn show_needs(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    commands: &mut Commands,
+    active: &[u32],
+) {
+    let clocks = scene.setting.clocks;
+    let now = scene.now();
+    for agent in active.iter().map(|&agent| agent as usize) {
+        let object = brains.object[agent];
+        let routine = &objects.routine[object.index()];
+        let until = if routine.phase == Phase::USING {
+            routine.until
+        } else {
+            0
+        };
+        if brains.need_until[agent] == until {
+            continue;
+        }
+        commands.cancel(&mut brains.need_action[agent], now);
+        brains.need_until[agent] = 0;
+        if until == 0 || commands.is_exiting(agent, now) {
+            continue;
+        }
+        brains.need_until[agent] = until;
+        let name = routine
+            .need(scene.setting.rules)
+            .map_or(Name::default(), |need| need.action);
+        if let Some(action) = scene.definitions.action(name) {
+            let slot = routine
+                .claim
+                .thing()
+                .map(|_| scene.setting.statics.slots()[routine.slot as usize]);
+            let own = (
+                objects.position(object.index()),
+                objects.facing[object.index()],
+            );
+            let (position, facing) = slot.map_or(own, |slot| (slot.position, slot.facing()));
+            let in_play = |span| seconds(clocks.in_play(routine.clock(), span));
+            let mut start = Command::start(object, name, action, position, facing);
+            start.remaining = if until == Time::MAX {
+                0.0
+            } else {
+                in_play(until.saturating_sub(clocks.now(routine.clock())))
+            };
+            start.elapsed = (in_play(nanoseconds(routine.length)) - start.remaining).max(0.0);
+            let is_in_slot = routine.is_settled() && !objects.riding[object.index()].has_kin();
+            start.place = match slot {
+                Some(slot) if is_in_slot => slot.owner,
+                _ => NONE,
+            };
+            brains.need_action[agent] = commands.send(agent, start, now);
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Ending a need: because it is met, has fallen through or is outranked.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use populace_core::{EventKind, Events, Reason};
+use populace_nav::Router;
+
+use crate::needs::routine::Motive;
+use crate::needs::{conduct, schedule};
+use crate::spawning::density;
+use crate::travel::errand;
+use crate::{Objects, Phase, Places, Presence, Routine, Setting, Turns, quest, travel};
+
+/// Ends the current need, if there is one, and gives back its slot. `why` is `NeedMet` or
+/// `NeedDropped`.
+pub fn end_need(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    row: usize,
+    why: EventKind,
+    events: &mut Events,
+) {
+    let routine = objects.routine[row];
+    if why != EventKind::NeedMet || routine.need == 0 {
+        return drop_need(
+            setting,
+            objects,
+            places,
+            router,
+            row,
+            objects.journey[row].reason(),
+            events,
+        );
+    }
+    conduct::tell(setting, objects, row, why, Reason::None, events);
+    put_behind(setting, objects, row, Reason::None, events);
+    put_down(setting, objects, places, router, row, true);
+}
+
+/// Drops the current need for `reason`. The need may be taken up again, and is less urgent by
+/// the share of it that was met. Otherwise a need that is always interrupted would starve the
+/// others.
+pub(crate) fn drop_need(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    row: usize,
+    reason: Reason,
+    events: &mut Events,
+) {
+    let routine = objects.routine[row];
+    let clocks = setting.clocks;
+    let Some(number) = routine.number() else {
+        return;
+    };
+    let left = routine.left(clocks);
+    if routine.motive == Motive::GOAL {
+        quest::shorten_goal(objects, row, left);
+    } else if left < 1.0
+        && let Some(nth) = schedule::schedule(setting.rules, objects, row).nth(number)
+    {
+        let now = setting.rules.needs[number].stamp(clocks);
+        let met_at = &mut objects.met_at[row][nth];
+        *met_at = now.wrapping_sub((now.wrapping_sub(*met_at) as f32 * left) as u32);
+    }
+    conduct::tell(
+        setting,
+        objects,
+        row,
+        EventKind::NeedDropped,
+        reason,
+        events,
+    );
+    put_down(setting, objects, places, router, row, false);
+}
+
+/// Drops the current need for good.
+pub(crate) fn give_up(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    row: usize,
+    reason: Reason,
+    events: &mut Events,
+) {
+    conduct::tell(
+        setting,
+        objects,
+        row,
+        EventKind::NeedDropped,
+        reason,
+        events,
+    );
+    put_behind(setting, objects, row, reason, events);
+    put_down(setting, objects, places, router, row, false);
+}
+
+/// Ends whatever asks for the current need. Otherwise a need that has failed would stay the
+/// most urgent, and starve the others.
+fn put_behind(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    row: usize,
+    reason: Reason,
+    events: &mut Events,
+) {
+    let routine = objects.routine[row];
+    let rules = setting.rules;
+    let Some(number) = routine.number() else {
+        return;
+    };
+    if let Some(nth) = schedule::schedule(rules, objects, row).nth(number) {
+        objects.met_at[row][nth] = rules.needs[number].stamp(setting.clocks);
+    }
+    match routine.motive {
+        Motive::GOAL => quest::end_goal(setting, objects, row, reason, events),
+        Motive::FRIGHT => objects.fright[row] = Zeroable::zeroed(),
+        Motive::OWN => objects.membership[row].need = 0,
+        _ => {}
+    }
+}
+
+fn put_down(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    row: usize,
+    chooses_at_once: bool,
+) {
+    leave_slot(objects, places, row);
+    objects.routine[row] = objects.routine[row].over(setting.clocks, chooses_at_once);
+    travel::halt(objects, router, row);
+}
+
+/// Gives back the slot and the room that an object holds.
+pub(crate) fn leave_slot(objects: &mut Objects, places: &mut Places, row: usize) {
+    if objects.routine[row].is_settled() && objects.presence[row] != Presence::REAL {
+        // The object leaves by the entry point through which it came.
+        let entry: Vec3 = objects.journey[row].goal;
+        objects.part().set_position(row, entry);
+    }
+    places.slots.release(&mut objects.routine[row].claim);
+    density::claim_room(objects, &mut places.cells, row, None);
+}
+
+/// Makes an object of any presence drop its need and choose again in this frame, unless its
+/// routine is set aside.
+pub(crate) fn rethink(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    row: usize,
+    events: &mut Events,
+) {
+    if objects.routine[row].phase < Phase::SUSPENDED {
+        travel::catch_up(setting, objects, row);
+        drop_need(
+            setting,
+            objects,
+            places,
+            router,
+            row,
+            Reason::Outranked,
+            events,
+        );
+        objects.routine[row].until = 0;
+        turns.wake(row, setting.clocks.play);
+    }
+}
+
+/// Sets the object's routine aside, or takes it up again. Repeating either call does nothing.
+#[inline]
+pub fn set_suspended(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    row: usize,
+    suspended: bool,
+    events: &mut Events,
+) {
+    if suspended == (objects.routine[row].phase == Phase::SUSPENDED) {
+    } else if suspended {
+        errand::end_errand(
+            setting,
+            objects,
+            router,
+            row,
+            EventKind::ErrandDropped,
+            events,
+        );
+        end_need(
+            setting,
+            objects,
+            places,
+            router,
+            row,
+            EventKind::NeedDropped,
+            events,
+        );
+        objects.routine[row].phase = Phase::SUSPENDED;
+        objects.routine[row].hurries = 1;
+    } else if objects.decides(row) && objects.mover(row) == row {
+        objects.routine[row] = Routine::zeroed();
+        travel::halt(objects, router, row);
+    }
+}
+
+/// Lets the slots of a static object be claimed, or not. Disabling it drops the need of each
+/// object that holds one of its slots.
+pub fn enable_static(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    places: &mut Places,
+    router: &mut Router,
+    turns: &mut Turns,
+    object: usize,
+    enabled: bool,
+    events: &mut Events,
+) {
+    setting
+        .statics
+        .slots_of(object)
+        .for_each(|slot| places.slots.set_closed(slot, !enabled));
+    if enabled {
+        return;
+    }
+    for row in 0..objects.ids.rows() {
+        if conduct::place(setting, objects, row) as usize == object {
+            travel::catch_up(setting, objects, row);
+            drop_need(
+                setting,
+                objects,
+                places,
+                router,
+                row,
+                Reason::Unavailable,
+                events,
+            );
+            rethink(setting, objects, places, router, turns, row, events);
+        }
+    }
+}
