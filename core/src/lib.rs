@@ -23,6 +23,7 @@ pub use clock::{
 };
 pub use content::bounded::{Metres, Within};
 pub use content::condition::{Condition, Test};
+pub use content::deserializer::keys_of;
 pub use content::fact::{Change, FactId, FactNames, FactType, Facts};
 pub use content::marker::{Marker, MarkerKind};
 pub use content::name::{Name, Names, Renamed, fill_form, is_letter};

@@ -36,8 +36,6 @@ const PLANNED: [&str; 13] = [
     "retry_after",
     "learns",
 ];
-/// Those of them that [`PlannedEntry`] has.
-const PLAIN: &[&str] = PLANNED.split_at(8).1;
 const MOST_VARIANTS: usize = 64;
 
 /// What an action, an object or an item asks and gives.
@@ -244,12 +242,7 @@ impl<'i> Loader<'_, 'i> {
         else {
             return Some(None);
         };
-        let others: Vec<_> = table
-            .keys()
-            .map(|key| key.get_ref().as_ref())
-            .filter(|key| !PLAIN.contains(key))
-            .collect();
-        let entry = reader.read_but::<PlannedEntry>(value, &others);
+        let entry = reader.read_part::<PlannedEntry>(value);
         let own = self.terms(reader, Some(value));
         let cost = Score::load(
             reader,

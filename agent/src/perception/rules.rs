@@ -1,7 +1,7 @@
 //! How a type of NPC sees, takes alarm and ranks its targets, as content gives it.
 
 use populace_core::{
-    FactNames, Metres, Names, PlayDuration, Reader, SECOND, Time, Value, Within, seconds,
+    FactNames, Metres, Names, PlayDuration, Reader, SECOND, Time, Value, Within, keys_of, seconds,
 };
 use populace_planner::Score;
 use populace_tactics::{Cone, Eyes};
@@ -113,8 +113,6 @@ pub struct Senses {
 }
 
 impl EyesEntry {
-    const KEYS: [&str; 5] = ["range", "angle", "close", "peripheral", "instant"];
-
     fn or(self, base: Self) -> Self {
         let Self {
             range,
@@ -162,18 +160,8 @@ fn read_sight(
     facts: &FactNames,
 ) -> Option<(Sight, Option<PlayDuration>)> {
     let entry =
-        reader.read_but::<SightEntry>(value, &[&EyesEntry::KEYS[..], &["scale_by"]].concat());
-    let keys = value
-        .get_ref()
-        .as_table()?
-        .keys()
-        .map(|key| key.get_ref().as_ref());
-    let calm: EyesEntry = reader.read_but(
-        value,
-        &keys
-            .filter(|key| !EyesEntry::KEYS.contains(key))
-            .collect::<Vec<_>>(),
-    )?;
+        reader.read_but::<SightEntry>(value, &[keys_of::<EyesEntry>(), &["scale_by"]].concat());
+    let calm: EyesEntry = reader.read_part(value)?;
     let scale = Score::load(reader, 0.0, [None, value.get_ref().get("scale_by")], facts);
     let entry = entry?;
     let sight = Sight {

@@ -2,6 +2,7 @@
 
 pub(crate) mod bounded;
 pub(crate) mod condition;
+pub(crate) mod deserializer;
 pub(crate) mod fact;
 pub(crate) mod marker;
 pub(crate) mod name;

@@ -1,11 +1,13 @@
 //! Reading TOML, with each problem at its place.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::deserializer::{Cause, Deserializer, Error, Stray, keys_of};
 use crate::{Condition, FactId, FactNames, FactType, Problems, Source, hash_bytes, unknown};
 
 /// Any part of a TOML file, with its place there.
@@ -46,41 +48,45 @@ impl<'a> Reader<'a> {
     pub fn read_but<T: DeserializeOwned>(
         &mut self,
         value: &Value<'_>,
-        others: &[&str],
+        others: &[&'static str],
     ) -> Option<T> {
-        let mut value = without(value, others);
-        for strays in 0..MOST_STRAYS {
-            let error = match T::deserialize(value.clone().into_deserializer()) {
-                Ok(read) => return Some(read),
-                Err(error) => error,
-            };
-            let span = error.span().unwrap_or(value.span());
-            let message = error.message();
-            // Serde quotes the unknown name, and then each that it expected.
-            let mut quoted = message.split('`').skip(1).step_by(2);
-            match (message.split(" `").next(), quoted.next()) {
-                (Some("unknown field"), Some(key)) => {
-                    let is_own =
-                        |table: &DeTable<'_>| table.keys().any(|other| other.span() == span);
-                    let is_at_top = value.get_ref().as_table().is_some_and(is_own);
-                    let others = if is_at_top { others } else { &[] };
-                    self.fail::<()>(
-                        span.clone(),
-                        unknown("key", key, quoted.chain(others.iter().copied())),
-                    );
-                    if !remove(&mut value, key, &span) {
-                        return None;
-                    }
-                }
-                (Some("unknown variant"), Some(word)) => {
-                    return self.fail(span, unknown("word", word, quoted));
-                }
-                // It is likely to be the one that was misspelt.
-                (Some("missing field"), _) if strays > 0 => return None,
-                _ => return self.fail(span, without_rust_types(message)),
+        let strays = RefCell::default();
+        let read = T::deserialize(Deserializer {
+            value,
+            others,
+            strays: &strays,
+        });
+        let can_go_on = self.report(value, &strays.into_inner(), read.as_ref().err());
+        read.ok().filter(|_| can_go_on)
+    }
+
+    /// A `T` from those keys of `table` that it takes. The other keys are left to the caller.
+    pub fn read_part<T: DeserializeOwned>(&mut self, table: &Value<'_>) -> Option<T> {
+        let own = keys_of::<T>();
+        let keys = table.get_ref().as_table()?.keys();
+        let others: Vec<_> = keys
+            .map(|key| key.get_ref().as_ref())
+            .filter(|key| !own.contains(key))
+            .collect();
+        self.read(&without(table, &others))
+    }
+
+    /// Notes what went wrong in reading `value`. Returns false if it has too many unknown keys to be worth reading on.
+    fn report(&mut self, value: &Value<'_>, strays: &[Stray], error: Option<&Error>) -> bool {
+        for Stray { key, span, known } in strays.iter().take(MOST_STRAYS) {
+            self.fail::<()>(span.clone(), unknown("key", key, known.iter().copied()));
+        }
+        if let Some(error) = error {
+            // A missing key is likely to be the one that was misspelt.
+            let is_explained = matches!(error.cause, Cause::MissingKey(_)) && !strays.is_empty();
+            if !is_explained {
+                self.fail::<()>(
+                    error.span.clone().unwrap_or(value.span()),
+                    error.to_string(),
+                );
             }
         }
-        None
+        strays.len() < MOST_STRAYS
     }
 
     /// `value` as a table.
@@ -246,22 +252,6 @@ pub fn moved<'i>(value: &Value<'i>, span: &Range<usize>) -> Value<'i> {
     Spanned::new(span.clone(), inner)
 }
 
-/// Takes out the `key` at `span`, however deep it lies. Returns whether there was one.
-fn remove(value: &mut Value<'_>, key: &str, span: &Range<usize>) -> bool {
-    match value.get_mut() {
-        DeValue::Table(table)
-            if table
-                .get_key_value(key)
-                .is_some_and(|(key, _)| key.span() == *span) =>
-        {
-            table.remove(key).is_some()
-        }
-        DeValue::Table(table) => table.iter_mut().any(|(_, value)| remove(value, key, span)),
-        DeValue::Array(list) => list.iter_mut().any(|value| remove(value, key, span)),
-        _ => false,
-    }
-}
-
 /// Hashes what `value` says on top of an earlier `hash`. Comments, spacing, the order of keys and the spelling of
 /// numbers do not count.
 pub fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
@@ -292,19 +282,4 @@ pub fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
         DeValue::Datetime(_) => 0,
     };
     hash_bytes(&inner.to_le_bytes(), hash)
-}
-
-/// One of serde's messages, with the range of a number for the name of its type.
-fn without_rust_types(message: &str) -> String {
-    let (start, expected) = message.rsplit_once(' ').unwrap_or_default();
-    let whole = |least: i64, most: i64| format!("{start} a whole number from {least} to {most}");
-    match expected {
-        "u8" => whole(0, u8::MAX.into()),
-        "u16" => whole(0, u16::MAX.into()),
-        "u32" => whole(0, u32::MAX.into()),
-        "i32" => whole(i32::MIN.into(), i32::MAX.into()),
-        "u64" | "usize" => whole(0, i64::MAX),
-        "f32" | "f64" => format!("{start} a number"),
-        _ => message.into(),
-    }
 }
