@@ -44,3 +44,16 @@ pub use tactical::post::{Posting, Script};
 pub use tactical::volume::{MAX_VOLUMES, Volume, Volumes};
 pub use tasks::action::{Action, PARAMETERS, Parameter};
 pub use tasks::command::{Command, CommandKind, Outcome, OutcomeKind};
+
+/// The tables of content that only this crate reads, for their schemas.
+pub mod entries {
+    pub use crate::directive::DirectiveRules;
+    pub use crate::load::Node;
+    pub use crate::load::facts::{FactEntry, MotiveEntry, StimulusEntry};
+    pub use crate::load::options::OptionEntry;
+    pub use crate::load::plans::{GoalEntry, ItemEntry, ObjectEntry};
+    pub use crate::load::squads::{RoleEntry, SubjectEntry};
+    pub use crate::perception::rules::{AlertEntry, SightEntry, ThreatEntry};
+    pub use crate::tactical::volume::VolumeRules;
+    pub use crate::tasks::action::ActionEntry;
+}

@@ -3,13 +3,12 @@
 use bonsai_bt::{ActionArgs, BT, Behavior, Event, UpdateArgs};
 use populace_core::lanes::Simd;
 use populace_core::{
-    Cause, FactId, FactType, Name, Names, Problems, Random, Reader, Rows, Source, Value,
+    Cause, FactId, FactType, Name, Names, Problems, Random, Reader, Rows, Source, Spanned, Value,
 };
 use populace_planner::tree::{
     Brain, Call, Forest, Order, Region, Report, Status, Subtrees, TaskKeys, TreeId, Truths,
     Vocabulary,
 };
-use toml::Spanned;
 
 use crate::race::{Runner, Times, race};
 

@@ -38,10 +38,10 @@ pub(crate) fn run(Arguments { folder }: &Arguments) -> Result<Report, Error> {
             .iter()
             .map(|source| (source.name().into(), format!("{SCHEMA}{}", source.text()))),
     );
-    files.extend(schema::ALL.map(|(name, outline)| {
+    files.extend(schema::all().map(|(name, schema)| {
         (
             format!("schemas/{name}.json"),
-            format!("{:#}\n", schema::expand(name, outline)),
+            format!("{:#}\n", schema.as_value()),
         )
     }));
     write_new(folder, &files)?;

@@ -1,82 +1,89 @@
-//! JSON Schemas for the files that designers write, expanded from the outlines in `cli/schemas`.
-//!
-//! An outline has a table for each kind of table, and `file` for the whole. Each key there has its shape and its meaning,
-//! and ends in `!` if it is required. A shape is one of these, or several joined by ` | `:
-//!
-//! - `text`, `number`, `whole`, `flag`, `duration`, `step` or `any`
-//! - `=word`, for just that word
-//! - `[shape]` for a list, and `{shape}` for a table with any keys, in which `/` joins shapes
-//! - the name of a table of the outline
+//! JSON Schemas for the files that designers write, derived from the types that read those files.
 
+use populace::internal::ContentFile;
+use populace_sandbox::ScenarioFile;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
-/// The name of each schema, and its outline.
-pub(crate) const ALL: [(&str, &str); 2] = [
-    ("content", include_str!("../schemas/content.toml")),
-    ("scenario", include_str!("../schemas/scenario.toml")),
-];
+/// Each schema, with its name.
+pub(crate) fn all() -> [(&'static str, Schema); 2] {
+    [
+        named::<ContentFile>("content"),
+        named::<ScenarioFile>("scenario"),
+    ]
+}
 
-fn shape(text: &str) -> Value {
-    let inner = text.get(1..text.len() - 1).unwrap_or_default();
-    match text {
-        _ if text.contains(" | ") && text.split(" | ").all(|word| word.starts_with('=')) => {
-            json!({ "enum": text.split(" | ").map(|word| &word[1..]).collect::<Vec<_>>() })
+fn named<T: JsonSchema>(name: &'static str) -> (&'static str, Schema) {
+    // Draft 7 is the last that Taplo reads.
+    let mut settings = SchemaSettings::draft07();
+    settings
+        .transforms
+        .insert(0, Box::new(RecursiveTransform(tidy)));
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.insert("title".into(), format!("Populace {name}").into());
+
+    // The comment of a type is for programmers. Designers see that of the key.
+    schema.remove("description");
+    let definitions = schema.get_mut("definitions").and_then(Value::as_object_mut);
+    for definition in definitions.into_iter().flat_map(Map::values_mut) {
+        definition
+            .as_object_mut()
+            .map(|keywords| keywords.shift_remove("description"));
+    }
+    (name, schema)
+}
+
+/// Takes out of one schema what is about Rust or JSON, and not about TOML.
+fn tidy(schema: &mut Schema) {
+    schema.remove("format");
+    remove_null(schema);
+    merge_variants(schema);
+}
+
+/// TOML has no null: a key that is an `Option` is left out.
+fn remove_null(schema: &mut Schema) {
+    let Some(keywords) = schema.as_object_mut() else {
+        return;
+    };
+    keywords.retain(|_, value| !value.is_null());
+    for (keyword, null) in [
+        ("type", json!("null")),
+        ("enum", Value::Null),
+        ("anyOf", json!({ "type": "null" })),
+    ] {
+        if let Some(Value::Array(list)) = keywords.get_mut(keyword) {
+            list.retain(|item| *item != null);
         }
-        _ if text.contains(" | ") => {
-            json!({ "anyOf": text.split(" | ").map(shape).collect::<Vec<_>>() })
-        }
-        "any" => json!({}),
-        "text" => json!({ "type": "string" }),
-        "number" => json!({ "type": "number" }),
-        "whole" => json!({ "type": "integer", "minimum": 0 }),
-        "flag" => json!({ "type": "boolean" }),
-        "duration" => json!({ "type": "string", "examples": ["2.5 s", "3 min", "8 game hours"] }),
-        // Within a named tree, a `$parameter` can stand for any value.
-        "parameter" => json!({ "type": "string", "pattern": "^\\$" }),
-        "step" => json!({ "type": "string", "pattern": "^[-+*]" }),
-        _ if text.starts_with('=') => json!({ "enum": [&text[1..]] }),
-        _ if text.starts_with('[') => json!({ "type": "array", "items": shape(inner) }),
-        _ if text.starts_with('{') => {
-            json!({ "type": "object", "additionalProperties": shape(&inner.replace('/', " | ")) })
-        }
-        _ => json!({ "$ref": format!("#/definitions/{text}") }),
+    }
+    if let Some(types) = keywords.get_mut("type")
+        && let Some([only]) = types.as_array().map(Vec::as_slice)
+    {
+        *types = only.clone();
     }
 }
 
-/// The schema that an `outline` stands for.
-pub(crate) fn expand(name: &str, outline: &str) -> Value {
-    let outline: Map<String, Value> = toml::from_str(outline).expect("the outline is TOML");
-    let mut definitions = Map::new();
-    for (table, keys) in outline {
-        let mut properties = Map::new();
-        let mut required = Vec::new();
-        let mut others = json!(false);
-        for (key, entry) in keys.as_object().into_iter().flatten() {
-            let own = shape(entry[0].as_str().expect("each key has a shape"));
-            // Beside a `$ref`, a description would not count.
-            let mut own = if own.get("$ref").is_some() {
-                json!({ "allOf": [own] })
-            } else {
-                own
-            };
-            own["description"] = entry[1].clone();
-            required.extend(key.strip_suffix('!'));
-            match key.trim_end_matches('!') {
-                "*" => others = own,
-                key => _ = properties.insert(key.into(), own),
-            }
+/// Turns the variants of an enum that hold data into one table that takes any one of their keys, so that editors complete those.
+fn merge_variants(schema: &mut Schema) {
+    let Some(Value::Array(variants)) = schema.get_mut("oneOf") else {
+        return;
+    };
+    let mut keys = Map::new();
+    for variant in variants.extract_if(.., |variant| variant["properties"].is_object()) {
+        for (key, value) in variant["properties"].as_object().into_iter().flatten() {
+            let mut value = value.clone();
+            value["description"] = variant["description"].clone();
+            keys.insert(key.clone(), value);
         }
-        let mut definition = json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": others });
-        if table == "node" {
-            definition = json!({ "anyOf": [definition, shape("parameter")] });
-        }
-        definitions.insert(table, definition);
     }
-    let mut schema = definitions
-        .remove("file")
-        .expect("the outline has a `file`");
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    schema["title"] = format!("Populace {name}").into();
-    schema["definitions"] = definitions.into();
-    schema
+    if !keys.is_empty() {
+        variants.push(json!({
+            "type": "object",
+            "properties": keys,
+            "additionalProperties": false,
+            "minProperties": 1,
+            "maxProperties": 1,
+        }));
+    }
 }

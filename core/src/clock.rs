@@ -1,6 +1,7 @@
 //! The two clocks: seconds of play, and the game's time of day.
 
 use bytemuck::{Pod, Zeroable};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A moment or a span on either clock, in nanoseconds. Whole numbers keep timers exact however long a world runs.
@@ -147,8 +148,10 @@ impl Clocks {
 }
 
 /// A span of time in content: `"2.5 s"` and `"3 min"` are on the play clock, and `"8 game hours"` on the game's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "toml::Value")]
+#[schemars(!try_from, with = "String", inline, title = "duration", description = "")]
+#[schemars(example = &"2.5 s", example = &"3 min", example = &"8 game hours")]
 pub struct Duration {
     /// The clock that measures it.
     pub clock: ClockKind,
@@ -195,8 +198,10 @@ impl TryFrom<toml::Value> for Duration {
 }
 
 /// A [`Duration`] that only makes sense on the play clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "Duration")]
+#[schemars(!try_from, with = "Duration", inline, description = "")]
+#[schemars(extend("examples" = ["2.5 s", "3 min"]))]
 pub struct PlayDuration(pub Time);
 
 impl TryFrom<Duration> for PlayDuration {

@@ -122,8 +122,10 @@ pub mod internal {
     pub use populace_bake::GridMap;
     pub use populace_core::Cuboid;
     pub use populace_core::FloatMode;
+    pub use populace_core::Spanned;
+    pub use populace_core::schema::FactValue;
 
-    pub use crate::content::FIRST_NAMES;
+    pub use crate::content::{ContentFile, FIRST_NAMES};
     pub use crate::tools::audit::Flaw;
     #[cfg(feature = "bake")]
     pub use crate::tools::graph::Graph;

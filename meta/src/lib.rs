@@ -19,7 +19,7 @@ pub use group::Cohesion;
 pub use needs::mood::{Ambience, Mood, MoodEntry};
 pub use needs::need::{Behaviour, Need, NeedEntry};
 pub use needs::routine::{Phase, Routine};
-pub use needs::schedule::{MAX_NEEDS, Schedule};
+pub use needs::schedule::{MAX_NEEDS, Schedule, SpanEntry};
 pub use objects::family::Riding;
 pub use objects::property::{
     Declared, Drift, ITEM_KINDS, Inventory, MOST_ITEMS, Property, STRONGEST,
@@ -38,5 +38,5 @@ pub use objects::state::ObjectState;
 pub use objects::statics::{NewStatic, Slot, Statics};
 pub use presence::viewer::{Eye, MAX_VIEWERS};
 pub use scheduler::tick::Ticker;
-pub use spawning::kind::SpawnerKind;
+pub use spawning::kind::{SpawnerEntry, SpawnerKind};
 pub use travel::Trip;

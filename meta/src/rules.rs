@@ -2,6 +2,7 @@
 
 use populace_core::{Metres, Name, Within};
 use populace_nav::{Crossing, Profile};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
 };
 
 /// What becomes of an object that is far from all viewers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Far {
     /// The object goes on with its day.
@@ -73,14 +74,14 @@ pub struct ObjectType {
 }
 
 /// The `[groups]` table of content.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "groups", default, deny_unknown_fields)]
 pub struct GroupRules {
-    /// How near members keep to their leader.
+    /// How near members keep to their leader (4).
     pub distance: Within<1, 100>,
-    /// The most members of a soft group.
+    /// The most members of a soft group (8).
     pub cap: u16,
-    /// How near to its leader's slot a member looks for its own.
+    /// How near to its leader's slot a member looks for its own (30).
     pub spread: Metres,
 }
 

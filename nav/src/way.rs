@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use populace_core::{Cuboid, NONE};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The most lanes in one direction of a link.
@@ -39,6 +40,7 @@ pub struct Class {
     Ord,
     Serialize,
     Deserialize,
+    JsonSchema,
     bytemuck::NoUninit,
 )]
 #[repr(u32)]

@@ -6,4 +6,4 @@ pub mod goap;
 mod score;
 pub mod tree;
 
-pub use score::{Part, Score};
+pub use score::{Curves, Part, PointsIf, Score};

@@ -1,8 +1,14 @@
 //! A number that depends on the situation: the utility of an option, or the cost of an action.
 
+use populace_core::schema::{ByFact, Table};
 use populace_core::{Condition, FactId, FactNames, Reader, Value, Within};
 
 type Points = Within<-1_000_000, 1_000_000>;
+
+/// The schema of a table of points by condition.
+pub type PointsIf = Table<Points>;
+/// The schema of a table of response curves by fact.
+pub type Curves = ByFact<Vec<[Points; 2]>>;
 
 /// A base, plus points for each condition that holds, plus what each response curve gives.
 #[derive(Clone, Debug, Default)]

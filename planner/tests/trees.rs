@@ -2,13 +2,13 @@
 
 use populace_core::lanes::Simd;
 use populace_core::{
-    Cause, FactId, FactType, Name, Names, Problems, Random, Reader, Reason, SECOND, Source, Value,
+    Cause, FactId, FactType, Name, Names, Problems, Random, Reader, Reason, SECOND, Source,
+    Spanned, Value,
 };
 use populace_planner::tree::{
     Brain, Call, Forest, Order, Region, Report, Status, Subtrees, TaskKeys, TreeId, Truths,
     Vocabulary,
 };
-use toml::Spanned;
 
 /// Tasks that are only names, and what they were told.
 struct Tasks {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::Vec3;
+use populace::internal::Spanned;
 use populace::{
     Host, Marker, MarkerKind, NewObject, ObjectFilter, ObjectId, Settings, Volume, VolumeId, World,
 };
-use toml::Spanned;
 
 use crate::player::Player;
 use crate::run::Named;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
+use populace::internal::Spanned;
 use populace::{Content, Event, EventKind, Name, Object, ObjectId, Reason, Topic, Viewer, World};
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use crate::bodies::Bodies;
 use crate::likeness::Likeness;

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use populace::internal::Flaw;
+use populace::internal::{Flaw, Spanned};
 use populace::{Marker, Travel, World};
-use toml::Spanned;
 
 use crate::run::Named;
 use crate::scenario::Deed;

@@ -32,7 +32,7 @@ pub use anomalies::{Anomaly, AnomalyKind, Detector};
 pub use error::{Error, read, toml_files};
 pub use expect::Verdict;
 pub use run::{FRAMES_PER_SECOND, Probe, Run};
-pub use scenario::Scenario;
+pub use scenario::{Scenario, ScenarioFile};
 pub use scenes::{KNOWN_ANOMALIES, random_scene};
 pub use stage::{Overrides, Stage};
 pub use terrain::Terrain;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
+use populace::internal::Spanned;
 use populace::{Condition, Content, Detail, Name, Object, ObjectId, ObjectState, Presence};
-use toml::Spanned;
 
 use crate::expect::{Sight, Who, one_of};
 use crate::run::Named;

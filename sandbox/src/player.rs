@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3};
+use populace::internal::Spanned;
 use populace::{ObjectId, Pose, Travel, Viewer, World};
-use toml::Spanned;
 
 use crate::scenario::{GunEntry, PlayerEntry, SkillEntry, StepEntry};
 use crate::sites::{self, SiteKind};

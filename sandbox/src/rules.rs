@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use populace::internal::Spanned;
 use populace::{
     Command, CommandId, CommandKind, Content, ObjectId, Outcome, OutcomeKind, Prop, Stimulus,
 };
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use crate::expect::one_of;
 use crate::gunfire::{Burst, Field};

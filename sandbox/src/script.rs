@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use populace::internal::Spanned;
 use populace::{
     Area, Directive, Errand, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId,
     QuestGoal, Stimulus, Targeting, Volume, VolumeId, World,
 };
-use toml::Spanned;
 
 use crate::gunfire::Field;
 use crate::run::Named;

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 const TOWNS: usize = 40;
@@ -9,7 +10,7 @@ const FORTS: usize = 20;
 /// Places that are tried for each site.
 const TRIES: usize = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 pub(crate) enum SiteKind {
     #[serde(rename = "towns")]
     Town,

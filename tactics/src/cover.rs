@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::lanes::{Block, MAX_WIDTH};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How high a cover is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[repr(u32)]
 #[non_exhaustive]
 #[serde(rename_all = "snake_case")]

@@ -1,7 +1,9 @@
 //! Position queries: what a preset asks for, and what it makes of one position.
 
 use glam::{Vec2, Vec3};
+use populace_core::schema::ByHand;
 use populace_core::{Cuboid, Metres, Within, flat, worded};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Cover, CoverHeight, FiringPoints};
@@ -9,59 +11,61 @@ use crate::{Cover, CoverHeight, FiringPoints};
 type Weight = Within<0, 1000>;
 
 /// A way to choose a position, as content gives it.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "position_query", default, deny_unknown_fields)]
 pub struct PositionQuery {
-    /// Positions farther than this from the NPC are dropped.
+    /// Drops covers farther from the NPC (30).
     pub reach: Metres,
-    /// So are those that are nearer than this.
+    /// Drops covers nearer to the NPC (0).
     pub least_travel: Metres,
-    /// Those that cost more than this many metres to get to are dropped.
+    /// Drops covers that cost more metres to get to (60).
     pub longest_walk: Metres,
-    /// Those nearer than this to the target are dropped.
+    /// Drops covers nearer to the target (5).
     pub keep_away: Metres,
-    /// So are those that are farther than this from it.
+    /// Drops covers farther from the target.
     pub longest_range: Metres,
-    /// So are those within this many degrees of straight behind it.
+    /// Drops covers within this many degrees of straight behind the target (45).
     pub behind: Within<0, 180>,
-    /// So are those that are this near to one that an ally holds.
+    /// Drops covers this near to one that an ally holds (1.5).
     pub ally_gap: Metres,
-    /// So are those whose path passes this near to the target.
+    /// Drops covers whose path passes this near to the target (4).
     pub clearance: Metres,
-    /// A cover protects while the target is within this many degrees of its facing. Others are dropped.
+    /// Drops covers that face more degrees from the target (60).
     pub protects_within: Within<0, 180>,
-    /// Lower covers are dropped. With `open`, places in the open count too, as if they faced sideways.
+    /// Drops lower covers. With `open`, places in the open count too, as if they faced sideways (low).
     pub lowest: CoverHeight,
-    /// Higher ones are dropped.
+    /// Drops higher covers.
     pub highest: CoverHeight,
-    /// Whether covers that one cannot aim from are dropped.
+    /// Drops covers with no aimed firing point (true).
     pub must_aim: bool,
-    /// Whether those are dropped from whose firing point the target is out of sight.
+    /// Drops covers from whose firing point the target is out of sight.
     pub must_see: bool,
-    /// An NPC that is farther than this from its target closes in first.
+    /// An NPC farther than this from its target closes in first (30).
     pub close_in: Metres,
-    /// The distance to the target that scores best.
+    /// The distance to the target that scores best (18).
     pub best_range: Metres,
-    /// Points for facing the target squarely.
+    /// Points for facing the target squarely (10).
     pub protection_weight: Weight,
-    /// The same for each other threat, shared between those.
+    /// Points for facing the other threats, shared between those (5).
     pub others_weight: Weight,
-    /// Points for lying square to the side of the target.
+    /// Points for lying to the side of the target (0).
     pub flank_weight: Weight,
-    /// Points for lying by a corner.
+    /// Points for lying by a corner (0).
     pub corner_weight: Weight,
-    /// What the scores of volumes are multiplied by.
+    /// What the scores of volumes are multiplied by (1).
     pub volume_weight: Weight,
-    /// Points off for each metre from the best range.
+    /// Points off for each metre from the best range (0.5).
     pub range_weight: Weight,
-    /// Points off for each metre of the way there.
+    /// Points off for each metre of the way there (1).
     pub travel_weight: Weight,
-    /// Points off for each metre of that in the target's sight.
+    /// Points off for each metre of the way in the target's sight (0).
     pub exposure_weight: Weight,
-    /// Those that lie within this many degrees of straight toward the target, as seen from the NPC, are dropped.
+    /// Drops covers within this many degrees of straight toward the target, as seen from the NPC (0).
     pub sideways: Within<0, 180>,
     /// Whether the NPC goes there from cover to cover.
     pub hops: bool,
+    /// The preset that is tried if this finds nothing.
+    pub otherwise: ByHand<String>,
 }
 
 impl Default for PositionQuery {
@@ -92,6 +96,7 @@ impl Default for PositionQuery {
             exposure_weight: Within(0.0),
             sideways: Within(0.0),
             hops: false,
+            otherwise: None,
         }
     }
 }

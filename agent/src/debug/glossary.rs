@@ -18,8 +18,8 @@ pub struct Glossary {
     pub families: &'static [[&'static str; 2]],
     /// What a task can be about.
     pub subjects: Vec<[&'static str; 2]>,
-    /// The tasks, with their parameters.
-    pub tasks: Vec<[&'static str; 3]>,
+    /// The tasks. Their keys are in the schema of a node.
+    pub tasks: Vec<[&'static str; 2]>,
     /// The words that can follow `choose`.
     pub choices: &'static [&'static str],
 }
@@ -47,7 +47,7 @@ impl Default for Glossary {
                 .into(),
             tasks: kinds::BUILT_IN
                 .iter()
-                .map(|task| [task.name, task.keys, task.meaning])
+                .map(|task| [task.name, task.meaning])
                 .collect(),
             choices: &CHOICES,
         }

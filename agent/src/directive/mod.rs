@@ -8,11 +8,13 @@ mod standing;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 pub(crate) use kept::KeptDirectives;
+use populace_core::schema::ByHand;
 use populace_core::validity::{MOST_COUNT, Validity, are_tame, ascend, is_point};
 use populace_core::{
     Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, ensure, state,
 };
 use populace_meta::Population;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::facts::registry::Origin;
@@ -39,7 +41,7 @@ impl Layer {
 }
 
 /// What a directive of some kind must be given.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Needs {
     /// With nothing else, it is where the NPC stands.
@@ -55,26 +57,48 @@ pub enum Needs {
     Option,
 }
 
-/// What a kind of directive does, as content gives it, but for its conditions.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct DirectiveRules {
+/// What a kind of directive does, as content gives it.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename = "directive", default, deny_unknown_fields)]
+pub struct DirectiveRules {
+    /// What it must be given.
     needs: Needs,
+    /// The metres round what it is about (10).
     radius: Within<0, 1000>,
+    /// Whether it is done when its time is up.
     pub(crate) endures: bool,
+    /// Whether it is done when its target is dead.
     kills: bool,
+    /// Whether it moves on through the slots of its place.
     tours: bool,
+    /// Points for positions within its radius (0).
     score: Within<-1000, 1000>,
+    /// Whether only positions between it and the danger get its `score`.
     screens: bool,
+    /// What it adds to the threat of its target.
     threat: Within<-1_000_000, 1_000_000>,
+    /// What it adds to the threat of hostiles within its radius.
     threat_inside: Within<-1_000_000, 1_000_000>,
+    /// What it adds to the threat of whoever harms its target or its worker.
     avenges: Within<0, 1_000_000>,
+    /// Whether members always know where its target is.
     reveals: bool,
+    /// Whether it replaces the last such order, and comes after all others.
     standing: bool,
+    /// Whether its radius is the NPC's tether.
     pub(crate) tethers: bool,
+    /// Whether a member of a party takes on those who target its target.
     defends: bool,
+    /// How far beyond its radius members may go.
     leash: Option<Within<0, 1000>>,
+    /// How many times faster their alertness rises (1).
     alertness: Within<0, 100>,
+    /// It is done when this holds for all living members.
+    done_if: ByHand<String>,
+    /// It fails when this holds for any member.
+    fails_if: ByHand<String>,
+    /// The nearest member for whom this holds is its worker.
+    worker_if: ByHand<String>,
 }
 
 impl Default for DirectiveRules {
@@ -96,6 +120,9 @@ impl Default for DirectiveRules {
             defends: false,
             leash: None,
             alertness: Within(1.0),
+            done_if: None,
+            fails_if: None,
+            worker_if: None,
         }
     }
 }
@@ -265,7 +292,7 @@ impl Directives {
         };
         let has_one = |member: &Member| {
             self.place(member.id)
-                .is_some_and(|it| self.all[it].layer == member.layer.into())
+                .is_some_and(|it| self.all[it].layer == u64::from(member.layer))
         };
         ensure! {
             "each is of a kind, and finite":

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use populace_core::{Condition, Name, ObjectId};
 use populace_meta::Population;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::directive::Layer;
@@ -54,7 +55,7 @@ impl Subject {
 }
 
 /// Whom a subject is sought among.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Among {
     #[default]

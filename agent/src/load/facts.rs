@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use populace_core::schema::{ByFact, ByHand, FactValue, FlagOrNumber, Table};
 use populace_core::{
-    Condition, Duration, FactId, FactType, Metres, PlayDuration, Reader, SECOND, Value, Within,
+    Condition, Duration, FactId, FactType, Metres, PlayDuration, Reader, SECOND, Spanned, Value,
+    Within,
 };
 use populace_meta::{Declared, Drift, Property, Rules};
-use populace_planner::Score;
+use populace_planner::{Curves, Score};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 use toml::de::DeValue;
 
 use super::{Loader, or_else};
@@ -16,7 +18,7 @@ use crate::facts::registry::{FAMILIES, Origin};
 use crate::perception::stimulus::{Reaches, StimulusKind};
 use crate::{AlertLevel, PARAMETERS};
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Owner {
     #[default]
@@ -26,18 +28,33 @@ enum Owner {
     World,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FactEntry {
+/// A fact, as content gives it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "fact", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct FactEntry {
+    /// Makes it one of these words.
     values: Option<Vec<Spanned<String>>>,
+    /// Makes it a count up to this.
     max: Option<u32>,
+    /// Whose it is.
     #[serde(default)]
     of: Owner,
+    /// How long after it was set it is back at its default.
     fades: Option<Duration>,
-    per_level: Option<toml::Spanned<Within<0, 100>>>,
+    /// The share of its first value that each level above 1 adds.
+    per_level: Option<Spanned<Within<0, 100>>>,
+    /// Its value at first, which gives its type too.
+    default: ByHand<FactValue>,
+    /// Makes it a name for this condition.
+    is: ByHand<String>,
+    /// Makes it the product of these curves over facts.
+    scale_by: ByHand<Curves>,
+    /// Makes it a count of the hostiles that the NPC knows of.
+    counts: ByHand<CountEntry>,
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Around {
     #[default]
@@ -45,25 +62,32 @@ enum Around {
     Target,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "counts", deny_unknown_fields)]
 struct CountEntry {
+    /// How near a hostile must be to count, in metres.
     within: Metres,
+    /// From where that distance is measured.
     #[serde(default)]
     around: Around,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct MotiveEntry {
+/// A motive, as content gives it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "motive", deny_unknown_fields)]
+pub struct MotiveEntry {
+    /// Its value at first (0).
     default: Option<Within<0, 100>>,
+    /// Whose it is.
     #[serde(default)]
     of: Owner,
+    /// How long it takes from 0 to 100.
     rises: Option<Duration>,
+    /// How long it takes from 100 to 0.
     decays: Option<Duration>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Cap {
     Idle,
@@ -71,31 +95,53 @@ enum Cap {
     Combat,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StimulusEntry {
+/// A kind of stimulus, as content gives it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "stimulus", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct StimulusEntry {
+    /// What it adds to alertness (0).
     alertness: Option<Within<0, 100>>,
+    /// The highest level that it can cause (investigating).
     cap: Option<Cap>,
+    /// What it adds to the threat of its source.
     threat: Option<Within<-1_000_000, 1_000_000>>,
+    /// The parameter that `threat` is multiplied by.
     threat_by: Option<Spanned<String>>,
+    /// Whether it tells where its source is.
     #[serde(default)]
     reveals: bool,
+    /// How far it is sensed (20).
     radius: Option<Metres>,
+    /// How long its facts last (10 s).
     memory: Option<PlayDuration>,
+    /// Whether it makes an NPC think at once (true).
     urgent: Option<bool>,
+    /// How much later it is sensed at the end of its radius.
     stagger: Option<PlayDuration>,
+    /// Who senses it, by how they stand to its source.
     #[serde(default)]
     reaches: Reaches,
+    /// Whether it passes on the hostiles that its source knows of.
     #[serde(default)]
     tells: bool,
+    /// Whether it is damage, which provokes a party.
     #[serde(default)]
     harms: bool,
+    /// Up to 4 numbers or flags, with their defaults.
+    parameters: ByHand<Table<FlagOrNumber>>,
+    /// What it changes in each who senses it, by fact.
+    set: ByHand<ByFact<FactValue>>,
+    /// A volume that it leaves over its radius.
+    leaves: ByHand<Leaves>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "leaves", deny_unknown_fields)]
 struct Leaves {
+    /// A kind of volume.
     volume: Spanned<String>,
+    /// How long it stays.
     lasts: Duration,
 }
 
@@ -245,12 +291,7 @@ impl Loader<'_, '_> {
                     origin,
                 );
             }
-            Some(table) => (
-                reader
-                    .read_but(value, &["default", "is", "scale_by", "counts"])
-                    .unwrap_or_default(),
-                table.get("default"),
-            ),
+            Some(table) => (reader.read(value).unwrap_or_default(), table.get("default")),
             None => (FactEntry::default(), Some(value)),
         };
         let typed = match (entry.values, entry.max, default) {
@@ -410,9 +451,7 @@ impl Loader<'_, '_> {
         name: &str,
         value: &Value<'_>,
     ) -> Option<()> {
-        let entry: StimulusEntry = reader
-            .read_but(value, &["parameters", "set", "leaves"])
-            .unwrap_or_default();
+        let entry: StimulusEntry = reader.read(value).unwrap_or_default();
         let parameters = reader.entries(value.get_ref().get("parameters"));
         let number = self.definitions.stimuli.len();
         let span = value.span();

@@ -1,28 +1,31 @@
 //! Reading the content that real NPCs use. `engine` says in which order, and joins it with the rest.
 
 mod calls;
-mod facts;
-mod options;
-mod plans;
-mod squads;
+pub(crate) mod facts;
+mod node_schema;
+pub(crate) mod options;
+pub(crate) mod plans;
+pub(crate) mod squads;
 mod tasks;
 
 use std::collections::BTreeMap;
 
 use populace_core::{
-    Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Renamed, Time, Value,
+    Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Renamed, Spanned, Time, Value,
     hash_bytes,
 };
 use populace_meta::{Property, Rules};
 use populace_planner::tree::{Region, Subtrees, TreeId};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::tactical::positions::Preset;
 use crate::tactical::volume::VolumeKind;
 use crate::tasks::kinds::{Routine, TaskKind};
 use crate::tasks::task::TaskEntry;
 use crate::{AgentDefinitions, AlertLevel, FactRegistry};
+
+pub use node_schema::Node;
 
 /// Definitions in the making. An entry that has problems is left out, or is only a name, and then nothing is run.
 pub struct Loader<'a, 'i> {
@@ -44,7 +47,7 @@ pub struct Loader<'a, 'i> {
 }
 
 /// Whom a goal picks among.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Targets {
     Hostiles,
@@ -102,7 +105,7 @@ impl<'a, 'i> Loader<'a, 'i> {
         value: &Value<'_>,
         all: impl Iterator<Item = &'k str> + Clone,
     ) {
-        let query = reader.read_but(value, &["otherwise"]).unwrap_or_default();
+        let query = reader.read(value).unwrap_or_default();
         let otherwise = value
             .get_ref()
             .get("otherwise")
@@ -123,9 +126,7 @@ impl<'a, 'i> Loader<'a, 'i> {
         value: &Value<'_>,
         [factions, moods]: [impl Iterator<Item = &'k str> + Clone; 2],
     ) {
-        let rules = reader
-            .read_but(value, &["factions", "labels", "mood"])
-            .unwrap_or_default();
+        let rules = reader.read(value).unwrap_or_default();
         let mood = value
             .get_ref()
             .get("mood")

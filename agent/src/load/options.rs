@@ -1,43 +1,73 @@
 //! Reading options.
 
-use populace_core::{Change, FactType, Metres, Name, PlayDuration, Reader, SECOND, Value, Within};
-use populace_planner::Score;
+use populace_core::schema::{ByFact, ByHand};
+use populace_core::{
+    Change, FactType, Metres, Name, PlayDuration, Reader, SECOND, Spanned, Value, Within,
+};
 use populace_planner::tree::Region;
+use populace_planner::{Curves, PointsIf, Score};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
-use super::{Loader, or_else};
+use super::{Loader, Node, or_else};
 use crate::decision::utility::option::{Aim, Choosable};
 use crate::facts::subject::Subject;
 use crate::tasks::kinds::{Approach, TaskKind};
 use crate::tasks::task::Reach;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct OptionEntry {
+/// An option, as content gives it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "option", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct OptionEntry {
+    /// Which `choose` nodes weigh it, besides "all".
     label: Option<String>,
+    /// Its gate.
     #[serde(rename = "if")]
     gate: Option<Spanned<String>>,
+    /// Its base score.
     score: Option<Within<-1_000_000, 1_000_000>>,
+    /// What is added while it is the last that was chosen (1).
     stickiness: Option<Within<0, 1_000_000>>,
+    /// Whom it picks among.
     targets: Option<Aim>,
+    /// What changes when the player prefers it.
     #[serde(default)]
     preferred: PreferredEntry,
+    /// Whether any better one takes its place, though it has committed.
     #[serde(default)]
     yields: bool,
+    /// Whether it takes the place of any worse one that has committed.
     #[serde(default)]
     interrupts: bool,
+    /// How long the AI then chooses no option with its label.
     shared_cooldown: Option<Spanned<PlayDuration>>,
+    /// How near it gets before it commits.
     range: Option<Metres>,
+    /// Whether the target must be visible too (true).
     in_sight: Option<bool>,
+    /// How long after it commits it cannot be chosen.
     cooldown: Option<PlayDuration>,
+    /// How long after it failed it cannot be chosen (1 s).
     retry_after: Option<PlayDuration>,
+    /// What is added, by condition.
+    score_if: ByHand<PointsIf>,
+    /// What is added, by a curve over a fact.
+    score_by: ByHand<Curves>,
+    /// What it uses up, by fact.
+    cost: ByHand<ByFact<f32>>,
+    /// What it runs while another can still take its place.
+    prepare: ByHand<Node>,
+    /// What it runs once it has committed.
+    r#do: ByHand<Node>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "preferred", deny_unknown_fields)]
 struct PreferredEntry {
+    /// What is added (10).
     score: Option<Within<0, 1_000_000>>,
+    /// Its gate while it is preferred.
     #[serde(rename = "if")]
     gate: Option<Spanned<String>>,
 }
@@ -45,8 +75,7 @@ struct PreferredEntry {
 impl<'i> Loader<'_, 'i> {
     /// Reads an option.
     pub fn option(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<()> {
-        let entry = reader
-            .read_but::<OptionEntry>(value, &["score_if", "score_by", "cost", "prepare", "do"]);
+        let entry = reader.read::<OptionEntry>(value);
         let table = value.get_ref().as_table()?;
         let prepare = table
             .get("prepare")

@@ -2,17 +2,18 @@
 
 use std::num::NonZeroU8;
 
+use populace_core::schema::{ByFact, ByHand, FactValue, OneOrMore};
 use populace_core::{
-    Change, FactId, FactType, Metres, Name, PlayDuration, Reader, SECOND, Value, Within,
-    one_or_more, seconds, without,
+    Change, FactId, FactType, Metres, Name, PlayDuration, Reader, SECOND, Spanned, Value, Within,
+    keys_of, one_or_more, seconds, without,
 };
-use populace_planner::Score;
-use populace_planner::goap::{Requirement, read_requirements};
+use populace_planner::goap::{Requirement, Requirements, read_requirements};
 use populace_planner::tree::{Region, TreeId};
+use populace_planner::{Curves, PointsIf, Score};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
-use super::{Loader, Targets, or_else};
+use super::{Loader, Node, Targets, or_else};
 use crate::decision::goap::{Goal, Learner, MOST_SITES, PlanAction, Station, Variant};
 use crate::tasks::action::ActionEntry;
 use crate::tasks::kinds::{Act, Approach, TaskKind, Visit};
@@ -20,22 +21,6 @@ use crate::tasks::task::Reach;
 
 type Cost = Within<0, 1_000_000>;
 
-/// The keys of an action that only plans read.
-const PLANNED: [&str; 13] = [
-    "cost",
-    "cost_if",
-    "cost_by",
-    "requires",
-    "effects",
-    "at",
-    "with",
-    "do",
-    "range",
-    "in_sight",
-    "remaining",
-    "retry_after",
-    "learns",
-];
 const MOST_VARIANTS: usize = 64;
 
 /// What an action, an object or an item asks and gives.
@@ -48,50 +33,111 @@ pub(super) struct Terms {
     item: Name,
 }
 
-#[derive(Deserialize)]
+/// The keys of an action that only plans read.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct PlannedEntry {
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub(crate) struct PlannedEntry {
+    /// What it costs in a plan, in seconds (1).
+    cost: ByHand<Cost>,
+    /// What must hold first, by fact. Of a list of tables, any one will do.
+    requires: ByHand<Requirements>,
+    /// What it changes, by fact: a value, or a step such as "-1".
+    effects: ByHand<ByFact<FactValue>>,
+    /// What is added, by condition.
+    cost_if: ByHand<PointsIf>,
+    /// What is added, by a curve over a fact.
+    cost_by: ByHand<Curves>,
+    /// The objects at which it can be taken.
+    at: ByHand<OneOrMore<String>>,
+    /// The items with which it can be taken.
+    with: ByHand<OneOrMore<String>>,
+    /// What it runs, instead of being played by the host.
+    r#do: ByHand<Node>,
+    /// How near to the target it is taken.
     range: Option<Metres>,
+    /// Whether the target must be visible too (true).
     in_sight: Option<bool>,
+    /// Makes it open-ended, with this cost while it runs.
     remaining: Option<Cost>,
+    /// How long it is not planned in the same way after it failed (3 s).
     retry_after: Option<PlayDuration>,
+    /// Makes its cost follow its rate of success.
     learns: Option<LearnerEntry>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "learner", deny_unknown_fields)]
 struct LearnerEntry {
+    /// The rate at which it costs what is written (1).
     expected: Option<Within<0, 1>>,
+    /// The share of the rate that each outcome makes up (0.2).
     weight: Option<Within<0, 1>>,
+    /// The least factor (0.5).
     least: Option<Within<0, 1>>,
+    /// The greatest factor (4).
     most: Option<Within<1, 1000>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ObjectEntry {
-    within: Option<Metres>,
-    choices: Option<NonZeroU8>,
+/// What an item adds to an action, as content gives it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "item", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct ItemEntry {
+    /// What it adds to an action that is taken with it.
+    cost: ByHand<Cost>,
+    /// What must hold first, by fact. Of a list of tables, any one will do.
+    requires: ByHand<Requirements>,
+    /// What it changes, by fact: a value, or a step such as "-1".
+    effects: ByHand<ByFact<FactValue>>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct GoalEntry {
+/// What the static objects with one label add to an action, as content gives it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "static", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct ObjectEntry {
+    /// How far off one may be (100).
+    within: Option<Metres>,
+    /// How many of the nearest are weighed (3).
+    choices: Option<NonZeroU8>,
+    /// What it adds to an action that is taken at it.
+    cost: ByHand<Cost>,
+    /// What must hold first, by fact. Of a list of tables, any one will do.
+    requires: ByHand<Requirements>,
+    /// What it changes, by fact: a value, or a step such as "-1".
+    effects: ByHand<ByFact<FactValue>>,
+}
+
+/// A goal, as content gives it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "goal", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct GoalEntry {
+    /// What must come to hold, by fact. Of a list of tables, any one will do.
+    #[schemars(required)]
+    wants: ByHand<Requirements>,
+    /// When it may be taken up.
     #[serde(rename = "if")]
     opens: Option<Spanned<String>>,
+    /// How long it may be kept, if not as long as `if` holds.
     #[serde(rename = "while")]
     lasts: Option<Spanned<String>>,
+    /// Whom it picks among.
     targets: Option<Targets>,
+    /// What another target or another plan must save (1).
     switch_cost: Option<Cost>,
+    /// How often a cheaper plan is sought (0.5 s).
     review: Option<PlayDuration>,
+    /// How long it is left alone when it has no plan (1 s).
     retry_after: Option<PlayDuration>,
+    /// Whether its walks are runs (if it has targets).
     run: Option<bool>,
+    /// How far allies hear of it (30).
     earshot: Option<Metres>,
 }
 
 impl Terms {
-    const KEYS: [&str; 3] = ["cost", "requires", "effects"];
-
     /// Both together. Two steps of one fact add up, and otherwise the effect of `other` wins.
     fn and(&self, other: &Self) -> Self {
         let mut effects = self.effects.clone();
@@ -120,7 +166,8 @@ impl Terms {
 
 impl<'i> Loader<'_, 'i> {
     fn terms(&self, reader: &mut Reader<'_>, value: Option<&Value<'_>>) -> Terms {
-        let [cost, requires, effects] = Terms::KEYS.map(|key| value?.get_ref().get(key));
+        let [cost, requires, effects] =
+            ["cost", "requires", "effects"].map(|key| value?.get_ref().get(key));
         Terms {
             requires: read_requirements(reader, requires, self.facts()),
             effects: reader.by_fact(effects, self.facts(), |reader, _, kind, value| {
@@ -151,7 +198,7 @@ impl<'i> Loader<'_, 'i> {
         self.items.insert(name.into(), terms);
         reader
             .table(value)
-            .map(|table| reader.only(table, &Terms::KEYS))
+            .map(|table| reader.only(table, keys_of::<ItemEntry>()))
     }
 
     /// Reads what the static objects with `label` add to an action that is taken `at` one.
@@ -161,7 +208,7 @@ impl<'i> Loader<'_, 'i> {
         label: &str,
         value: &Value<'_>,
     ) -> Option<()> {
-        let entry: ObjectEntry = reader.read_but(value, &Terms::KEYS).unwrap_or_default();
+        let entry: ObjectEntry = reader.read(value).unwrap_or_default();
         let terms = Terms {
             station: Some(self.definitions.planning.stations.len()),
             ..self.terms(reader, Some(value))
@@ -184,7 +231,7 @@ impl<'i> Loader<'_, 'i> {
     /// Reads what the host needs to know of an action. Plans get the rest from [`Self::planned_action`].
     pub fn action(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
         let action = reader
-            .read_but::<ActionEntry>(value, &PLANNED)
+            .read_but::<ActionEntry>(value, keys_of::<PlannedEntry>())
             .and_then(|entry| entry.compile(reader, self.names, &self.definitions));
         let is_task = self.definitions.built_in_tasks().any(|task| task == name);
         if is_task && value.get_ref().get("do").is_none() {
@@ -196,7 +243,7 @@ impl<'i> Loader<'_, 'i> {
             self.definitions
                 .actions
                 .push((self.names.intern(name), action.unwrap_or_default()));
-        } else if let Some(key) = without(value, &PLANNED)
+        } else if let Some(key) = without(value, keys_of::<PlannedEntry>())
             .get_ref()
             .as_table()?
             .keys()
@@ -238,7 +285,7 @@ impl<'i> Loader<'_, 'i> {
         let table = value.get_ref().as_table()?;
         let Some(first) = table
             .keys()
-            .find(|key| PLANNED.contains(&key.get_ref().as_ref()))
+            .find(|key| keys_of::<PlannedEntry>().contains(&key.get_ref().as_ref()))
         else {
             return Some(None);
         };
@@ -417,7 +464,7 @@ impl<'i> Loader<'_, 'i> {
 
     /// Reads a goal.
     pub fn goal(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let entry = reader.read_but::<GoalEntry>(value, &["wants"]);
+        let entry = reader.read::<GoalEntry>(value);
         let wants = value.get_ref().as_table()?.get("wants");
         let wants = wants.or_else(|| reader.fail(value.span(), "a goal needs `wants`"))?;
         let wants = read_requirements(reader, Some(wants), self.facts());

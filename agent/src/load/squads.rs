@@ -1,7 +1,9 @@
 //! Reading subjects, roles, orders and objectives. Each is declared with its facts, and defined once all facts are.
 
+use populace_core::schema::ByHand;
 use populace_core::{Condition, FactType, Metres, Reader, Value};
-use populace_planner::Score;
+use populace_planner::{Curves, PointsIf, Score};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Loader;
@@ -11,22 +13,41 @@ use crate::facts::registry::Origin;
 use crate::facts::subject::{Among, Sought, Subject};
 use crate::squad::disturbance::Role;
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SubjectEntry {
+/// A subject, as content gives it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "subject", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct SubjectEntry {
+    /// Whom it is sought among (allies).
     #[serde(default)]
     among: Among,
+    /// How far off it may be (30).
     within: Option<Metres>,
+    /// Whether only those count to whom it has a route (false).
     #[serde(default)]
     reachable: bool,
+    /// What must hold for the one who is found.
+    r#if: ByHand<String>,
+    /// What must hold for the one who seeks.
+    r#for: ByHand<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RoleEntry {
+/// A role, as content gives it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "role", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub struct RoleEntry {
+    /// How many hold it (1).
     count: Option<u16>,
+    /// The higher is filled first (0).
     #[serde(default)]
     priority: i32,
+    /// Who can hold it.
+    r#if: ByHand<String>,
+    /// Points, by condition. Each metre of distance takes one off.
+    score_if: ByHand<PointsIf>,
+    /// Points, by a curve over a fact.
+    score_by: ByHand<Curves>,
 }
 
 impl Loader<'_, '_> {
@@ -59,7 +80,8 @@ impl Loader<'_, '_> {
             among,
             within,
             reachable,
-        } = reader.read_but(value, &["if", "for"]).unwrap_or_default();
+            ..
+        } = reader.read(value).unwrap_or_default();
         let subject = Subject::Sought(self.definitions.sought.len());
         let within = within.map_or(30.0, |metres| metres.0);
         self.definitions.sought.push(Sought {
@@ -96,9 +118,7 @@ impl Loader<'_, '_> {
 
     /// Reads a role.
     pub fn role(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let entry: RoleEntry = reader
-            .read_but(value, &["if", "score_if", "score_by"])
-            .unwrap_or_default();
+        let entry: RoleEntry = reader.read(value).unwrap_or_default();
         let role = Role {
             name: self.names.intern(name),
             word: self.definitions.roles.len() as f32 + 1.0,
@@ -129,10 +149,9 @@ impl Loader<'_, '_> {
         name: &str,
         value: &Value<'_>,
     ) -> Option<()> {
-        const CONDITIONS: [&str; 3] = ["done_if", "fails_if", "worker_if"];
-        let rules = reader.read_but(value, &CONDITIONS).unwrap_or_default();
+        let rules = reader.read(value).unwrap_or_default();
         let [done_if, fails_if, worker_if] =
-            CONDITIONS.map(|key| self.condition_at(reader, value, key));
+            ["done_if", "fails_if", "worker_if"].map(|key| self.condition_at(reader, value, key));
         let kind = DirectiveKind {
             name: self.names.intern(name),
             rules,

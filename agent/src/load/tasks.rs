@@ -1,8 +1,7 @@
 //! Reading the leaves of trees.
 
-use populace_core::{Name, Names, Reader, Value, one_or_more, without};
+use populace_core::{Name, Names, Reader, Spanned, Value, one_or_more, without};
 use populace_planner::tree::{Region, TaskKeys, Vocabulary};
-use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Loader;
@@ -12,7 +11,7 @@ use crate::decision::utility::choose::{ALL, ORDERED};
 use crate::facts::subject::Subject;
 use crate::tasks::action::Values;
 use crate::tasks::kinds::go_to::Destination;
-use crate::tasks::kinds::{Act, BUILT_IN, TaskKind, TaskNode};
+use crate::tasks::kinds::{Act, BUILT_IN, BuiltInTask, TaskKind, TaskNode};
 use crate::tasks::task::TaskEntry;
 
 impl Loader<'_, '_> {
@@ -154,12 +153,12 @@ impl Vocabulary for Loader<'_, '_> {
                 arguments.insert(key.clone(), value.clone());
             } else {
                 own.insert(
-                    Spanned::new(key.span(), original(key.get_ref()).into()),
+                    toml::Spanned::new(key.span(), original(key.get_ref()).into()),
                     value.clone(),
                 );
             }
         }
-        Some([own, arguments].map(|table| Spanned::new(node.span(), DeValue::Table(table))))
+        Some([own, arguments].map(|table| Value::new(node.span(), DeValue::Table(table))))
     }
 
     fn task(
@@ -189,13 +188,7 @@ impl Vocabulary for Loader<'_, '_> {
             self.definitions.built_in_tasks().chain(actions),
         )?;
         let built_in = BUILT_IN.get(place);
-        let mut shared = vec!["bark"];
-        if built_in.is_none_or(|task| task.takes_subject) {
-            shared.push("subject");
-        }
-        if built_in.is_some_and(|task| task.takes_gait) {
-            shared.extend(["run", "strafe"]);
-        }
+        let shared = BuiltInTask::shared_keys(built_in);
         let given = |key| {
             if shared.contains(&key) {
                 parameters.get_ref().get(key)

@@ -7,8 +7,10 @@ mod leash;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use control::Standing;
 pub use control::Targeting;
+use populace_core::schema::allow_steps;
 use populace_core::{Events, ObjectId, PlayDuration, SECOND, Time, Within};
 use populace_meta::Population;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::perception::contact::{CONTACTS, Contact};
@@ -24,13 +26,15 @@ const LULL: Time = 3 * SECOND;
 type Leash = Within<10, 50_000>;
 
 /// The `party` table of a type, which makes it a member.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "party", default, deny_unknown_fields)]
+#[schemars(transform = allow_steps)]
 pub struct PartyRules {
-    /// How far it may fall behind its player, out of combat and in it.
+    /// How far it may fall behind its player, out of combat (30).
     leash: Leash,
+    /// How far it may fall behind its player in combat (60).
     combat_leash: Leash,
-    /// How long damage counts as a reason to fight.
+    /// How long damage counts as a reason to fight (6 s).
     grudge: PlayDuration,
 }
 

@@ -1,64 +1,109 @@
 //! How a type of NPC sees, takes alarm and ranks its targets, as content gives it.
 
+use populace_core::schema::{ByHand, allow_steps};
 use populace_core::{
-    FactNames, Metres, Names, PlayDuration, Reader, SECOND, Time, Value, Within, keys_of, seconds,
+    FactNames, Metres, Names, PlayDuration, Reader, SECOND, Spanned, Time, Value, Within, keys_of,
+    seconds,
 };
-use populace_planner::Score;
+use populace_planner::{Curves, PointsIf, Score};
 use populace_tactics::{Cone, Eyes};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::perception::alert::FULL;
 use crate::{AgentDefinitions, FactRegistry};
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename = "cone", deny_unknown_fields)]
 struct ConeEntry {
+    /// How far the cone reaches, in metres.
     range: Metres,
+    /// The whole opening, in degrees.
     angle: Within<0, 360>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename = "eyes", deny_unknown_fields)]
 struct EyesEntry {
+    /// How far it sees, in metres (40).
     range: Option<Metres>,
+    /// The whole opening, in degrees (120).
     angle: Option<Within<0, 360>>,
+    /// The radius within which it notices all round (3).
     close: Option<Metres>,
+    /// Where it notices slowly.
     peripheral: Option<ConeEntry>,
+    /// Where a hostile starts combat at once.
     instant: Option<ConeEntry>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SightEntry {
+/// The `sight` of a type, as content gives it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "sight", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+#[schemars(transform = allow_steps)]
+pub struct SightEntry {
+    /// Puts the keys for a calm NPC into the schema. They are read apart.
+    #[serde(skip)]
+    #[schemars(!skip, flatten)]
+    calm: EyesEntry,
+    /// How long it remembers a target (10 s).
     memory: Option<PlayDuration>,
+    /// How long a hostile at the end of the cone takes to start combat (no time).
     notice: Option<PlayDuration>,
+    /// How many times slower the peripheral cone is (3).
     slowness: Option<Within<1, 1000>>,
+    /// What ranges are multiplied by for one in low cover, out of combat (0.4).
     low_cover: Option<Within<0, 1>>,
+    /// What differs in combat and when searching.
     #[serde(default)]
     combat: EyesEntry,
+    /// What differs from `combat` when aiming.
     #[serde(default)]
     aiming: EyesEntry,
+    /// What ranges are multiplied by, by a curve over a fact.
+    scale_by: ByHand<Curves>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct AlertEntry {
+/// The `alert` of a type, as content gives it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "alert", deny_unknown_fields)]
+#[schemars(transform = allow_steps)]
+pub struct AlertEntry {
+    /// The alertness at which it investigates (35).
     investigates_at: Option<Within<1, 90>>,
+    /// How long alertness stays after it was raised (5 s).
     lingers: Option<PlayDuration>,
+    /// How long alertness then takes to fall from 100 (20 s).
     calms: Option<PlayDuration>,
+    /// How long it searches after combat (20 s).
     searches: Option<PlayDuration>,
+    /// How far allies hear what it tells, and hear it die (20).
     earshot: Option<Metres>,
+    /// How near two deaths must be to close that ground (6).
     deaths_within: Option<Within<0, 100>>,
+    /// For how long two deaths close that ground (1 min).
     closes_for: Option<PlayDuration>,
-    finds: Option<toml::Spanned<String>>,
+    /// The stimulus that it senses when it sees the body of an ally.
+    finds: Option<Spanned<String>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ThreatEntry {
+/// The `threat` of a type, as content gives it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename = "threat", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+#[schemars(transform = allow_steps)]
+pub struct ThreatEntry {
+    /// How fast threat from actions decays (5 s).
     half_life: Option<PlayDuration>,
+    /// The points by which another must beat its target (5).
     stickiness: Option<Within<0, 1_000_000>>,
+    /// How long it keeps a new target (1 s).
     dwell: Option<PlayDuration>,
+    /// The base, by condition.
+    score_if: ByHand<PointsIf>,
+    /// The base, by a curve over a fact.
+    score_by: ByHand<Curves>,
 }
 
 /// How a type sees.
@@ -159,8 +204,7 @@ fn read_sight(
     value: &Value<'_>,
     facts: &FactNames,
 ) -> Option<(Sight, Option<PlayDuration>)> {
-    let entry =
-        reader.read_but::<SightEntry>(value, &[keys_of::<EyesEntry>(), &["scale_by"]].concat());
+    let entry = reader.read_but::<SightEntry>(value, keys_of::<EyesEntry>());
     let calm: EyesEntry = reader.read_part(value)?;
     let scale = Score::load(reader, 0.0, [None, value.get_ref().get("scale_by")], facts);
     let entry = entry?;
@@ -180,10 +224,7 @@ fn read_sight(
 }
 
 impl Senses {
-    /// The keys of a type that this reads.
-    pub const KEYS: [&str; 3] = ["sight", "alert", "threat"];
-
-    /// Reads those of the type `value`.
+    /// Reads the keys `sight`, `alert` and `threat` of the type `value`.
     pub fn load(
         reader: &mut Reader<'_>,
         value: &Value<'_>,
@@ -193,7 +234,8 @@ impl Senses {
         let registry = &definitions.facts;
         let stimuli = definitions.stimuli.iter().map(|kind| names.text(kind.name));
         let facts = registry.words();
-        let [sight, alert, threat] = Self::KEYS.map(|key| value.get_ref().get(key));
+        let [sight, alert, threat] =
+            ["sight", "alert", "threat"].map(|key| value.get_ref().get(key));
         let (sight, memory) = sight
             .and_then(|sight| read_sight(reader, sight, facts))
             .unzip();
@@ -211,7 +253,7 @@ impl Senses {
             closes_for: time(alert.closes_for, 60),
         };
         let entry: ThreatEntry = threat
-            .and_then(|threat| reader.read_but(threat, &["score_if", "score_by"]))
+            .and_then(|threat| reader.read(threat))
             .unwrap_or_default();
         let base = match ["score_if", "score_by"].map(|key| threat?.get_ref().get(key)) {
             [None, None] => Score::of_curves(vec![

@@ -8,6 +8,7 @@ use populace_core::{
     seconds,
 };
 use populace_meta::Population;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::subject::Spot;
@@ -85,7 +86,7 @@ pub(crate) struct StimulusKind {
 }
 
 /// Who senses a stimulus, by how they stand to its source.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Reaches {
     #[default]

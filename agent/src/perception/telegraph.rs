@@ -1,12 +1,13 @@
 //! Telegraphs: an attack announces where it will land a moment before it does, to NPCs as a stimulus and to the host.
 
 use glam::{Vec2, Vec3};
+use populace_core::schema::{FlagOrNumber, Table};
 use populace_core::{
-    Events, Metres, Names, PlayDuration, Reader, Time, Within, flat, flat_direction,
+    Events, Metres, Names, PlayDuration, Reader, Spanned, Time, Within, flat, flat_direction,
 };
 use populace_meta::Population;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::facts::subject::Subject;
 use crate::tasks::action::Values;
@@ -15,17 +16,25 @@ use crate::{
     Action, AgentDefinitions, Agents, Command, CommandKind, PARAMETERS, Parameter, Scene, Stimulus,
 };
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "telegraph", deny_unknown_fields)]
 pub(crate) struct TelegraphEntry {
+    /// What those in its area sense.
     stimulus: Spanned<String>,
+    /// How far into the action it comes.
     at: Spanned<PlayDuration>,
+    /// How far it reaches (that of the stimulus).
     radius: Option<Metres>,
+    /// Its whole opening, in degrees (all round).
     angle: Option<Within<0, 360>>,
+    /// Makes it point so many degrees to the right of the body's facing.
     turn: Option<Within<-180, 180>>,
+    /// Whether it lies round the target.
     #[serde(default)]
     on_target: bool,
+    /// The parameters of the stimulus.
     #[serde(default)]
+    #[schemars(with = "Table<FlagOrNumber>")]
     parameters: Values,
 }
 

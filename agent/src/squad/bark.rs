@@ -7,6 +7,7 @@ use populace_core::{
     Within, seconds,
 };
 use populace_meta::Population;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Agents, Command, CommandKind, Scene};
@@ -15,14 +16,16 @@ use crate::{Agents, Command, CommandKind, Scene};
 pub(crate) const MOST_SPOKEN: usize = 128;
 
 /// A kind of bark, as content gives it.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename = "bark", default, deny_unknown_fields)]
 pub struct Bark {
-    /// A higher one cuts in.
+    /// A higher one cuts in (0).
     priority: i32,
+    /// How long it takes to say (1.5 s).
     lasts: PlayDuration,
-    /// How long after it has ended nobody near says it again.
+    /// How long after it has ended nobody near says it again (6 s).
     cooldown: PlayDuration,
+    /// How far off others keep quiet meanwhile (40).
     range: Metres,
 }
 

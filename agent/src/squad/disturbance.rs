@@ -8,6 +8,7 @@ use populace_core::{
 };
 use populace_meta::Population;
 use populace_planner::Score;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::squad::Squads;
@@ -17,14 +18,14 @@ use crate::{Agents, AlertLevel, Scene};
 pub(crate) const MOST_DISTURBANCES: usize = 64;
 
 /// The `[disturbances]` table of content.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename = "disturbances", default, deny_unknown_fields)]
 pub struct DisturbanceRules {
-    /// How long others can join before roles are handed out.
+    /// How long others can join before roles are handed out (1.5 s).
     gathers: PlayDuration,
-    /// How near to one another must be, to be the same.
+    /// How near two must be, to be one (10).
     merges: Metres,
-    /// How long one lasts at most.
+    /// How long one lasts at most (90 s).
     lasts: PlayDuration,
 }
 

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use populace_core::{Metres, Name, ObjectId, Reader, Value};
 use populace_meta::Population;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Agents, Scene};
@@ -11,7 +12,7 @@ use crate::{Agents, Scene};
 const PARTY_SPREAD: f32 = 8.0;
 
 /// Who shares the tokens of one kind.
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Per {
     #[default]
@@ -22,16 +23,18 @@ enum Per {
 }
 
 /// A kind of token.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename = "token", deny_unknown_fields)]
 pub struct Token {
     /// Its name.
     #[serde(skip)]
     pub name: Name,
+    /// How many there are.
     count: u16,
+    /// Who shares the `count`.
     #[serde(default)]
     per: Per,
-    /// The metres between two fights beyond which each has tokens of its own.
+    /// Fights that are more than this many metres apart each have `count` tokens.
     within: Option<Metres>,
 }
 

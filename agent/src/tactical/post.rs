@@ -4,13 +4,14 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{ObjectId, VolumeId, worded};
 use populace_meta::{Population, Presence};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Agents;
 
 worded! {
     /// A level of alert that a script holds an NPC at. It is taken up at once, and does not decay.
-    #[derive(Default, Serialize, Deserialize)]
+    #[derive(Default, Serialize, Deserialize, JsonSchema)]
     #[serde(rename_all = "snake_case")]
     pub enum Script {
         /// There is none.

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::schema::ByHand;
 use populace_core::validity::{MOST_COUNT, Validity, ascend, is_point};
 use populace_core::{
     Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state,
@@ -9,6 +10,7 @@ use populace_core::{
 use populace_meta::{Ambience, Population};
 use populace_nav::Area;
 use populace_tactics::Lure;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{AgentDefinitions, Agents, Scene};
@@ -23,18 +25,33 @@ pub(crate) const SHUNNED: f32 = 30.0;
 pub(crate) const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
 
 /// What a kind of volume does, as content gives it.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct VolumeRules {
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename = "volume", default, deny_unknown_fields)]
+pub struct VolumeRules {
+    /// Whether those inside stay, and those posted to it only come closer.
     hard: bool,
+    /// Whether NPCs keep out.
     hazard: bool,
+    /// Whether NPCs keep out, and see nobody inside.
     feared: bool,
+    /// Whether it is the tether of those who are posted to it.
     tether: bool,
+    /// What a party's leash is multiplied by inside (1).
     leash_factor: Within<0, 1000>,
+    /// Whether there is no leash inside.
     unleashes: bool,
+    /// Points for positions inside (0).
     score: Within<-1000, 1000>,
+    /// The metres over which its `score` falls to nothing (5).
     falloff: Metres,
+    /// What the range of sight through it is multiplied by (1).
     sight: Within<0, 1>,
+    /// Whom it is for (all).
+    factions: ByHand<Vec<String>>,
+    /// It is only for types that have one of these.
+    labels: ByHand<Vec<String>>,
+    /// The mood inside.
+    mood: ByHand<String>,
 }
 
 impl Default for VolumeRules {
@@ -49,6 +66,9 @@ impl Default for VolumeRules {
             score: Within(0.0),
             falloff: Within(5.0),
             sight: Within(1.0),
+            factions: None,
+            labels: None,
+            mood: None,
         }
     }
 }

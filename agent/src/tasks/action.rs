@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{FactId, Name, Names, PlayDuration, Reader, SECOND, Time, Within};
+use populace_core::schema::{Either, FactValue, Table};
+use populace_core::{FactId, Name, Names, PlayDuration, Reader, SECOND, Spanned, Time, Within};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::facts::subject::Subject;
+use crate::load::plans::PlannedEntry;
 use crate::perception::telegraph::{Telegraph, TelegraphEntry};
 use crate::{AgentDefinitions, FactRegistry};
 
@@ -29,35 +31,67 @@ pub struct Parameter {
 
 pub(crate) type Values = BTreeMap<Spanned<String>, Spanned<toml::Value>>;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+/// The schema of what [`read_parameter`] reads.
+pub(crate) type Argument = Either<FactValue, FactArgument>;
+
+#[derive(JsonSchema)]
+#[schemars(rename = "fact_argument", deny_unknown_fields)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(crate) struct FactArgument {
+    /// The fact whose value the parameter takes as the action starts.
+    fact: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "span", deny_unknown_fields)]
 struct Span {
+    /// When it begins, counted from the start of the action.
     from: Option<PlayDuration>,
+    /// When it ends, counted from the start of the action.
     until: PlayDuration,
 }
 
 /// An action, as content gives it.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ActionEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "action", deny_unknown_fields)]
+pub struct ActionEntry {
+    /// How long its task waits for an outcome (10 s).
     timeout: Option<PlayDuration>,
+    /// How long it takes in the sandbox.
     stand_in: Option<PlayDuration>,
+    /// Up to 4 numbers, flags, words or facts for the host, with their defaults.
     #[serde(default)]
+    #[schemars(with = "Table<Argument>")]
     parameters: Values,
+    /// How long it takes to get into.
     entry: Option<PlayDuration>,
+    /// How long it takes to get out of.
     exit: Option<PlayDuration>,
+    /// Whether its middle repeats until it is cancelled.
     #[serde(default)]
     loops: bool,
+    /// When the NPC does not think.
     uninterruptible: Option<Spanned<Span>>,
+    /// A word for the intent.
     stance: Option<String>,
+    /// Whether the NPC sees with its aiming cones meanwhile.
     #[serde(default)]
     aims: bool,
+    /// Whether the body stands still meanwhile, wherever it was going.
     #[serde(default)]
     halts: bool,
+    /// How many metres it takes the body away from its subject.
     evades: Option<Within<0, 100>>,
+    /// Whether the body does not turn to its subject meanwhile.
     #[serde(default)]
     keeps_facing: bool,
+    /// What it announces before it lands.
     telegraph: Option<TelegraphEntry>,
+    /// Puts the keys that only plans read into the schema. They are read apart.
+    #[serde(skip)]
+    #[schemars(!skip, flatten)]
+    #[expect(dead_code, reason = "only its schema is used")]
+    planned: PlannedEntry,
 }
 
 /// An action that the host can play.

@@ -100,6 +100,93 @@ fn a_watch_reloads_on_each_save_and_goes_on_after_an_error() {
     child.kill().and_then(|()| child.wait()).unwrap();
 }
 
+/// The schemas of content and of a scenario, as a new project has them.
+pub(crate) fn schemas() -> [Value; 2] {
+    let folder = project();
+    ["content", "scenario"].map(|name| {
+        folder
+            .read(&format!("schemas/{name}.json"))
+            .parse()
+            .unwrap()
+    })
+}
+
+/// The schemas that `schema` is made of.
+pub(crate) fn choices(schema: &Value) -> impl Iterator<Item = &Value> {
+    ["allOf", "anyOf", "oneOf"]
+        .into_iter()
+        .flat_map(|key| schema[key].as_array())
+        .flatten()
+}
+
+/// Adds to `faults` each place within `schema` at which a value has no type, or a key has no description.
+fn find_undeclared(schema: &Value, path: &str, faults: &mut Vec<String>) {
+    let is_typed = ["$ref", "anyOf", "oneOf", "allOf", "enum"]
+        .iter()
+        .any(|key| schema.get(key).is_some())
+        || match schema["type"].as_str() {
+            Some("array") => schema["items"].is_object(),
+            Some("object") => schema
+                .get("additionalProperties")
+                .is_some_and(|it| it != true),
+            Some(_) => true,
+            // Only an argument of a tree can be anything.
+            None => {
+                schema["title"] == "any"
+                    && (path.ends_with(".with.*") || path == "node.parameters.*")
+            }
+        };
+    if !is_typed {
+        faults.push(format!("{path} has no type"));
+    }
+    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
+        if inner["description"]
+            .as_str()
+            .is_none_or(|text| text.is_empty())
+        {
+            faults.push(format!("{path}.{key} has no description"));
+        }
+        find_undeclared(inner, &format!("{path}.{key}"), faults);
+    }
+    for inner in [&schema["items"], &schema["additionalProperties"]]
+        .into_iter()
+        .filter(|it| it.is_object())
+    {
+        find_undeclared(inner, &format!("{path}.*"), faults);
+    }
+    for choice in choices(schema) {
+        match choice.get("then").cloned() {
+            // A task's rule closes its table by the names of its keys.
+            Some(mut rule) => {
+                rule["additionalProperties"] = false.into();
+                find_undeclared(
+                    &rule,
+                    &format!("{path}.{}", choice["if"]["properties"]["task"]["const"]),
+                    faults,
+                );
+            }
+            None => find_undeclared(choice, path, faults),
+        }
+    }
+}
+
+#[test]
+fn each_key_of_the_schemas_has_a_type_and_a_description() {
+    let mut faults = Vec::new();
+    for schema in schemas() {
+        find_undeclared(&schema, "file", &mut faults);
+        for (name, definition) in schema["definitions"].as_object().unwrap() {
+            find_undeclared(definition, name, &mut faults);
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+
+    let bare =
+        json!({ "type": "object", "properties": { "a": {} }, "additionalProperties": false });
+    find_undeclared(&bare, "bare", &mut faults);
+    assert_eq!(faults, ["bare.a has no description", "bare.a has no type"]);
+}
+
 /// Each table of `schema` that takes only some keys, as the TOML before and after its keys, with those keys.
 fn tables(
     root: &Value,
@@ -109,7 +196,7 @@ fn tables(
 ) {
     if let Some(name) = schema["$ref"]
         .as_str()
-        .filter(|name| !name.ends_with("/node"))
+        .filter(|name| !name.ends_with("/node") && !name.ends_with("_by_fact"))
     {
         return tables(
             root,
@@ -118,11 +205,7 @@ fn tables(
             found,
         );
     }
-    for inner in ["allOf", "anyOf"]
-        .iter()
-        .flat_map(|key| schema[key].as_array())
-        .flatten()
-    {
+    for inner in choices(schema) {
         tables(root, inner, [before.clone(), after.clone()], found);
     }
     let keys = schema["properties"]
@@ -189,7 +272,10 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
     for text in Scenario::names()
         .flat_map(Scenario::text_of)
         .map(String::from)
-        .chain([folder.read("scenario.toml")])
+        .chain([
+            folder.read("scenario.toml"),
+            include_str!("../../../releases/0.1/scenario.toml").into(),
+        ])
     {
         validate(&text, for_scenario).unwrap();
         contents.extend(
@@ -226,13 +312,43 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
         .unwrap();
         contents.push(text);
     }
+    contents.extend(
+        [
+            include_str!("../../../releases/0.1/content/farm.toml"),
+            include_str!("../../../releases/0.1/content/party.toml"),
+            include_str!("../../../releases/0.1/content/watch.toml"),
+            "types.a = { extends = 'b', needs = ['...'], health = '*2', sight.range = '+5', inventory.knife = '-1' }",
+            "trees.a = { task = 'movement', kind = '$kind', range = ['$near', 9], run = '$run', then = '$next' }",
+            "trees.a = { task = 'shoot', time = 3, query.fact = 'health' }",
+            "options.a.score_by.target.distance = [[0, 1], [9, 0]]",
+            "needs.a.behaviour = 'patrol'",
+        ]
+        .map(String::from),
+    );
     contents
         .iter()
         .for_each(|text| validate(text, for_content).unwrap());
-    assert!(
-        validate("types.a.helth = 1", for_content).is_err()
-            && validate("trees.a.select = 1", for_content).is_err()
-    );
+    for mistake in [
+        "types.a.helth = 1",
+        "types.a.sight.rnage = 1",
+        "types.a.health = 'much'",
+        "actions.a.efects = {}",
+        "goals.a = {}",
+        "options.a.score_by.health = 1",
+        "trees.a.select = 1",
+        "trees.a = { task = 'wait', time = 1 }",
+        "trees.a = { task = 'go_to', lable = 'bed' }",
+        "trees.a = { task = 'movement', kind = 'cirle', range = [1, 2] }",
+    ] {
+        assert!(validate(mistake, for_content).is_err(), "{mistake}");
+    }
+    let script = |deed| {
+        format!(
+            "seconds = 1\nlevel = {{}}\nscript = [{{ at = 0, do.gate = {{ key = 'a', {deed} }} }}]"
+        )
+    };
+    validate(&script("state = 'open'"), for_scenario).unwrap();
+    assert!(validate(&script("state = 'open', secnds = 1"), for_scenario).is_err());
 
     for (schema, is_content) in [(content, true), (scenario, false)] {
         let mut found = Vec::new();
@@ -254,6 +370,7 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
                     ["key", "field", "variant"]
                         .iter()
                         .any(|what| error.contains(&format!("unknown {what} `{key}`")))
+                        || error.contains(&format!("unexpected keys in table: {key}"))
                 });
                 assert_eq!(is_unknown, key == "zzz", "{whole}");
             }

@@ -5,7 +5,9 @@ use std::fmt::Write;
 
 use populace::internal::Glossary;
 use populace::{Content, EventKind, Reason};
-use serde_json::{Map, Value};
+use serde_json::Value;
+
+use crate::project::{choices, schemas};
 
 fn table<const N: usize>(
     page: &mut String,
@@ -21,47 +23,190 @@ fn code(names: &str) -> String {
     format!("`{}`", names.replace(", ", "`, `"))
 }
 
-/// A shape of an outline, in words.
-fn shape(text: &str, file: &str) -> String {
-    let inner = text.get(1..text.len() - 1).unwrap_or_default();
-    match text {
-        _ if text.contains(" | ") => {
-            let shapes = text
-                .split(" | ")
-                .filter(|&it| it != "parameter" && it != "step");
-            shapes
-                .map(|it| shape(it, file))
-                .collect::<Vec<_>>()
-                .join(" or ")
+/// A key's description, as a cell of a table.
+fn meaning(key: &Value) -> String {
+    let text = key["description"].as_str().unwrap();
+    text.trim_end_matches('.').replace('\n', " ")
+}
+
+/// Each key of a table's `schema`, with its own schema.
+fn keys(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema["properties"].as_object().into_iter().flatten()
+}
+
+/// The rules of the schema of a node, each of which has the keys of one task, by the name of that task.
+fn task_rules(content: &Value) -> Vec<(&str, &Value)> {
+    let rules = content["definitions"]["node"]["allOf"].as_array().unwrap();
+    rules
+        .iter()
+        .map(|rule| {
+            (
+                rule["if"]["properties"]["task"]["const"].as_str().unwrap(),
+                &rule["then"],
+            )
+        })
+        .collect()
+}
+
+/// Describes the tables of one schema.
+struct Describer<'a> {
+    /// The name of the schema.
+    file: &'a str,
+    root: &'a Value,
+    /// The tables that have been linked to, each of which gets a section.
+    linked: Vec<(String, &'a Value)>,
+}
+
+impl<'a> Describer<'a> {
+    fn new(file: &'a str, root: &'a Value) -> Self {
+        Self {
+            file,
+            root,
+            linked: vec![("file".into(), root)],
         }
-        "text" | "number" | "whole" | "flag" | "duration" | "step" | "any" => text.into(),
-        _ if text.starts_with('=') => code(&text[1..]),
-        _ if text.starts_with('[') => format!("list of {}", shape(inner, file)),
-        _ if text.starts_with('{') => {
-            format!("table of {}", shape(&inner.replace('/', " | "), file))
+    }
+
+    /// What `schema` takes, in words. A table that is written out in it is called `name`.
+    fn shape(&mut self, schema: &'a Value, name: &str) -> String {
+        let mut shapes = Vec::new();
+        self.add_shapes(schema, name, &mut shapes);
+        shapes.join(" or ")
+    }
+
+    fn add_shapes(&mut self, schema: &'a Value, name: &str, shapes: &mut Vec<String>) {
+        if let Some(path) = schema["$ref"].as_str() {
+            let own = path.rsplit('/').next().unwrap();
+            // A table by fact holds itself, for the dots in names.
+            if own != name || !own.ends_with("_by_fact") {
+                self.add_shapes(&self.root["definitions"][own], own, shapes);
+            }
+            return;
         }
-        _ => format!("[{text}](#{file}-{text})"),
+        if schema["properties"].is_object() || schema["additionalProperties"] == false {
+            return shapes.push(self.link(schema, name));
+        }
+        for choice in choices(schema) {
+            // The manual says once where these may stand, and lists the tasks.
+            if !["step", "parameter", "argument", "task"]
+                .iter()
+                .any(|&it| choice["title"] == it)
+            {
+                self.add_shapes(choice, name, shapes);
+            }
+        }
+        let words = schema["enum"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(schema.get("const"));
+        let words: Vec<_> = words.filter_map(Value::as_str).map(code).collect();
+        if !words.is_empty() {
+            return shapes.extend(words);
+        }
+        shapes.extend(match schema["type"].as_str() {
+            _ if schema["title"] == "duration" || schema["title"] == "any" => {
+                schema["title"].as_str().map(Into::into)
+            }
+            Some("string") => Some("text".into()),
+            Some("integer") => Some("whole".into()),
+            Some("boolean") => Some("flag".into()),
+            Some("array") => Some(format!("list of {}", self.inner(&schema["items"], name))),
+            Some("object") => Some(format!(
+                "table of {}",
+                self.inner(&schema["additionalProperties"], name)
+            )),
+            other => other.map(Into::into),
+        });
+    }
+
+    /// The shape of what a list or a table holds, in brackets if it has several.
+    fn inner(&mut self, schema: &'a Value, name: &str) -> String {
+        let mut shapes = Vec::new();
+        self.add_shapes(schema, name, &mut shapes);
+        match &shapes[..] {
+            [only] => only.clone(),
+            _ => format!("({})", shapes.join(" or ")),
+        }
+    }
+
+    fn link(&mut self, table: &'a Value, name: &str) -> String {
+        if self.linked.iter().all(|(other, _)| other != name) {
+            self.linked.push((name.into(), table));
+        }
+        format!("[{name}](#{}-{})", self.file, name.replace(' ', "-"))
+    }
+
+    /// The row of one `key` of the `table` that is called `name`.
+    fn row(&mut self, table: &'a Value, name: &str, key: &str) -> [String; 3] {
+        let schema = &table["properties"][key];
+        let is_required = table["required"]
+            .as_array()
+            .is_some_and(|all| all.contains(&key.into()));
+        [
+            code(key) + if is_required { ", required" } else { "" },
+            self.shape(schema, &format!("{name} {key}")),
+            meaning(schema),
+        ]
+    }
+
+    /// Writes a section for each table that is linked to. The keys of tasks are left out, since those have their own.
+    fn write_sections(mut self, page: &mut String) {
+        let mut next = 0;
+        while let Some((name, schema)) = self.linked.get(next).cloned() {
+            next += 1;
+            writeln!(page, "\n### {}: {name}", self.file).unwrap();
+            let tasks = if name == "node" {
+                task_rules(self.root)
+            } else {
+                Vec::new()
+            };
+            let mut rows: Vec<_> = keys(schema)
+                .filter(|(key, _)| {
+                    tasks
+                        .iter()
+                        .all(|(_, rule)| rule["properties"].get(key).is_none())
+                })
+                .map(|(key, _)| self.row(schema, &name, key))
+                .collect();
+            let others = &schema["additionalProperties"];
+            if others.is_object() {
+                rows.push([code("*"), self.shape(others, &name), meaning(others)]);
+            }
+            match rows.len() {
+                0 => page.push_str("\nIt has no keys.\n"),
+                _ => table(page, ["Key", "Takes", "Meaning (default)"], rows),
+            }
+            if !tasks.is_empty() {
+                page.push_str("\nA node that runs a built-in task takes [the keys of that task](#tasks) too.\n");
+            }
+        }
     }
 }
 
-fn keys(page: &mut String, file: &str, outline: &str) {
-    for (name, keys) in toml::from_str::<Map<String, Value>>(outline).unwrap() {
-        writeln!(page, "\n### {file}: {name}").unwrap();
-        let rows = keys.as_object().unwrap().iter().map(|(key, entry)| {
-            let key = key
-                .strip_suffix('!')
-                .map_or(code(key), |key| code(key) + ", required");
-            [
-                key,
-                shape(entry[0].as_str().unwrap(), file),
-                entry[1].as_str().unwrap().into(),
-            ]
-        });
-        match rows.len() {
-            0 => page.push_str("\nIt has no keys.\n"),
-            _ => table(page, ["Key", "Takes", "Meaning (default)"], rows),
+/// Writes what each of the `tasks` does, and the keys that it takes.
+fn write_tasks(page: &mut String, tasks: &[[&str; 2]], content: &mut Describer<'_>) {
+    page.push_str(
+        "\n## Tasks\n\nEach action is a task too, which takes its own parameters and `subject`.\n",
+    );
+    let rules = task_rules(content.root);
+    let allowed = |rule: &Value| rule["propertyNames"]["enum"].as_array().unwrap().clone();
+    let is_common = |key: &Value| rules.iter().all(|(_, rule)| allowed(rule).contains(key));
+    let rows = tasks.iter().zip(&rules).map(|(&[name, does], (_, rule))| {
+        let own = allowed(rule).into_iter().filter(|key| !is_common(key));
+        let own: Vec<_> = own.map(|key| code(key.as_str().unwrap())).collect();
+        [code(name), own.join(", "), does.into()]
+    });
+    table(page, ["Task", "Keys", "Does"], rows);
+
+    page.push_str("\n`subject`, `run` and `strafe` are [keys of a node](#content-node). These are the others.\n");
+    let mut rows = Vec::new();
+    for &(task, rule) in &rules {
+        for (key, _) in keys(rule) {
+            let [key, takes, meaning] = content.row(rule, task, key);
+            rows.push([code(task), key, takes, meaning]);
         }
     }
+    table(page, ["Task", "Key", "Takes", "Meaning (default)"], rows);
 }
 
 #[test]
@@ -103,13 +248,9 @@ fn the_reference_is_what_the_code_says() {
             .into_iter()
             .map(|[name, is]| [code(name), is.into()]),
     );
-    page.push_str(
-        "\n## Tasks\n\nEach action is a task too, which takes its own parameters and `subject`.\n",
-    );
-    let rows = tasks
-        .iter()
-        .map(|&[name, takes, does]| [code(name), takes.into(), does.into()]);
-    table(page, ["Task", "Parameters", "Does"], rows);
+    let [content, scenario] = schemas();
+    let mut content = Describer::new("content", &content);
+    write_tasks(page, &tasks, &mut content);
 
     let events = EventKind::ALL
         .iter()
@@ -151,13 +292,9 @@ fn the_reference_is_what_the_code_says() {
     table(page, ["Table", "Entries"], rows);
 
     page.push_str("\n## Keys of content\n");
-    keys(page, "content", include_str!("../../schemas/content.toml"));
+    content.write_sections(page);
     page.push_str("\n## Keys of a scenario\n");
-    keys(
-        page,
-        "scenario",
-        include_str!("../../schemas/scenario.toml"),
-    );
+    Describer::new("scenario", &scenario).write_sections(page);
 
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reference.md");
     if std::env::var_os("POPULACE_BLESS").is_some() {

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use toml::Spanned;
 use toml::de::DeValue;
 
-use crate::{Column, Damage, Reader, Restore, Restorer, State, Value, Visitor};
+use crate::{Column, Damage, Reader, Restore, Restorer, Spanned, State, Value, Visitor};
 
 /// What a fact holds. Every value is stored as a number.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -7,4 +7,6 @@ pub(crate) mod fact;
 pub(crate) mod marker;
 pub(crate) mod name;
 pub(crate) mod reader;
+pub mod schema;
 pub(crate) mod source;
+pub(crate) mod spanned;

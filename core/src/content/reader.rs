@@ -4,14 +4,15 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
-use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::deserializer::{Cause, Deserializer, Error, Stray, keys_of};
-use crate::{Condition, FactId, FactNames, FactType, Problems, Source, hash_bytes, unknown};
+use crate::{
+    Condition, FactId, FactNames, FactType, Problems, Source, Spanned, hash_bytes, unknown,
+};
 
 /// Any part of a TOML file, with its place there.
-pub type Value<'i> = Spanned<DeValue<'i>>;
+pub type Value<'i> = toml::Spanned<DeValue<'i>>;
 
 /// The most unknown keys that are reported for one value.
 const MOST_STRAYS: usize = 32;
@@ -34,7 +35,7 @@ impl<'a> Reader<'a> {
     /// The whole file, as a table.
     pub fn parse(&mut self) -> Option<Value<'a>> {
         match DeTable::parse(self.source.text()) {
-            Ok(file) => Some(Spanned::new(file.span(), DeValue::Table(file.into_inner()))),
+            Ok(file) => Some(Value::new(file.span(), DeValue::Table(file.into_inner()))),
             Err(error) => self.fail(error.span().unwrap_or(0..0), error.message()),
         }
     }
@@ -215,7 +216,7 @@ pub fn without<'i>(table: &Value<'i>, keys: &[&str]) -> Value<'i> {
     let kept = entries
         .iter()
         .filter(|(key, _)| !keys.contains(&key.get_ref().as_ref()));
-    Spanned::new(
+    Value::new(
         table.span(),
         DeValue::Table(
             kept.map(|(key, value)| (key.clone(), value.clone()))
@@ -236,7 +237,7 @@ pub fn one_or_more<'v, 'i>(value: &'v Value<'i>) -> &'v [Value<'i>] {
 pub fn moved<'i>(value: &Value<'i>, span: &Range<usize>) -> Value<'i> {
     let inner = match value.get_ref() {
         DeValue::Table(table) => {
-            let key = |key: &str| Spanned::new(span.clone(), key.to_owned().into());
+            let key = |key: &str| toml::Spanned::new(span.clone(), key.to_owned().into());
             DeValue::Table(
                 table
                     .iter()
@@ -249,7 +250,7 @@ pub fn moved<'i>(value: &Value<'i>, span: &Range<usize>) -> Value<'i> {
         }
         other => other.clone(),
     };
-    Spanned::new(span.clone(), inner)
+    Value::new(span.clone(), inner)
 }
 
 /// Hashes what `value` says on top of an earlier `hash`. Comments, spacing, the order of keys and the spelling of

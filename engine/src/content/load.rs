@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use populace_agent::{AgentDefinitions, AgentType, Layer, Loader, Token};
-use populace_core::{Name, Names, PlayDuration, Problems, SECOND, Source, Time, hash_bytes};
+use populace_core::{
+    Name, Names, PlayDuration, Problems, SECOND, Source, Spanned, Time, hash_bytes,
+};
 use populace_meta::{ObjectType, Rules, SpawnerKind};
 use populace_planner::tree::{Region, Subtrees, TreeId};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml::Spanned;
 
 use super::Parts;
 use super::sections::{Sections, Value};
@@ -22,9 +24,10 @@ const MAX_MEMBERS: usize = 1 << 20;
 
 pub(super) type Reference = Spanned<String>;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ClockEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "clock", deny_unknown_fields)]
+pub(super) struct ClockEntry {
+    /// How long a day lasts (24 min).
     day: Option<PlayDuration>,
 }
 

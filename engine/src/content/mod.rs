@@ -1,6 +1,7 @@
 //! Content: the types, needs and trees that designers write in TOML.
 
 mod clashes;
+mod file;
 mod inherit;
 mod load;
 mod sections;
@@ -17,6 +18,7 @@ use populace_meta::Rules;
 
 use crate::Error;
 pub use clashes::FIRST_NAMES;
+pub use file::ContentFile;
 pub(crate) use sections::Sections;
 
 pub(crate) struct Parts {

@@ -3,53 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) use populace_core::Value;
-use populace_core::{Problem, Problems, Reader, Renamed, Source, hash_bytes, hash_value, unknown};
-use toml::Spanned;
+use populace_core::{
+    Problem, Problems, Reader, Renamed, Source, Spanned, hash_bytes, hash_value, unknown,
+};
 use toml::de::DeTable;
 
 use super::clashes;
+use super::file::{NAMED, WHOLE};
 
-/// Tables that are one thing.
-const WHOLE: [&str; 6] = [
-    "disturbances",
-    "clock",
-    "presence",
-    "detail",
-    "density",
-    "groups",
-];
-/// Tables of named entries.
-pub(super) const NAMED: [&str; 29] = [
-    "factions",
-    "facts",
-    "motives",
-    "volumes",
-    "stimuli",
-    "items",
-    "statics",
-    "options",
-    "goals",
-    "profiles",
-    "crossings",
-    "actions",
-    "tokens",
-    "needs",
-    "schedules",
-    "labels",
-    "moods",
-    "interiors",
-    "spawners",
-    "position_queries",
-    "trees",
-    "types",
-    "modifiers",
-    "variants",
-    "subjects",
-    "roles",
-    "barks",
-    "orders",
-    "objectives",
-];
 /// The key by which a file says that it is part of the stock content.
 const STOCK: &str = "stock";
 /// The most entries in one table.
@@ -86,7 +47,7 @@ fn read_entries<'a>(source: &'a Source, problems: &mut Problems) -> Option<Vec<E
         .remove(STOCK)
         .and_then(|flag| reader.read(&flag))
         .unwrap_or(false);
-    let tables = || WHOLE.into_iter().chain(NAMED);
+    let tables = || WHOLE.iter().chain(NAMED).copied();
     let mut entries = Vec::new();
     for (key, value) in file {
         let Some(table) = tables().find(|table| table == key.get_ref()) else {
@@ -146,9 +107,9 @@ impl<'a> Sections<'a> {
         let renamed = clashes::settle(&mut entries, first_names, problems);
 
         let mut tables: BTreeMap<_, _> = WHOLE
-            .into_iter()
+            .iter()
             .chain(NAMED)
-            .map(|name| (name, BTreeMap::new()))
+            .map(|&name| (name, BTreeMap::new()))
             .collect();
         let mut overfull = BTreeSet::new();
         for Entry {

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use populace_core::{Metres, Name, Names, Problems, Reader};
 use populace_meta::{Behaviour, Mood, MoodEntry, Need, NeedEntry, Rules, Schedule};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -18,25 +19,29 @@ const KEEP_UP: &str = "keep_up";
 /// The needs that any content has.
 pub(super) const BUILT_IN_NEEDS: [&str; 1] = [KEEP_UP];
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FactionEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "faction", deny_unknown_fields)]
+pub(super) struct FactionEntry {
+    /// The factions that its members take as targets.
     #[serde(default)]
     hostile_to: Vec<Reference>,
+    /// The factions that they fight out of sight.
     #[serde(default)]
     fights_unseen: Vec<Reference>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct InteriorEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "interior", deny_unknown_fields)]
+pub(super) struct InteriorEntry {
+    /// How many it takes (as a cell).
     cap: Option<NonZeroU32>,
+    /// From how near a viewer sees in (8).
     seen_from: Option<Metres>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct LabelEntry {}
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "label", deny_unknown_fields)]
+pub(super) struct LabelEntry {}
 
 /// For each faction, those that it takes as targets, and those that it fights out of sight.
 pub(super) fn factions(sections: &Sections<'_>, problems: &mut Problems) -> Vec<[Vec<usize>; 2]> {

@@ -2,54 +2,73 @@
 
 use std::collections::BTreeMap;
 
-use populace_core::{Metres, Names, Problems, Reader, Within};
+use populace_core::{Metres, Names, Problems, Reader, Spanned, Within};
 use populace_meta::Rules;
 use populace_nav::{Crossing, Flight, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::load::Reference;
 use super::sections::{Sections, Value};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ProfileEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "profile", deny_unknown_fields)]
+pub(super) struct ProfileEntry {
+    /// What a metre of each property costs.
     costs: BTreeMap<String, Spanned<f32>>,
+    /// Metres a second.
     speed: Option<Within<0, 200>>,
+    /// Makes it a vehicle.
     turn_radius: Option<Metres>,
+    /// Makes it a flier.
     flight: Option<FlightEntry>,
+    /// Whether the host finds the paths and moves the bodies.
     #[serde(default)]
     host_moves: bool,
+    /// Whether types with no profile take it.
     #[serde(default)]
     default: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "flight", deny_unknown_fields)]
 struct FlightEntry {
+    /// Metres a second.
     speed: Within<0, 200>,
+    /// Metres above the level (5).
     clearance: Option<Within<1, 1000>>,
+    /// Metres a second up and down (its speed).
     climb: Option<Within<0, 200>>,
+    /// The distance from which it flies (15, or if the profile has a speed, wherever that is quicker).
     beyond: Option<Metres>,
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(rename = "manner", deny_unknown_fields)]
 struct MannerEntry {
+    /// What the host plays.
     action: Reference,
+    /// What it adds to a route, in metres (0).
     cost: Option<Metres>,
+    /// Whether it walks to the panel first.
     #[serde(default)]
     at_panel: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CrossingEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "crossing", deny_unknown_fields)]
+pub(super) struct CrossingEntry {
+    /// The manner of crossing.
     calm: MannerEntry,
+    /// The manner for an NPC that has a target.
     combat: Option<MannerEntry>,
+    /// The profiles that fit through.
     profiles: Option<Vec<Reference>>,
+    /// Who may pass.
     factions: Option<Vec<Reference>>,
+    /// Whoever has this may pass.
     item: Option<Reference>,
+    /// For a ferry, the profile in which it travels.
     by: Option<Reference>,
 }
 

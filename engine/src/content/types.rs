@@ -3,66 +3,118 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU8, NonZeroU16};
 
+use populace_agent::entries::{AlertEntry, Node, SightEntry, ThreatEntry};
 use populace_agent::{AgentType, Loader, PartyRules, Senses};
-use populace_core::{PlayDuration, Reader, SECOND, Within, hash_value};
+use populace_core::schema::{Anything, ByFact, ByHand, Either, FactValue, Table, allow_steps};
+use populace_core::{PlayDuration, Reader, SECOND, Spanned, Within, hash_value};
 use populace_meta::{Far, Inventory, ObjectType, Property, Rules, Schedule};
 use populace_planner::tree::{Region, TreeId};
+use schemars::JsonSchema;
 
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::inherit::INHERITED;
 use super::load::Reference;
 use super::sections::{Sections, Value};
 use super::travel::Travel;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TypeEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "type", deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+#[schemars(transform = allow_steps)]
+pub(super) struct TypeEntry {
+    /// The type whose keys it starts from.
+    extends: ByHand<String>,
+    /// The modifiers that are laid on top of it, in order.
+    modifiers: ByHand<Vec<String>>,
+    /// Its behaviour tree, by name or written out.
+    tree: ByHand<Either<String, Node>>,
+    /// The arguments of its `tree`.
+    with: ByHand<Table<Anything>>,
+    /// Facts and motives that it starts with other values of.
+    facts: ByHand<ByFact<FactValue>>,
+    /// How it sees. Without this it notices nobody.
+    sight: ByHand<SightEntry>,
+    /// How it takes alarm, and calms down.
+    alert: ByHand<AlertEntry>,
+    /// How it ranks its targets.
+    threat: ByHand<ThreatEntry>,
+    /// Its faction.
     faction: Option<Reference>,
+    /// Up to 8 needs. "..." stands for those of the extended type.
     #[serde(default)]
     needs: Vec<Reference>,
+    /// Its options. "..." stands for those of the extended type.
     #[serde(default)]
     options: Vec<Reference>,
+    /// The actions that it plans with. "..." stands for those of the extended type.
     #[serde(default)]
     actions: Vec<Reference>,
+    /// Its needs by the time of day, in place of `needs`.
     schedule: Option<Reference>,
+    /// The needs that stimuli set off.
     #[serde(default)]
     reactions: Vec<Reference>,
+    /// What it can be found by.
     #[serde(default)]
     labels: Vec<String>,
+    /// The level that it starts at (1).
     level: Option<NonZeroU16>,
+    /// Its longest side in metres, which gives its bulk range.
     size: Option<Within<0, 1000>>,
+    /// From 0 to 255: the more important are real first (0).
     #[serde(default)]
     importance: u8,
+    /// Whether it is exempt from the density cap, from moods and from fights out of sight.
     #[serde(default)]
     mandatory: bool,
+    /// What becomes of it far from all viewers.
     #[serde(default)]
     far: Far,
+    /// How many it carries (0).
     #[serde(default)]
     seats: u8,
+    /// The health that it takes in a second of a fight out of sight, for each level (5).
     strength: Option<Within<0, 1_000_000>>,
+    /// How it gets about.
     profile: Option<Reference>,
 
+    /// How fast it walks, in metres a second (1.4).
     walk_speed: Option<Within<0, 200>>,
+    /// How fast it runs, in metres a second (4.5).
     run_speed: Option<Within<0, 200>>,
+    /// How fast it strafes, in metres a second (2.5).
     strafe_speed: Option<Within<0, 200>>,
+    /// What the cooldowns of its options are multiplied by (1).
     cooldown_factor: Option<Within<0, 1000>>,
+    /// The roles that it can be given in a disturbance.
     #[serde(default)]
     roles: Vec<Reference>,
+    /// The type that its `make` tasks make.
     makes: Option<Reference>,
+    /// Whether it dies with the one who made it.
     #[serde(default)]
     needs_maker: bool,
+    /// The radius of its tether round its home.
     tether: Option<Within<1, 10_000>>,
+    /// Makes it a member of the party that is its group.
     party: Option<PartyRules>,
+    /// Whether it takes targets only so as to keep away from them.
     #[serde(default)]
     harmless: bool,
+    /// The height of its eyes, in metres (1.6).
     eye_height: Option<Within<0, 100>>,
+    /// The radius of its body, in metres (0.3).
     radius: Option<Within<0, 50>>,
+    /// Whether it steers round others (true).
     gives_way: Option<bool>,
+    /// How long it makes no headway before it tries another way (1.5 s).
     patience: Option<PlayDuration>,
+    /// Frames between thoughts (4).
     think_frames: Option<NonZeroU8>,
+    /// The health that it starts with (100).
     health: Option<Spanned<Within<0, 1_000_000_000>>>,
+    /// What it starts with, by item.
     #[serde(default)]
     inventory: BTreeMap<Reference, Spanned<Within<0, 16_777_216>>>,
 }
@@ -154,14 +206,7 @@ impl<'i> Types<'_, 'i> {
         name: &str,
         value: &Value<'i>,
     ) -> Option<(ObjectType, AgentType)> {
-        let entry = reader.read_but::<TypeEntry>(
-            value,
-            &[
-                &["extends", "modifiers", "tree", "with", "facts"][..],
-                &Senses::KEYS,
-            ]
-            .concat(),
-        );
+        let entry = reader.read::<TypeEntry>(value);
         let sections = self.sections;
         let tree = self.tree(reader, value);
         let facts = &self.loader.definitions.facts;

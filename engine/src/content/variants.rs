@@ -4,20 +4,22 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use populace_agent::AgentType;
-use populace_core::{Problems, Reader, moved, without};
+use populace_core::{Problems, Reader, Spanned, moved, without};
 use populace_meta::ObjectType;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::inherit::{Steps, defaults};
 use super::load::{Reference, named_by};
 use super::sections::{MAX_ENTRIES, Sections, Value};
 use super::types::Types;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct VariantsEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "variants", deny_unknown_fields)]
+pub(super) struct VariantsEntry {
+    /// The types to start from.
     types: Vec<Reference>,
+    /// One from each list is applied, in order. "" stands for none.
     modifiers: Vec<Vec<Reference>>,
 }
 

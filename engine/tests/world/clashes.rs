@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use populace::internal::{FIRST_NAMES, Glossary};
+use populace::internal::{ContentFile, FIRST_NAMES, Glossary};
 use populace::*;
 
 use crate::game::*;
@@ -87,12 +87,10 @@ fn neighbour(table: &str) -> &str {
 
 /// The keys of nodes that the parameter of an action may be called after.
 fn free_keys(first_names: &str) -> Vec<String> {
-    let outline: toml::Table =
-        toml::from_str(include_str!("../../../cli/schemas/content.toml")).unwrap();
-    let is_free =
-        |key: &&String| *key != "*" && first_names.lines().all(|line| line != format!("key {key}"));
-    outline["node"]
-        .as_table()
+    let schema = schemars::schema_for!(ContentFile);
+    let is_free = |key: &&String| first_names.lines().all(|line| line != format!("key {key}"));
+    schema.as_value()["$defs"]["node"]["properties"]
+        .as_object()
         .unwrap()
         .keys()
         .filter(is_free)

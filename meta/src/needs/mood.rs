@@ -1,16 +1,16 @@
 //! Moods: places where those who pass by do only some things.
 
 use glam::Vec3;
-use populace_core::{Cuboid, Name, Random, Within};
+use populace_core::{Cuboid, Name, Random, Spanned, Within};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::needs::routine::Motive;
 use crate::{Phase, Population, Rules};
 
 /// A mood, as content gives it.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "mood", deny_unknown_fields)]
 pub struct MoodEntry {
     /// The needs that may be met within the mood.
     #[serde(default)]
@@ -20,9 +20,9 @@ pub struct MoodEntry {
     pub options: Vec<Spanned<String>>,
     /// The need that passers-by take up.
     pub joins: Option<Spanned<String>>,
-    /// The share of passers-by that take up the `joins` need.
+    /// The share of passers-by that take up the `joins` need (1).
     pub share: Option<Within<0, 1>>,
-    /// The factions that the mood applies to.
+    /// The factions that the mood applies to (all).
     pub factions: Option<Vec<Spanned<String>>>,
 }
 

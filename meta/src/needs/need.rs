@@ -1,16 +1,19 @@
 //! Needs: what an object can be doing in any presence.
 
-use populace_core::{ClockKind, Clocks, Duration, Metres, Name, Names, Reader, SECOND, Within};
+use populace_core::{
+    ClockKind, Clocks, Duration, Metres, Name, Names, Reader, SECOND, Spanned, Within,
+};
+use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
-use toml::Spanned;
 
 /// How a need is met.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Behaviour {
     /// In a slot, or by walking a circuit.
     #[default]
     #[serde(alias = "patrol")]
+    #[schemars(transform = allow_patrol)]
     Use,
     /// By strolling from spot to spot.
     Wander,
@@ -28,7 +31,13 @@ pub enum Behaviour {
     Flee,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+/// Adds the alias of [`Behaviour::Use`] to its schema, which `schemars` does not do.
+fn allow_patrol(word: &mut Schema) {
+    word.remove("const");
+    word.insert("enum".into(), ["use", "patrol"].into());
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Centre {
     Object,
@@ -36,24 +45,35 @@ enum Centre {
 }
 
 /// A need, as content gives it.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "need", deny_unknown_fields)]
 pub struct NeedEntry {
+    /// How it is met (use).
     #[serde(default)]
     behaviour: Behaviour,
+    /// The label of the static objects that meet it.
     label: Option<Spanned<String>>,
     /// The label of the dynamic objects that the need targets.
     pub target: Option<Spanned<String>>,
+    /// Its period. With none it is always just due.
     every: Option<Duration>,
+    /// How long it takes, from arrival.
     lasts: Option<Duration>,
     /// What the host plays while the need is being met.
     pub action: Option<Spanned<String>>,
+    /// The least distance to a target (0).
     beyond: Option<Spanned<Metres>>,
+    /// The most distance to a target (500, or 30 to wander).
     within: Option<Metres>,
+    /// From where `beyond` and `within` are counted.
     around: Option<Centre>,
+    /// How near it keeps or gets (3), how near prey must come (25), or how far it flees (50).
     distance: Option<Within<1, 50_000>>,
+    /// Whether it runs.
     run: Option<bool>,
+    /// How near others with the same target must be to form a group.
     together: Option<Within<0, 200>>,
+    /// The labels that the object has meanwhile.
     #[serde(default)]
     labels: Vec<String>,
     /// The stimuli that trigger the need as a reaction.

@@ -1,8 +1,8 @@
 //! Schedules: which needs an object has, and in what order at each time of day.
 
-use populace_core::{Clocks, Name, Reader, Time, Value, Within};
+use populace_core::{Clocks, Name, Reader, Spanned, Time, Value, Within};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::{Need, Population, Rules, Setting};
 
@@ -21,10 +21,13 @@ pub struct Schedule {
     spans: Vec<(f32, Vec<u8>)>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SpanEntry {
+/// One span of hours in a schedule, as content gives it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "hours", deny_unknown_fields)]
+pub struct SpanEntry {
+    /// The hour at which it begins.
     from: Spanned<Within<0, 24>>,
+    /// The needs, in their order.
     needs: Vec<Spanned<String>>,
 }
 

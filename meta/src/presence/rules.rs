@@ -3,6 +3,7 @@
 use std::num::NonZeroU8;
 
 use populace_core::{Metres, PlayDuration, SECOND, Within};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The most real objects that content may ask for. Each takes about 20 KB from the start, and
@@ -17,47 +18,47 @@ fn real_cap<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u16, D::Error>
 }
 
 /// The `[presence]` table of content.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "presence", default, deny_unknown_fields)]
 pub struct PresenceRules {
-    /// Objects this near to a viewer are real.
+    /// Objects this near to a viewer are real (80).
     pub real_range: Metres,
-    /// The most real objects.
+    /// The most real objects (200).
     #[serde(deserialize_with = "real_cap")]
     pub real_cap: u16,
-    /// The most objects that turn real at one review.
+    /// The most objects that turn real at one review (24).
     pub spawns_at_once: std::num::NonZeroU16,
-    /// What a quest's hold adds to an object's importance.
+    /// What a quest's hold adds to an object's importance (100).
     pub quest_importance: u8,
-    /// What a fight adds to an object's importance.
+    /// What a fight adds to an object's importance (20).
     pub combat_importance: u8,
-    /// Other objects this near to a viewer are bulk, however small.
+    /// Other objects this near to a viewer are bulk, however small (250).
     pub bulk_range: Metres,
-    /// The bulk range for each metre of an object's size.
+    /// The bulk range for each metre of an object's size (200).
     pub bulk_range_per_metre: Metres,
-    /// The longest bulk range that an object's size can give it.
+    /// The longest bulk range that an object's size can give it (2000).
     pub longest_bulk_range: Metres,
-    /// Beyond this range, objects hibernate or vanish if their type does.
+    /// Beyond this range, objects hibernate or vanish if their type does (600).
     pub far_range: Metres,
-    /// Virtual foes this near to each other fight.
+    /// Virtual foes this near to each other fight (30).
     pub fight_range: Within<0, 200>,
-    /// Whether those whom the host has taken away from the network go back by the way that they came.
+    /// Whether those whom the host has taken away from the network go back by the way that they came (true).
     pub retrace: bool,
-    /// How long a quest's goal may find nothing to go to, before it fails.
+    /// How long a quest's goal may find nothing to go to, before it fails (60 s).
     pub goal_patience: PlayDuration,
-    /// The most bulk objects.
+    /// The most bulk objects (1000).
     pub bulk_cap: u16,
-    /// Virtual objects this near to a viewer are ticked on the near period.
+    /// Virtual objects this near to a viewer are ticked on the near period (500).
     pub near_range: Metres,
-    /// The time between ticks, near a viewer.
+    /// The time between ticks, near a viewer (5 s).
     pub near_period: PlayDuration,
-    /// The time between ticks, elsewhere.
+    /// The time between ticks, elsewhere (15 s).
     pub far_period: PlayDuration,
-    /// Real NPCs with no target that are farther than this from every viewer think less often.
+    /// Real NPCs with no target that are farther than this from every viewer think less often (40).
     pub think_range: Metres,
-    /// How many times less often NPCs beyond `think_range` think.
+    /// How many times less often NPCs beyond `think_range` think (2).
     pub far_thinking: NonZeroU8,
-    /// How many times less often NPCs think when the host says that they are unseen.
+    /// How many times less often NPCs think when the host says that they are unseen (2).
     pub unseen_thinking: NonZeroU8,
 }
 
@@ -98,8 +99,8 @@ impl PresenceRules {
 }
 
 /// Who may have one level of detail. A limit that is left out does not apply.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "detail_limits", deny_unknown_fields)]
 pub struct DetailLimits {
     /// How near to a viewer an object must be to have this level.
     pub within: Option<Metres>,
@@ -108,12 +109,12 @@ pub struct DetailLimits {
 }
 
 /// The `[detail]` table of content.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "detail", default, deny_unknown_fields)]
 pub struct DetailRules {
-    /// The limits of the highest level.
+    /// The limits of the highest level (16 within 20 m).
     pub high: DetailLimits,
-    /// The limits of the middle level. All other real objects have the lowest.
+    /// The limits of the middle level. All other real objects have the lowest (48 within 50 m).
     pub medium: DetailLimits,
 }
 

@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::validity::Validity;
 use populace_core::{Column, Cuboid, MarkerKind, Within, ensure, flat, state};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Population, Rules, Setting};
@@ -17,12 +18,12 @@ const DRIFT: f32 = 25.0;
 const GLANCE: usize = 64;
 
 /// The `[density]` table of content.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "density", default, deny_unknown_fields)]
 pub struct DensityRules {
-    /// The side of a cell.
+    /// The side of a cell (40, and at least 20).
     pub cell: Within<20, 10_000>,
-    /// The most objects in or heading for one cell.
+    /// The most objects in or heading for one cell (16).
     pub cap: NonZeroU32,
 }
 

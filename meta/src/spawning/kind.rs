@@ -2,37 +2,49 @@
 
 use crate::ObjectType;
 use crate::spawning::spawner::MAX_BERTHS;
-use populace_core::{Duration, Metres, Name, Names, Reader, Value};
+use populace_core::{Duration, Metres, Name, Names, Reader, Spanned, Value};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::num::NonZeroU16;
-use toml::Spanned;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "member", deny_unknown_fields)]
 struct MemberEntry {
+    /// A type.
     #[serde(rename = "type")]
     type_name: Spanned<String>,
+    /// How many (1).
     count: Option<NonZeroU16>,
+    /// Their level.
     level: Option<NonZeroU16>,
+    /// The type of the mount that each drives.
     rides: Option<Spanned<String>>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SpawnerEntry {
+/// A kind of spawner, as content gives it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "spawner", deny_unknown_fields)]
+pub struct SpawnerEntry {
+    /// What it makes.
     members: Spanned<Vec<MemberEntry>>,
+    /// The metres over which it spreads them (5).
     radius: Option<Metres>,
+    /// Whether they follow the first.
     #[serde(default)]
     group: bool,
+    /// When the dead are replaced (never).
     returns: Option<Returns>,
 }
 
 /// When the dead of a spawner are replaced.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "returns", deny_unknown_fields)]
 pub(crate) struct Returns {
+    /// How long after a death.
     pub(crate) after: Duration,
+    /// How far off all viewers must be (the bulk range).
     pub(crate) beyond: Option<Metres>,
+    /// Whether none returns before all can.
     #[serde(default)]
     pub(crate) together: bool,
 }

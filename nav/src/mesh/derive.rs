@@ -114,7 +114,7 @@ impl Navmesh {
         let polygon = |id: PolygonId| &self.tiles[id.tile()].polygons[id.index()];
         let is_straight = |a: PolygonId, b: PolygonId| {
             let costs = &std::array::from_fn(|property| {
-                if property == polygon(a).property.into() {
+                if property == usize::from(polygon(a).property) {
                     1.0
                 } else {
                     f32::INFINITY

@@ -1,8 +1,8 @@
 //! Reading a planning problem from TOML. `docs/planning.md` has the format.
 
-use populace_core::{FactNames, FactType, Problems, Reader, Source, Value, one_or_more};
+use populace_core::schema::{ByFact, FactValue, OneOrMore};
+use populace_core::{FactNames, FactType, Problems, Reader, Source, Spanned, Value, one_or_more};
 use serde::Deserialize;
-use toml::Spanned;
 use toml::de::DeValue;
 
 use super::{Cost, DEAREST, Domain, Requirement, UNIT};
@@ -27,6 +27,9 @@ struct FactEntry {
     values: Option<Vec<Spanned<String>>>,
     max: Option<u32>,
 }
+
+/// The schema of what [`read_requirements`] reads.
+pub type Requirements = OneOrMore<ByFact<OneOrMore<FactValue>>>;
 
 /// Reads a table of requirements, or a list of those of which any one will do. With no `value`, nothing is required.
 pub fn read_requirements(

@@ -9,7 +9,7 @@ mod load;
 mod search;
 
 pub use build::Requirement;
-pub use load::{Problem, read_requirements};
+pub use load::{Problem, Requirements, read_requirements};
 pub use search::{Progress, Search};
 
 /// Thousandths of a unit of cost. Whole numbers add up the same in any order.

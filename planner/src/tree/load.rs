@@ -2,33 +2,20 @@
 
 use std::num::NonZeroU16;
 
+use populace_core::schema::allow_parameters;
 use populace_core::{
-    Condition, FactNames, Name, Names, PlayDuration, Reader, Value, Within, hash_value, unknown,
-    without,
+    Condition, FactNames, Name, Names, PlayDuration, Reader, Spanned, Value, Within, hash_value,
+    unknown, without,
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
+use super::keys::{DECORATIONS, KINDS};
 use super::states::Transition;
 use super::{
     CHANNELS, Call, Detail, Forest, Kind, Node, Region, Status, Subtrees, Term, Tree, TreeId, Until,
 };
 
-/// Each kind of node, with the other keys that go with it.
-const KINDS: [&[&str]; 10] = [
-    &["select", "interrupts"],
-    &["sequence"],
-    &["parallel", "until"],
-    &["random"],
-    &["states", "start"],
-    &["repeat", "times"],
-    &["tree", "with"],
-    &["choose"],
-    &["plan"],
-    &["task", "then"],
-];
-/// The keys that any node may have.
-const DECORATIONS: [&str; 5] = ["if", "when", "cooldown", "retry", "timeout"];
 const MAX_DEPTH: usize = 128;
 const MAX_NODES: usize = 1 << 18;
 const MAX_TESTS: usize = 4096;
@@ -67,19 +54,23 @@ pub trait Vocabulary {
     fn goals(&mut self, reader: &mut Reader<'_>, value: &Value<'_>) -> Option<u32>;
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum End {
     Done,
     Failed,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TransitionEntry {
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "transition", deny_unknown_fields)]
+#[schemars(transform = allow_parameters)]
+pub(super) struct TransitionEntry {
+    /// A state.
     to: Spanned<String>,
+    /// Its condition.
     #[serde(rename = "if")]
     condition: Option<Spanned<String>>,
+    /// How the state must have ended. Without this, it is taken as soon as its condition holds.
     on: Option<End>,
 }
 

@@ -10,6 +10,7 @@ mod abort;
 mod dead;
 mod enter;
 mod explain;
+mod keys;
 mod layout;
 mod load;
 mod opens;
@@ -26,8 +27,10 @@ use std::ops::Range;
 
 pub use dead::{DeadBranch, dead_branches};
 pub use explain::Line;
+pub use keys::NodeKeys;
 pub use load::{TaskKeys, Vocabulary};
 use populace_core::{Cause, FactId, Name, Test, Time, code};
+use schemars::JsonSchema;
 pub use subtree::Subtrees;
 pub use truths::Truths;
 pub use validate::Running;
@@ -158,7 +161,7 @@ enum Kind {
 }
 
 /// Which children end a `parallel`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Until {
     All,

@@ -152,7 +152,7 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
             Kind::States(_) => tick.after_state_ended(number, child, status),
             Kind::Repeat(times) => {
                 tick.cursor[slot] += 1;
-                let again = status == Status::DONE && tick.cursor[slot] != times.into();
+                let again = status == Status::DONE && tick.cursor[slot] != u64::from(times);
                 if again { tick.enter(child) } else { status }
             }
             Kind::Retry(times) => {

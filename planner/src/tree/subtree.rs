@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use populace_core::{Reader, Value, moved, unknown, without};
-use toml::Spanned;
+use populace_core::{Reader, Spanned, Value, moved, unknown, without};
 use toml::de::DeValue;
 
 /// The most values that parameters may come to in one use of a subtree.
@@ -133,6 +132,6 @@ fn fill<'i>(
         };
         filled += rest;
     }
-    *value = Spanned::new(span, DeValue::String(filled.into()));
+    *value = Value::new(span, DeValue::String(filled.into()));
     Some(())
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use populace::{ObjectId, Presence};
+use schemars::JsonSchema;
 
 macro_rules! kinds {
     ($($(#[$doc:meta])+ $variant:ident = $word:literal,)+) => {
@@ -98,8 +99,9 @@ impl fmt::Display for Anomaly {
 }
 
 /// A kind of anomaly that a scenario lets pass, in one presence or in all: `in_body`, or `in_body.bulk`.
-#[derive(Clone, Copy, serde::Deserialize)]
+#[derive(Clone, Copy, serde::Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(!try_from, with = "String", inline, description = "")]
 pub(crate) struct Allowance {
     kind: AnomalyKind,
     presence: Option<Presence>,

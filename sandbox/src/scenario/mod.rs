@@ -8,9 +8,10 @@ mod written;
 
 use std::path::{Path, PathBuf};
 
+use populace::internal::Spanned;
 use populace::{Problem, Source};
-use toml::Spanned;
 
+pub use format::File as ScenarioFile;
 pub(crate) use format::*;
 pub(crate) use pair::Pair;
 pub(crate) use rulebook::*;

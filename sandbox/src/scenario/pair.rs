@@ -1,11 +1,14 @@
 //! Places and directions, as a scenario writes them.
 
 use glam::{Vec2, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// X and Z: a place on the map in metres, or a direction. A height may come between them, and is zero otherwise.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<f32>")]
+#[schemars(!try_from, with = "Vec<f32>", inline, description = "")]
+#[schemars(extend("minItems" = 2, "maxItems" = 3))]
 pub(crate) struct Pair(pub(crate) Vec2, f32);
 
 impl Pair {

@@ -2,9 +2,13 @@
 
 use std::fmt;
 
+use populace::internal::FactValue;
+use schemars::JsonSchema;
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 
 /// A number, a flag as 1 or 0, or one of a fact's words.
+#[derive(JsonSchema)]
+#[schemars(with = "FactValue", inline)]
 pub(crate) enum Written {
     Number(f32),
     Word(String),

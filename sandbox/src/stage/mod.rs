@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use populace::internal::Spanned;
 use populace::{Content, Host, Level, LevelBuilder, LogLevel, MarkerKind, Name, NewStatic};
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use crate::{Error, Scenario, Terrain, populate};
 

@@ -4,14 +4,13 @@ use super::Overrides;
 use crate::scenario::{DoorEntry, GateEntry, Pair, RoadEntry, StaticEntry};
 use crate::{Error, Scenario, Terrain, on_ground, read};
 use glam::{Vec2, Vec3};
-use populace::internal::GridMap;
+use populace::internal::{GridMap, Spanned};
 use populace::{
     Bake, Content, Direction, Gate, Geometry, Host, Import, Level, LevelBuilder, Marker,
     MarkerKind, NewStatic, Source, Travel, Way,
 };
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use toml::Spanned;
 
 /// The most objects that a scenario can be populated with.
 const MAX_POPULATION: usize = 8_000_000;

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use populace_core::{Condition, FactId, Name, ObjectId, Time, worded};
 use populace_planner::Score;
 use populace_planner::tree::TreeId;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Verdict;
@@ -14,7 +15,7 @@ use crate::tasks::task::Reach;
 
 worded! {
     /// What the player wants of an option that an NPC has.
-    #[derive(Default, Serialize, Deserialize)]
+    #[derive(Default, Serialize, Deserialize, JsonSchema)]
     #[serde(rename_all = "snake_case")]
     pub enum Preference {
         /// It is chosen by its score.
@@ -37,7 +38,7 @@ impl Preference {
 }
 
 /// Whom an option is weighed against.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Aim {
     /// The NPC's target, or any other hostile if its tether rules that out.

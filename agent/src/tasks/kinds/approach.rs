@@ -3,6 +3,7 @@
 use populace_core::{Metres, Reader, Reason};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
@@ -18,16 +19,19 @@ pub(crate) struct Approach {
     pub(crate) subject: Subject,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// How near it gets.
     range: Metres,
+    /// Whether the target must be visible too (true).
     in_sight: Option<bool>,
 }
 
 impl TaskSyntax for Approach {
+    type Keys = Keys;
+
     const NAME: &str = "approach";
-    const KEYS: &str = "`subject`, `range`, `in_sight` (`true`)";
     const MEANING: &str = "Closes in on that";
     const TAKES_SUBJECT: bool = true;
 

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use populace_core::{Metres, Reader, Reason, Within};
 use populace_tactics::sight::LineKind;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
@@ -25,16 +26,19 @@ pub(crate) struct FindArc {
     spares: f32,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// The least and the most height of the arc (1 and 10).
     heights: Option<[Within<0, 100>; 2]>,
+    /// How near to where it lands no ally may be (0).
     spares: Option<Metres>,
 }
 
 impl TaskSyntax for FindArc {
+    type Keys = Keys;
+
     const NAME: &str = "find_arc";
-    const KEYS: &str = "`subject`, `heights`, `spares`";
     const MEANING: &str = "Finds the lowest clear parabola to that, or fails. No ally may be within `spares` of where it lands";
     const TAKES_SUBJECT: bool = true;
 

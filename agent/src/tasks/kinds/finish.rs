@@ -1,6 +1,7 @@
 //! `finish`: does a share of an order or an objective, or gives that up; or ends a disturbance.
 
 use populace_core::{Reader, Reason, Within};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
@@ -16,16 +17,19 @@ pub(crate) struct Finish {
     pub(crate) fails: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// How much is done (1).
     share: Option<Within<0, 1>>,
+    /// Whether it is given up.
     failed: Option<bool>,
 }
 
 impl TaskSyntax for Finish {
+    type Keys = Keys;
+
     const NAME: &str = "finish";
-    const KEYS: &str = "`subject`, `share` (1), `failed`";
     const MEANING: &str =
         "Does a share of its `order` or `objective`, or gives that up; or ends its `disturbance`";
     const TAKES_SUBJECT: bool = true;

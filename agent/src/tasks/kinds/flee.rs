@@ -1,6 +1,7 @@
 //! `flee`: gets farther from a subject.
 
 use populace_core::{Reader, Reason, Within};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::go_to::end_with_journey;
@@ -16,15 +17,17 @@ pub(crate) struct Flee {
     metres: f32,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// How much farther it gets.
     distance: Within<1, 200>,
 }
 
 impl TaskSyntax for Flee {
+    type Keys = Keys;
+
     const NAME: &str = "flee";
-    const KEYS: &str = "`subject`, `distance`";
     const MEANING: &str = "Gets that much farther from it";
     const TAKES_SUBJECT: bool = true;
 

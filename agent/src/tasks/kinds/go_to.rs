@@ -1,10 +1,12 @@
 //! `go_to`: goes to a subject, or to the nearest slot with a label. It fails if there is no route.
 
 use glam::Vec3;
+use populace_core::schema::allow_parameters;
 use populace_core::{Metres, Reader, Reason, Within};
 use populace_meta::Trip;
 use populace_nav::{Area, Journey, Stage};
 use populace_planner::tree::Status;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
@@ -30,25 +32,33 @@ pub(crate) struct Destination {
     pub(crate) or_nearest: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "avoid_target", deny_unknown_fields)]
+#[schemars(transform = allow_parameters)]
 struct Avoidance {
+    /// How far round its target the way is costlier.
     radius: Metres,
+    /// What the cost is multiplied by there.
     factor: Within<1, 1000>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// The label of the static objects, in place of a `subject`.
     label: Option<String>,
+    /// The least distance (0).
     beyond: Option<Metres>,
+    /// Makes the way past its target costlier.
     avoid_target: Option<Avoidance>,
+    /// Whether it gets as near as it can.
     or_nearest: Option<bool>,
 }
 
 impl TaskSyntax for GoTo {
+    type Keys = Keys;
+
     const NAME: &str = "go_to";
-    const KEYS: &str = "`label` or `subject`, `beyond`, `avoid_target`, `or_nearest`";
     const MEANING: &str = "Goes to the nearest slot with that label, or to that subject. `avoid_target = { radius = 8, factor = 20 }` makes the way past its target costlier";
     const TAKES_SUBJECT: bool = true;
 

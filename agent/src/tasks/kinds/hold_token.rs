@@ -1,8 +1,8 @@
 //! `hold_token`: claims one token of a kind, or fails.
 
-use populace_core::{Reader, Reason};
+use populace_core::{Reader, Reason, Spanned};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -14,15 +14,17 @@ use crate::tasks::task::Step;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HoldToken(pub(crate) usize);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// The kind of token.
     token: Spanned<String>,
 }
 
 impl TaskSyntax for HoldToken {
+    type Keys = Keys;
+
     const NAME: &str = "hold_token";
-    const KEYS: &str = "`token`";
     const MEANING: &str = "Claims a token, or fails";
 
     fn read(

@@ -3,7 +3,7 @@
 use populace_core::{Reader, Reason};
 
 use super::go_to::end_with_journey;
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Step, Task};
@@ -12,8 +12,9 @@ use crate::tasks::task::{Step, Task};
 pub(crate) struct Hover;
 
 impl TaskSyntax for Hover {
+    type Keys = NoKeys;
+
     const NAME: &str = "hover";
-    const KEYS: &str = "";
     const MEANING: &str = "Has a flier rise, and stay in the air for as long as its `then` runs";
     const TAKES_GAIT: bool = false;
 

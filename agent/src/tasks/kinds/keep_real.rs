@@ -2,7 +2,7 @@
 
 use populace_core::{Reader, Reason};
 
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::tasks::context::TaskContext;
 
@@ -10,8 +10,9 @@ use crate::tasks::context::TaskContext;
 pub(crate) struct KeepReal;
 
 impl TaskSyntax for KeepReal {
+    type Keys = NoKeys;
+
     const NAME: &str = "keep_real";
-    const KEYS: &str = "";
     const MEANING: &str = "Stays real wherever it goes, for as long as its `then` runs";
 
     fn read(

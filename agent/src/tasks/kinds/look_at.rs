@@ -1,6 +1,7 @@
 //! `look_at`: turns toward a subject, or away from it, for a time. `locomotion::overrides` turns the body.
 
 use populace_core::{Duration, Reader, Reason};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::wait::run_timer;
@@ -17,16 +18,19 @@ pub(crate) struct LookAt {
     time: Duration,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// How long it looks.
     time: Duration,
+    /// Whether it looks the other way.
     away: Option<bool>,
 }
 
 impl TaskSyntax for LookAt {
+    type Keys = Keys;
+
     const NAME: &str = "look_at";
-    const KEYS: &str = "`subject`, `time`, `away`";
     const MEANING: &str = "Turns toward that, or away from it";
     const TAKES_SUBJECT: bool = true;
 

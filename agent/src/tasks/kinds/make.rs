@@ -2,7 +2,7 @@
 
 use populace_core::{Reader, Reason};
 
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::tasks::context::TaskContext;
 
@@ -10,8 +10,9 @@ use crate::tasks::context::TaskContext;
 pub(crate) struct Make;
 
 impl TaskSyntax for Make {
+    type Keys = NoKeys;
+
     const NAME: &str = "make";
-    const KEYS: &str = "";
     const MEANING: &str = "Makes what its type `makes`, just ahead";
 
     fn read(

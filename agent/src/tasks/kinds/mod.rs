@@ -1,6 +1,7 @@
 //! Each kind of task, in a file of its own: its keys in content, and how it starts, steps and ends.
 
 use populace_core::{Name, Reader, Reason, Value};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
 use super::context::{StepContext, TaskContext};
@@ -23,12 +24,16 @@ macro_rules! task_kinds {
         /// The tasks that content can name, in the order of the reference.
         pub(crate) const BUILT_IN: &[BuiltInTask] = &[$(BuiltInTask {
             name: $kind::NAME,
-            keys: $kind::KEYS,
             meaning: $kind::MEANING,
             takes_subject: $kind::TAKES_SUBJECT,
             takes_gait: $kind::TAKES_GAIT,
             read: |loader, reader, node| $kind::read(loader, reader, node).map(TaskKind::$kind),
         }),+];
+
+        /// The schema of the own keys of each of [`BUILT_IN`]. It is no column of that table, so that games do not link it.
+        pub(crate) fn key_schemas(generator: &mut SchemaGenerator) -> Vec<Schema> {
+            vec![$(<$kind as TaskSyntax>::Keys::json_schema(generator)),+]
+        }
 
         task_kinds!(@dispatch Act $($kind)+);
     };
@@ -148,10 +153,12 @@ pub(crate) enum Started {
 
 /// How content writes a kind of task.
 pub(crate) trait TaskSyntax: TaskLogic {
+    /// Its own keys. Editors and the reference show the comment of each field.
+    type Keys: JsonSchema;
+
     /// Its name after `task`.
     const NAME: &str;
-    /// Its keys and its meaning, as the reference shows them.
-    const KEYS: &str;
+    /// What it does, as the reference shows that.
     const MEANING: &str;
     /// Whether it takes the key `subject`.
     const TAKES_SUBJECT: bool = false;
@@ -169,13 +176,31 @@ pub(crate) trait TaskSyntax: TaskLogic {
 /// The [`TaskSyntax`] of one kind, as a row of [`BUILT_IN`].
 pub(crate) struct BuiltInTask {
     pub(crate) name: &'static str,
-    pub(crate) keys: &'static str,
     pub(crate) meaning: &'static str,
     pub(crate) takes_subject: bool,
     pub(crate) takes_gait: bool,
     pub(crate) read:
         fn(&mut Loader<'_, '_>, &mut Reader<'_>, &mut TaskNode<'_>) -> Option<TaskKind>,
 }
+
+impl BuiltInTask {
+    /// Which of the keys that many kinds share a built-in `task` takes. `None` stands for an action.
+    pub(crate) fn shared_keys(task: Option<&Self>) -> Vec<&'static str> {
+        let mut shared = vec!["bark"];
+        if task.is_none_or(|task| task.takes_subject) {
+            shared.push("subject");
+        }
+        if task.is_some_and(|task| task.takes_gait) {
+            shared.extend(["run", "strafe"]);
+        }
+        shared
+    }
+}
+
+/// The [`TaskSyntax::Keys`] of a kind that has none of its own.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NoKeys {}
 
 /// A task in a tree, while it is read.
 pub(crate) struct TaskNode<'a> {
@@ -189,11 +214,7 @@ pub(crate) struct TaskNode<'a> {
 impl TaskNode<'_> {
     /// Checks that it has no keys of its own.
     fn expect_no_keys(&self, reader: &mut Reader<'_>) -> Option<()> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Keys {}
-
-        reader.read::<Keys>(self.keys).map(|_| ())
+        reader.read::<NoKeys>(self.keys).map(|_| ())
     }
 
     /// Its subject, for a kind that has no default one.

@@ -2,7 +2,7 @@
 
 use populace_core::{Reader, Reason};
 
-use super::Approach;
+use super::{Approach, NoKeys};
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
@@ -19,8 +19,9 @@ const BESIDE: Reach = Reach {
 pub(crate) struct Mount(pub(crate) Subject);
 
 impl TaskSyntax for Mount {
+    type Keys = NoKeys;
+
     const NAME: &str = "mount";
-    const KEYS: &str = "`subject`";
     const MEANING: &str = "Goes to that and gets on, as its driver if it has none";
     const TAKES_SUBJECT: bool = true;
 

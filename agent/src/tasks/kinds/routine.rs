@@ -2,7 +2,7 @@
 
 use populace_core::{Reader, Reason};
 
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::tasks::context::TaskContext;
 use crate::tasks::task::Step;
@@ -11,8 +11,9 @@ use crate::tasks::task::Step;
 pub(crate) struct Routine;
 
 impl TaskSyntax for Routine {
+    type Keys = NoKeys;
+
     const NAME: &str = "routine";
-    const KEYS: &str = "";
     const MEANING: &str = "Lives by its needs. It never ends by itself";
 
     fn read(

@@ -1,10 +1,10 @@
 //! `search`: goes to a position that its side has not seen. `tactical::search` strikes off those that it sees on the way.
 
-use populace_core::{PlayDuration, Reader, Reason, SECOND, Time, Within};
+use populace_core::{PlayDuration, Reader, Reason, SECOND, Spanned, Time, Within};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::{Started, TaskKind, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -23,17 +23,21 @@ pub(crate) struct Search {
     pub(crate) subject: Option<Subject>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// The position query.
     query: Spanned<String>,
+    /// How far it strikes positions off (12).
     range: Option<Within<0, 100>>,
+    /// How long what was seen stays struck off (2 min).
     forget: Option<PlayDuration>,
 }
 
 impl TaskSyntax for Search {
+    type Keys = Keys;
+
     const NAME: &str = "search";
-    const KEYS: &str = "`query`, `range`, `forget`, `subject`";
     const MEANING: &str = "Goes to look at a position that its side has not seen";
     const TAKES_SUBJECT: bool = true;
 

@@ -1,6 +1,9 @@
 //! `set`: changes facts.
 
-use populace_core::{Reader, Reason};
+use populace_core::schema::{ByFact, ByHand, FactValue};
+use populace_core::{Reader, Reason, keys_of};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -10,9 +13,19 @@ use crate::tasks::context::TaskContext;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Set(usize);
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "some keys are read by hand")]
+pub(crate) struct Keys {
+    /// The changes, by fact.
+    #[schemars(required)]
+    facts: ByHand<ByFact<FactValue>>,
+}
+
 impl TaskSyntax for Set {
+    type Keys = Keys;
+
     const NAME: &str = "set";
-    const KEYS: &str = "`facts`";
     const MEANING: &str = "Changes facts, as in `facts.fear = \"+10\"`";
 
     fn read(
@@ -21,7 +34,7 @@ impl TaskSyntax for Set {
         node: &mut TaskNode<'_>,
     ) -> Option<Self> {
         let keys = node.keys.get_ref();
-        reader.only(keys.as_table()?, &["facts"]);
+        reader.only(keys.as_table()?, keys_of::<Keys>());
         let facts = keys
             .get("facts")
             .or_else(|| reader.fail(node.keys.span(), "missing field `facts`"))?;

@@ -1,8 +1,8 @@
 //! `signal`: causes a stimulus where the NPC stands.
 
-use populace_core::{Reader, Reason};
+use populace_core::{Reader, Reason, Spanned};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::tasks::context::TaskContext;
@@ -12,15 +12,17 @@ use crate::{Loader, Stimulus};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Signal(usize);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// The kind of stimulus.
     stimulus: Spanned<String>,
 }
 
 impl TaskSyntax for Signal {
+    type Keys = Keys;
+
     const NAME: &str = "signal";
-    const KEYS: &str = "`stimulus`";
     const MEANING: &str = "Causes one";
 
     fn read(

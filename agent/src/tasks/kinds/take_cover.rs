@@ -1,12 +1,12 @@
 //! `take_cover`: finds a position with a query, claims it, runs there and takes a stance. It fails when that no longer protects.
 
 use glam::Vec3;
-use populace_core::{Metres, Name, PlayDuration, Reader, Reason, Time};
+use populace_core::{Metres, Name, PlayDuration, Reader, Reason, Spanned, Time};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
 use populace_tactics::Cover;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::{Started, TaskKind, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -27,18 +27,23 @@ pub(crate) struct TakeCover {
     pub(crate) range: Option<f32>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// The position query.
     query: Spanned<String>,
+    /// A word for the intent.
     stance: Option<String>,
+    /// How often it looks for a better position on the way.
     reconsider: Option<PlayDuration>,
+    /// The best range (that of the query).
     range: Option<Metres>,
 }
 
 impl TaskSyntax for TakeCover {
+    type Keys = Keys;
+
     const NAME: &str = "take_cover";
-    const KEYS: &str = "`query`, `stance`, `reconsider`, `subject`, `range`";
     const MEANING: &str = "Finds a position against that, with `range` as its best range, claims it, goes there and takes the stance. It fails when that no longer protects. With `reconsider = \"1 s\"` it looks for a better one on the way";
     const TAKES_SUBJECT: bool = true;
 

@@ -1,6 +1,7 @@
 //! `visit`: claims a free slot of a static object, and goes to it.
 
 use populace_core::{Metres, Reader, Reason};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::go_to::{Destination, end_with_journey};
@@ -15,16 +16,19 @@ use crate::tasks::task::{Step, Task};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Visit(pub(crate) Option<usize>);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// The label of the static objects, in place of a `subject`.
     label: Option<String>,
+    /// The most distance to one with that `label` (100).
     within: Option<Metres>,
 }
 
 impl TaskSyntax for Visit {
+    type Keys = Keys;
+
     const NAME: &str = "visit";
-    const KEYS: &str = "`label` and `within` (100), or `subject`";
     const MEANING: &str = "Claims the nearest free slot with that label, or one of the place of its order or objective, and goes there. An action in its `then` is played in the slot";
     const TAKES_SUBJECT: bool = true;
 

@@ -2,6 +2,7 @@
 
 use populace_core::{Duration, Reader, Reason};
 use populace_planner::tree::Status;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
@@ -12,15 +13,17 @@ use crate::{Loader, Scene};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wait(Duration);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// How long it waits.
     time: Duration,
 }
 
 impl TaskSyntax for Wait {
+    type Keys = Keys;
+
     const NAME: &str = "wait";
-    const KEYS: &str = "`time`";
     const MEANING: &str = "Stands still";
 
     fn read(

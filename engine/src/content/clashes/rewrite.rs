@@ -11,7 +11,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::Sides;
 use super::names::{FORMS, NameSets, parameters, singular, split_variant};
-use crate::content::sections::{Entry, NAMED};
+use crate::content::file::NAMED;
+use crate::content::sections::Entry;
 
 /// Each table, with the keys that name its entries and are not called after it.
 const OTHER_KEYS: [(&str, &[&str]); 12] = [
@@ -113,7 +114,8 @@ fn table_named_by(key: &str) -> Option<&'static str> {
         .map(|(table, _)| table);
     listed.or_else(|| {
         NAMED
-            .into_iter()
+            .iter()
+            .copied()
             .find(|&table| table == key || singular(table) == key)
     })
 }

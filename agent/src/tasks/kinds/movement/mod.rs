@@ -6,11 +6,11 @@ mod away;
 mod ordered;
 
 use glam::{Vec2, Vec3};
-use populace_core::{PlayDuration, Random, Reader, Reason, SECOND, Time, Within, flat};
+use populace_core::{PlayDuration, Random, Reader, Reason, SECOND, Spanned, Time, Within, flat};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::facts::subject::Subject;
@@ -27,7 +27,7 @@ const WAYS: usize = 16;
 /// A goal must be this many metres from a hazard, and from the last goal to be worth a new route.
 const ELBOW_ROOM: f32 = 0.75;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Style {
     KeepRange,
@@ -66,20 +66,27 @@ impl Movement {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Move(pub(crate) usize);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
+pub(crate) struct Keys {
+    /// How it moves.
     kind: Style,
+    /// The least and the most distance to its subject.
     range: Spanned<[Within<0, 200>; 2]>,
+    /// How far it keeps from allies (2).
     apart: Option<Within<0, 100>>,
+    /// How far it keeps to the side of its subject's way (1.5 to follow, or else 0).
     lane: Option<Within<0, 100>>,
+    /// The metres of walking that it is worth to be behind its subject (3 to follow, or else 0).
     flank: Option<Within<0, 1000>>,
+    /// How long it stands before a step aside.
     shuffle: Option<PlayDuration>,
 }
 
 impl TaskSyntax for Move {
+    type Keys = Keys;
+
     const NAME: &str = "movement";
-    const KEYS: &str = "`kind`, `subject`, `range`, `apart`, `lane`, `flank`, `shuffle`";
     const MEANING: &str = "Keeps a range, circles, follows, flees or roams";
     const TAKES_SUBJECT: bool = true;
 
