@@ -55,7 +55,7 @@ pub struct SightEntry {
     slowness: Option<Within<1, 1000>>,
     /// What ranges are multiplied by for one in low cover, out of combat (0.4).
     low_cover: Option<Within<0, 1>>,
-    /// What differs in combat and when searching.
+    /// What differs in combat and when searching. A key that is left out is as when it is calm.
     #[serde(default)]
     combat: EyesEntry,
     /// What differs from `combat` when aiming.

@@ -194,10 +194,13 @@ fn tables(
     [before, after]: [String; 2],
     found: &mut Vec<([String; 2], Vec<String>)>,
 ) {
-    if let Some(name) = schema["$ref"]
-        .as_str()
-        .filter(|name| !name.ends_with("/node") && !name.ends_with("_by_fact"))
-    {
+    // These hold themselves, or have their own words for an unknown key.
+    let is_probed = |name: &&str| {
+        !["/node", "_by_fact", "/fact_argument"]
+            .iter()
+            .any(|end| name.ends_with(end))
+    };
+    if let Some(name) = schema["$ref"].as_str().filter(is_probed) {
         return tables(
             root,
             root.pointer(&name[1..]).unwrap(),

@@ -70,7 +70,10 @@ impl<'a> Describer<'a> {
     fn shape(&mut self, schema: &'a Value, name: &str) -> String {
         let mut shapes = Vec::new();
         self.add_shapes(schema, name, &mut shapes);
-        shapes.join(" or ")
+        let words = shapes.join(" or ");
+        words
+            .replace("flag or number or text", "value")
+            .replace("(value)", "value")
     }
 
     fn add_shapes(&mut self, schema: &'a Value, name: &str, shapes: &mut Vec<String>) {
@@ -192,8 +195,11 @@ fn write_tasks(page: &mut String, tasks: &[[&str; 2]], content: &mut Describer<'
     let allowed = |rule: &Value| rule["propertyNames"]["enum"].as_array().unwrap().clone();
     let is_common = |key: &Value| rules.iter().all(|(_, rule)| allowed(rule).contains(key));
     let rows = tasks.iter().zip(&rules).map(|(&[name, does], (_, rule))| {
-        let own = allowed(rule).into_iter().filter(|key| !is_common(key));
-        let own: Vec<_> = own.map(|key| code(key.as_str().unwrap())).collect();
+        let mut own = allowed(rule);
+        own.retain(|key| !is_common(key));
+        // What a task does is told with its subject as "that".
+        own.sort_by_key(|key| key != "subject");
+        let own: Vec<_> = own.iter().filter_map(Value::as_str).map(code).collect();
         [code(name), own.join(", "), does.into()]
     });
     table(page, ["Task", "Keys", "Does"], rows);
@@ -220,7 +226,7 @@ fn the_reference_is_what_the_code_says() {
     } = Glossary::default();
     let page = &mut String::from(
         "# Reference\n\nThis page is made from the code, by `POPULACE_BLESS=1 cargo test -p populace-cli reference`. \
-         [Content](content.md) says how the\nparts fit together. Distances are metres.\n\n\
+         [Content](content.md) says how the\nparts fit together. Distances are metres. Where a key takes a *value*, that is a flag, a number or a text.\n\n\
          [Facts](#facts) · [Subjects](#subjects) · [Tasks](#tasks) · [Events](#events) · [Stock content](#stock-content) · \
          [Keys of content](#keys-of-content) · [Keys of a scenario](#keys-of-a-scenario)\n\n\
          ## Facts\n\nA number about a target, a stimulus or an ally is infinite when there is none.\n",

@@ -1,7 +1,7 @@
 //! Building blocks for the JSON Schemas of content, which editors and the manual's reference use.
 //!
 //! A key is declared once, as a field of the struct that reads its table. The field's doc comment is the description that
-//! designers see, with the default in brackets at its end. Where a schema has a `title`, the reference calls the type that.
+//! designers see, with the default in parentheses at its end. Where a schema has a `title`, the reference calls the type that.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
