@@ -315,7 +315,7 @@ fn faults_in_needs_schedules_spawners_and_moods_name_their_cause() {
         ("[spawners.a]\nmembers = []", "at least one"),
         ("[volumes.a]\nmood = 'funerl'", "did you mean `funeral`"),
         ("[moods.a]\njoins = 'morn'", "did you mean `mourn`"),
-        ("[density]\ncap = 0", "nonzero"),
+        ("[density]\ncap = 0", "a whole number from 1 to"),
     ] {
         let error = content(text).map(drop).unwrap_err().to_string();
         assert!(
