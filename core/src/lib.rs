@@ -23,11 +23,14 @@ pub use clock::{
 };
 pub use content::bounded::{Metres, Within};
 pub use content::condition::{Condition, Test};
+pub use content::deserializer::keys_of;
 pub use content::fact::{Change, FactId, FactNames, FactType, Facts};
 pub use content::marker::{Marker, MarkerKind};
 pub use content::name::{Name, Names, Renamed, fill_form, is_letter};
 pub use content::reader::{Reader, Value, hash_value, moved, one_or_more, without};
+pub use content::schema;
 pub use content::source::{Problem, Problems, Source, unknown};
+pub use content::spanned::Spanned;
 pub use debug::{draw, profile};
 pub use event::{Cause, Event, EventKind, Events, Reason};
 pub use fault::Fault;

@@ -41,28 +41,26 @@ mod tools;
 mod world;
 
 pub use api::combat::directive::Directive;
-pub use api::navigation::changes::Errand;
-pub use api::objects::change::NewObject;
-pub use content::{Condition, Content};
-pub use error::Error;
-pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
-#[cfg(feature = "bake")]
-pub use level::bake::{Bake, Import};
-pub use tools::draw::DrawFilter;
-
 pub use api::combat::positions::{Candidate, PositionQuery};
 pub use api::combat::volumes::{Post, Volume};
+pub use api::navigation::changes::Errand;
 pub use api::navigation::lines::LineState;
 pub use api::navigation::links::Link;
 pub use api::navigation::navmesh::{LineEnd, Path, Polygon};
 pub use api::navigation::routes::{Area, Route, Travel};
+pub use api::objects::change::NewObject;
 pub use api::objects::inspect::{Memory, Object, Presence, Stats};
 pub use api::objects::quest::QuestGoal;
 pub use api::objects::search::{Density, ObjectFilter};
 pub use api::objects::statics::StaticObject;
+pub use content::{Condition, Content};
+pub use error::Error;
+pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
 pub use host::settings::Settings;
 pub use host::space::{Axis, Space, Up};
 pub use host::{Host, Log, LogLevel};
+#[cfg(feature = "bake")]
+pub use level::bake::{Bake, Import};
 pub use level::{Direction, Gate, Level, LevelBuilder, NewStatic, Position, Way};
 pub use persist::replay::Replay;
 pub use persist::save::{Loaded, save_attachment};
@@ -88,6 +86,7 @@ pub use populace_nav::GateState;
 pub use populace_tactics::sight::LineKind;
 pub use populace_tactics::{CoverHeight, Dropped, FiringPoints, Terms};
 pub use streaming::Prop;
+pub use tools::draw::DrawFilter;
 pub use tools::plan::Plan;
 pub use world::World;
 
@@ -120,10 +119,10 @@ pub mod internal {
     pub use populace_agent::{Glossary, OpenOrder};
     #[cfg(feature = "bake")]
     pub use populace_bake::GridMap;
-    pub use populace_core::Cuboid;
-    pub use populace_core::FloatMode;
+    pub use populace_core::schema::FactValue;
+    pub use populace_core::{Cuboid, FloatMode, Spanned};
 
-    pub use crate::content::FIRST_NAMES;
+    pub use crate::content::{ContentFile, FIRST_NAMES};
     pub use crate::tools::audit::Flaw;
     #[cfg(feature = "bake")]
     pub use crate::tools::graph::Graph;

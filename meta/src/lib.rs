@@ -20,7 +20,7 @@ pub use needs::flee::Alarms;
 pub use needs::mood::{Ambience, Mood, MoodEntry};
 pub use needs::need::{Behaviour, Need, NeedEntry};
 pub use needs::routine::{Phase, Routine};
-pub use needs::schedule::{MAX_NEEDS, Schedule};
+pub use needs::schedule::{MAX_NEEDS, Schedule, SpanEntry};
 pub use objects::family::Riding;
 pub use objects::property::{
     Declared, Drift, ITEM_KINDS, Inventory, MOST_ITEMS, Property, STRONGEST,
@@ -38,7 +38,7 @@ pub use scheduler::skip::Skip;
 pub use scheduler::tick::Ticker;
 pub use scheduler::turns::Turns;
 pub use spawning::density::{Cells, DensityRules};
-pub use spawning::kind::SpawnerKind;
+pub use spawning::kind::{SpawnerEntry, SpawnerKind};
 pub use spawning::spawner::Spawners;
 pub use travel::Trip;
 pub use travel::motion::Motion;

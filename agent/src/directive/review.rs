@@ -11,7 +11,6 @@ use crate::facts::values::FactContext;
 use crate::facts::{bias, reachability};
 use crate::perception::contact;
 use crate::perception::rays::RayQuestion;
-use crate::squad::Squads;
 use crate::{Brains, Knowledge, Scene};
 
 /// How the members of one directive stand.

@@ -5,6 +5,7 @@ use populace_core::{Condition, Name, ObjectId};
 use populace_meta::objects::family;
 use populace_meta::travel::motion;
 use populace_meta::{Objects, Places};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::directive::Layer;
@@ -57,7 +58,7 @@ impl Subject {
 }
 
 /// Whom a subject is sought among.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Among {
     #[default]

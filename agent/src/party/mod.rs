@@ -7,9 +7,11 @@ pub mod leash;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use control::Standing;
 pub use control::Targeting;
+use populace_core::schema::allow_steps;
 use populace_core::{Events, ObjectId, PlayDuration, SECOND, Tickets, Time, Within};
 use populace_meta::{Eye, Objects, Places, group};
 use populace_nav::Router;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::directive::standing;
@@ -30,13 +32,15 @@ const LULL: Time = 3 * SECOND / 2;
 type Leash = Within<10, 50_000>;
 
 /// The `party` table of a type, which makes it a member.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename = "party", default, deny_unknown_fields)]
+#[schemars(transform = allow_steps)]
 pub struct PartyRules {
-    /// How far it may fall behind its player, out of combat and in it.
+    /// How far it may fall behind its player, out of combat (30).
     leash: Leash,
+    /// How far it may fall behind its player in combat (60).
     combat_leash: Leash,
-    /// How long damage counts as a reason to fight.
+    /// How long damage counts as a reason to fight (6 s).
     grudge: PlayDuration,
 }
 

@@ -5,7 +5,7 @@ use glam::Vec3;
 use populace_core::{ObjectId, SECOND, Ticket, Tickets, Time};
 use populace_meta::Objects;
 
-use crate::directive::{Directive, review};
+use crate::directive::Directive;
 use crate::facts::{bias, sight};
 use crate::perception::alert::AlertLevel;
 use crate::perception::rays::RayQuestion;

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::validity::{are_tame, is_point};
 use populace_core::{Duration, FactType, Name, ObjectId, Time, seconds};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::subject::Spot;
@@ -79,7 +80,7 @@ pub(crate) struct StimulusKind {
 }
 
 /// Who senses a stimulus, by how they stand to its source.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Reaches {
     #[default]

@@ -1,6 +1,7 @@
 //! Content: the types, needs and trees that designers write in TOML.
 
 mod clashes;
+mod file;
 mod inherit;
 mod load;
 mod sections;
@@ -11,13 +12,14 @@ mod variants;
 
 use std::sync::Arc;
 
+pub use clashes::FIRST_NAMES;
+pub use file::ContentFile;
 use populace_agent::AgentDefinitions;
 use populace_core::{FloatMode, Name, Names, Source, Time, seconds, unknown};
 use populace_meta::Rules;
+pub(crate) use sections::Sections;
 
 use crate::Error;
-pub use clashes::FIRST_NAMES;
-pub(crate) use sections::Sections;
 
 pub(crate) struct Parts {
     pub(crate) names: Names,

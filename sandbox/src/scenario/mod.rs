@@ -8,11 +8,11 @@ mod written;
 
 use std::path::{Path, PathBuf};
 
-use populace::{Problem, Source};
-use toml::Spanned;
-
+pub use format::File as ScenarioFile;
 pub(crate) use format::*;
 pub(crate) use pair::Pair;
+use populace::internal::Spanned;
+use populace::{Problem, Source};
 pub(crate) use rulebook::*;
 pub(crate) use written::Written;
 

@@ -3,7 +3,7 @@
 use populace_core::{Reader, Reason};
 use populace_meta::objects::family;
 
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::tasks::context::TaskContext;
 
@@ -11,8 +11,9 @@ use crate::tasks::context::TaskContext;
 pub(crate) struct Dismount;
 
 impl TaskSyntax for Dismount {
+    type Keys = NoKeys;
+
     const NAME: &str = "dismount";
-    const KEYS: &str = "";
     const MEANING: &str = "Gets off what it is on";
 
     fn read(

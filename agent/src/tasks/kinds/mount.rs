@@ -3,7 +3,7 @@
 use populace_core::{Reader, Reason};
 use populace_meta::objects::family;
 
-use super::{Approach, Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{Approach, NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::tasks::context::{StepContext, TaskContext};
@@ -19,8 +19,9 @@ const BESIDE: Reach = Reach {
 pub(crate) struct Mount(pub(crate) Subject);
 
 impl TaskSyntax for Mount {
+    type Keys = NoKeys;
+
     const NAME: &str = "mount";
-    const KEYS: &str = "`subject`";
     const MEANING: &str = "Goes to that and gets on, as its driver if it has none";
     const TAKES_SUBJECT: bool = true;
 
