@@ -1,7 +1,7 @@
 //! The coordinator keeps up to date what NPCs have to do with each other. It runs on one thread, outside of any tree, which only
 //! reads the result as facts.
 
-use populace_core::{Events, Tickets};
+use populace_core::{Events, Jobs, Tickets};
 use populace_meta::Population;
 
 use crate::directive::review;
@@ -25,6 +25,7 @@ pub fn coordinate(
     commands: &mut Commands,
     active: &[u32],
     events: &mut Events,
+    jobs: &mut Jobs,
 ) {
     let clocks = scene.setting.clocks;
     let is_turn = |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
@@ -36,6 +37,7 @@ pub fn coordinate(
         brains,
         knowledge,
         active,
+        jobs,
     );
     party::review_parties(
         scene,

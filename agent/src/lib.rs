@@ -42,7 +42,7 @@ pub use scene::Scene;
 pub use squad::bark::Bark;
 pub use squad::disturbance::DisturbanceRules;
 pub use squad::token::Token;
-pub use tables::{Agents, Brains, Decisions, Knowledge};
+pub use tables::{Agents, Brains, Decisions, GRAIN, Knowledge};
 pub use tactical::positions::{GOALS, Inquiry, Judged, PathAnswer, PathQuestion};
 pub use tactical::post::{Posting, Script};
 pub use tactical::volume::{MAX_VOLUMES, Volume, Volumes};

@@ -22,8 +22,8 @@ use crate::party::Standing;
 use crate::perception::alert::Alert;
 use crate::perception::contact::{CONTACTS, Contact};
 use crate::perception::rays::{RAYS_PER_AGENT, RayBatch, RayQuestion};
-use crate::perception::sense::Scan;
 use crate::perception::stimulus::Memory;
+use crate::perception::thinkers::Scan;
 use crate::squad::Squads;
 use crate::tactical::positions::{PositionQueries, SightChecks};
 use crate::tactical::search::{MOST_STRUCK, Struck};
@@ -31,8 +31,8 @@ use crate::tasks::command::Commands;
 use crate::tasks::task::Tasks;
 use crate::{Posting, Scene, Volumes};
 
-/// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
-pub(crate) const GRAIN: usize = 256;
+/// NPCs in one job. It is small enough for two threads to share 200 evenly.
+pub const GRAIN: usize = 50;
 
 table! {
     /// A row for each agent. An empty one is all zeros.

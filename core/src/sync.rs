@@ -10,3 +10,6 @@ pub(crate) use parking_lot::{Condvar, Mutex};
 
 /// How long an idle worker looks for the next batch before it sleeps: about what waking it would cost.
 pub(crate) const SPIN: std::time::Duration = std::time::Duration::from_micros(50);
+
+/// How many forks deep one thread shares out its work.
+pub(crate) const NESTING: usize = 3;

@@ -1,6 +1,10 @@
 //! The job system's own source, with loom's types in the place of its atomics, locks and threads.
 
-#![expect(dead_code, reason = "the models use a part of the job system")]
+#![expect(
+    dead_code,
+    unused_imports,
+    reason = "the models use a part of the job system"
+)]
 
 #[path = "../src/jobs/mod.rs"]
 mod jobs;
@@ -8,9 +12,8 @@ mod jobs;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use loom::cell::UnsafeCell;
-
 use jobs::{Errand, Job, Jobs};
+use loom::cell::UnsafeCell;
 use sync::{AtomicBool, Ordering, thread};
 
 mod profile {
@@ -42,6 +45,7 @@ mod sync {
     pub use loom::thread;
 
     pub const SPIN: Duration = Duration::ZERO;
+    pub const NESTING: usize = 1;
 
     /// Loom lets a plain store come between the two halves of another thread's swap, which no processor does.
     pub struct AtomicBool(loom::sync::atomic::AtomicBool);
@@ -176,7 +180,7 @@ mod sync {
     }
 }
 
-fn model(check: fn()) {
+fn model(check: impl Fn() + Copy + Send + Sync + 'static) {
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound.get_or_insert(2);
     // Loom's own stack for the first thread is too small to unwind on.
@@ -234,6 +238,40 @@ fn a_batch_is_safe_from_a_worker_that_is_late_for_the_one_before() {
     model(|| {
         let mut jobs = Jobs::new(2, 0).unwrap();
         (0..2).for_each(|_| count_once(&mut jobs, 2));
+    });
+}
+
+#[test]
+fn both_branches_of_a_join_run_once_with_batches_of_their_own() {
+    let check = |mut jobs: Jobs| {
+        let mut done = [false; 2];
+        let [first, second] = &mut done;
+        jobs.join(
+            |_| *first = true,
+            |jobs| {
+                count_once(jobs, 2);
+                *second = true;
+            },
+        );
+        assert_eq!(done, [true; 2]);
+    };
+    model(move || check(Jobs::new(2, 0).unwrap()));
+    model(move || check(hosted()));
+}
+
+#[test]
+fn a_panic_in_the_first_branch_waits_for_the_second() {
+    model(|| {
+        let mut jobs = Jobs::new(2, 0).unwrap();
+        let has_run = AtomicBool::new(false);
+        let join = || {
+            jobs.join(
+                |_| resume_unwind(Box::new(7)),
+                |_| has_run.store(true, Ordering::Relaxed),
+            )
+        };
+        assert!(catch_unwind(AssertUnwindSafe(join)).is_err());
+        assert!(has_run.load(Ordering::Relaxed));
     });
 }
 

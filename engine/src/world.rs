@@ -124,10 +124,7 @@ impl Tables {
             routing, resident, ..
         } = &mut self.environment;
         let resident = Arc::get_mut(resident).expect("no load is being tried");
-        resident.follow_areas(
-            routing.changes().areas(),
-            &mut self.population.router.corridors,
-        );
+        resident.follow_areas(routing.changes().areas(), &mut self.population.corridors);
     }
 }
 
@@ -175,7 +172,7 @@ impl World {
         settings.check()?;
         let PreparedLevel { routing, .. } = PreparedLevel::new(host, level, content)?;
         let jobs = host.start_jobs(
-            routing.arena_bytes() + walk::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS),
+            routing.arena_bytes() + walk::crowd::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS),
         )?;
         let environment = Environment {
             level: level.clone(),

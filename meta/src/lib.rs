@@ -42,3 +42,4 @@ pub use spawning::kind::{SpawnerEntry, SpawnerKind};
 pub use spawning::spawner::Spawners;
 pub use travel::Trip;
 pub use travel::motion::Motion;
+pub use travel::traffic::Traffic;

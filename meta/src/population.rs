@@ -3,7 +3,7 @@
 use populace_core::lanes::Simd;
 use populace_core::{Claims, Clocks, Column, Marker, Names, state};
 use populace_nav::mesh::Navmesh;
-use populace_nav::{Network, Router, Routing};
+use populace_nav::{Corridor, Network, Router, Routing};
 
 use crate::needs::flee::Alarms;
 use crate::scheduler::turns::Turns;
@@ -59,6 +59,8 @@ pub struct Population {
     pub viewers: Column<Eye>,
     /// The objects' requests for routes.
     pub router: Router,
+    /// For each agent, the place and the way of its body on the navmesh.
+    pub corridors: Column<Corridor>,
     /// When each object has its next meta tick.
     pub turns: Turns,
     /// The level's spawners and the host's.
@@ -80,6 +82,7 @@ impl Population {
             },
             viewers: Column::with_capacity(MAX_VIEWERS),
             router: Router::new(setting.routing, capacity, presence.real_cap.into()),
+            corridors: Column::filled(presence.real_cap.into(), Corridor::default()),
             turns: Turns::new(capacity, presence),
             spawners: spawner::spawners_of(setting, |_, _| {}),
             alarms: Alarms::new(capacity),
@@ -99,6 +102,7 @@ state!(Population {
     "world_times" = objects.facts.world_times,
     "slots" = places.slots,
     "router" = router,
+    "corridors" = corridors,
     "turns" = turns,
     "seed" = objects.seed,
     "viewers" = viewers,

@@ -163,4 +163,10 @@ impl Rules {
             |all, (_, bit)| all | bit,
         )
     }
+
+    /// Whether the host moves the bodies of any profile.
+    #[inline]
+    pub fn has_hosted_profile(&self) -> bool {
+        self.profiles.iter().any(|profile| profile.host_moves)
+    }
 }

@@ -9,7 +9,7 @@ use glam::Vec3;
 use parking_lot::Mutex;
 use populace_core::lanes::Simd;
 use populace_core::validity::Validity;
-use populace_core::{Column, Jobs, Meter, SECOND, Ticket, Tickets, Time, ensure, state};
+use populace_core::{Jobs, Meter, SECOND, Ticket, Tickets, Time, ensure, state};
 
 use crate::detour::Detour;
 use crate::mesh::{Finder, Navmesh};
@@ -78,8 +78,6 @@ struct Job {
 /// Answers requests for routes. Each traveller, named by its row, has at most one open.
 pub struct Router {
     tickets: Tickets<u32>,
-    /// One for each agent.
-    pub corridors: Column<Corridor>,
     /// None, or one.
     job: Vec<Job>,
     job_units: u32,
@@ -87,13 +85,12 @@ pub struct Router {
     /// Reached only through `&mut self`. The mutex only makes `Router` `Sync`.
     arena: Mutex<Bump>,
     wave: Vec<Unit>,
-    /// The corridors of a wave, with their agents.
+    /// The corridors that have been answered and not yet handed out, with their agents.
     ways: Vec<(usize, Corridor)>,
 }
 
 state!(Router {
     "tickets" = tickets,
-    "corridors" = corridors,
     "job" = job,
     "job_units" = job_units,
 });
@@ -106,6 +103,7 @@ struct Clients<'a, F> {
     now: Time,
     journeys: &'a mut [Journey],
     windows: &'a mut [Window],
+    corridors: &'a [Corridor],
     failed: F,
     position: &'a dyn Fn(usize) -> Option<Start>,
     /// Routes, ways over the navmesh, and arcs that were relaxed.
@@ -151,8 +149,7 @@ impl Router {
     pub fn new(routing: &Routing, travellers: usize, agents: usize) -> Self {
         Self {
             tickets: Tickets::new(travellers + agents, &PATIENCE),
-            corridors: Column::filled(agents, Corridor::default()),
-            ways: Vec::with_capacity(Self::LARGEST_WAVE),
+            ways: Vec::with_capacity(agents),
             job: Vec::with_capacity(1),
             job_units: 0,
             detour: Detour::new(routing),
@@ -167,20 +164,24 @@ impl Router {
         journey.ticket = self.tickets.ask(row as u32, rank.number(), now);
     }
 
-    /// Asks for the way to the target of the corridor of `agent`. A request that is open keeps its place.
-    pub fn ask_way(&mut self, agent: usize, rank: Rank, now: Time) {
-        if self.corridors[agent].ticket.is_null() {
-            self.corridors[agent].ticket =
-                self.tickets
-                    .ask(CORRIDOR | agent as u32, rank.number(), now);
+    /// Asks for the way to the target of the `corridor` of `agent`. A request that is open keeps its place.
+    pub fn ask_way(&mut self, agent: usize, corridor: &mut Corridor, rank: Rank, now: Time) {
+        if corridor.ticket.is_null() {
+            let question = CORRIDOR | agent as u32;
+            corridor.ticket = self.tickets.ask(question, rank.number(), now);
         }
     }
 
-    /// Withdraws the request of the corridor of `agent`, if it has one, and has it forget its way.
-    pub fn drop_way(&mut self, agent: usize) {
-        self.tickets
-            .close(std::mem::take(&mut self.corridors[agent].ticket));
-        self.corridors[agent].forget();
+    /// Withdraws the request with this `ticket`, unless that is null.
+    pub fn withdraw(&mut self, ticket: Ticket) {
+        self.tickets.close(ticket);
+    }
+
+    /// Gives the ways that [`Self::answer`] has found to their `corridors`.
+    pub fn hand_out_ways(&mut self, corridors: &mut [Corridor]) {
+        for (agent, corridor) in self.ways.drain(..) {
+            corridors[agent] = corridor;
+        }
     }
 
     /// Withdraws a journey's request, if it has one.
@@ -192,7 +193,8 @@ impl Router {
     /// Answers as many requests as the budget allows, and returns how many routes, ways and relaxed arcs. Each route starts from the
     /// node that its traveller is heading for by now. `position` says where that is, if it has a clear line to the node.
     /// `failed` hears of each row that has no route.
-    /// All wait while a repair is pending.
+    /// All wait while a repair is pending. Bodies may be walking by their `corridors` meanwhile, so those get their ways from
+    /// [`Self::hand_out_ways`], which must follow.
     pub fn answer(
         &mut self,
         routing: &Routing,
@@ -203,6 +205,7 @@ impl Router {
         meter: &mut Meter,
         journeys: &mut [Journey],
         windows: &mut [Window],
+        corridors: &[Corridor],
         position: &dyn Fn(usize) -> Option<Start>,
         failed: impl FnMut(usize),
     ) -> [usize; 3] {
@@ -213,6 +216,7 @@ impl Router {
             now,
             journeys,
             windows,
+            corridors,
             failed,
             position,
             answered: [0; 3],
@@ -246,10 +250,16 @@ impl Router {
         let simd = clients.simd;
         let journeys = &*clients.journeys;
         self.wave.clear();
-        self.ways.clear();
-        for (ticket, question) in std::iter::from_fn(|| self.tickets.take(0)).take(size) {
+        let earlier_ways = self.ways.len();
+        for _ in 0..size {
+            let Some((ticket, question)) = self.tickets.take(0) else {
+                break;
+            };
             match question.checked_sub(CORRIDOR).map(|agent| agent as usize) {
-                Some(agent) => self.ways.push((agent, self.corridors[agent])),
+                Some(agent) => {
+                    self.tickets.close(ticket);
+                    self.ways.push((agent, clients.corridors[agent]));
+                }
                 None => self.wave.push(Unit {
                     ticket,
                     row: question as usize,
@@ -260,16 +270,14 @@ impl Router {
             }
         }
         let mesh = clients.mesh;
-        jobs.for_each(c"ways", self.ways.chunks_mut(4 * GRAIN), |ways, arena| {
+        let ways = &mut self.ways[earlier_ways..];
+        let way_count = ways.len();
+        jobs.for_each(c"ways", ways.chunks_mut(4 * GRAIN), |ways, arena| {
             let finder = &mut Finder::new(mesh, Self::MOST_POLYGONS, arena);
             ways.iter_mut()
                 .for_each(|(_, corridor)| corridor.find(routing, mesh, finder));
         });
-        for &(agent, corridor) in &self.ways {
-            self.tickets
-                .close(std::mem::replace(&mut self.corridors[agent], corridor).ticket);
-        }
-        clients.answered[1] += self.ways.len();
+        clients.answered[1] += way_count;
         jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
             let mut last = None;
             for journey in units.iter().map(|unit| &journeys[unit.row]) {
@@ -322,7 +330,7 @@ impl Router {
                 );
             }
         }
-        self.wave.len() + self.ways.len()
+        self.wave.len() + way_count
     }
 
     /// Spends up to `size` units on the second line, and returns how many.
@@ -408,8 +416,14 @@ impl Router {
         }
     }
 
-    /// Checks it, and that its tickets are just those of its corridors and of `journeys`.
-    pub fn validate(&self, routing: &Routing, journeys: &[Journey], now: Time) -> Validity {
+    /// Checks it, and that its tickets are just those of `journeys` and `corridors`.
+    pub fn validate(
+        &self,
+        routing: &Routing,
+        journeys: &[Journey],
+        corridors: &[Corridor],
+        now: Time,
+    ) -> Validity {
         let is_job = |job: &Job| {
             job.traveller.is_valid(routing)
                 && job
@@ -418,19 +432,19 @@ impl Router {
                     .all(|&end| (end as usize) < routing.network.links().nodes())
         };
         ensure! {
-            "each corridor is a row of portals": self.corridors.iter().all(|corridor| corridor.is_valid(routing)),
+            "each corridor is a row of portals": corridors.iter().all(|corridor| corridor.is_valid(routing)),
             "the search in hand is between nodes": self.job.len() <= 1 && self.job.iter().all(is_job),
         }
         let held = journeys
             .iter()
             .map(|it| it.ticket)
-            .chain(self.corridors.iter().map(|it| it.ticket));
+            .chain(corridors.iter().map(|it| it.ticket));
         self.tickets.validate(
             now,
             held.filter(|ticket| !ticket.is_null()).count(),
             |ticket, &question| match question
                 .checked_sub(CORRIDOR)
-                .map(|agent| self.corridors.get(agent as usize))
+                .map(|agent| corridors.get(agent as usize))
             {
                 Some(corridor) => {
                     corridor.is_some_and(|it| it.ticket == ticket) && !self.tickets.is_taken(ticket)

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use populace_core::{Event, FactId, Name, Names, Reason, seconds};
 use populace_meta::{Objects, Places};
-use populace_nav::{Finding, Router};
+use populace_nav::{Corridor, Finding};
 use populace_planner::tree::Call;
 
 use crate::debug::decisions;
@@ -42,7 +42,7 @@ pub fn explain(
     scene: &Scene<'_>,
     objects: &Objects,
     places: &Places,
-    router: &Router,
+    corridors: &[Corridor],
     brains: &Brains,
     knowledge: &Knowledge,
     decisions: &Decisions,
@@ -55,7 +55,7 @@ pub fn explain(
     let definitions = scene.definitions;
     let view = brains.view(fact_context, agent);
     notes.extend(
-        whereabouts(scene, objects, places, router, brains, knowledge, agent)
+        whereabouts(scene, objects, places, corridors, brains, knowledge, agent)
             .lines()
             .map(|line| Note::new(Topic::State, line.into())),
     );
@@ -183,12 +183,12 @@ fn whereabouts(
     scene: &Scene<'_>,
     objects: &Objects,
     places: &Places,
-    router: &Router,
+    corridors: &[Corridor],
     brains: &Brains,
     knowledge: &Knowledge,
     agent: usize,
 ) -> String {
-    let corridor = &router.corridors[agent];
+    let corridor = &corridors[agent];
     let mut text = String::new();
     if corridor.finding == Finding::WAY {
         let ahead = corridor.ahead(false);

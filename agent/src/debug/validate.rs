@@ -3,7 +3,7 @@
 use populace_core::validity::{Validity, are_blank, are_tame, ascend, is_point, is_tame, within};
 use populace_core::{Claims, NONE, ObjectId, Time, ensure};
 use populace_meta::{Objects, Presences};
-use populace_nav::Router;
+use populace_nav::Corridor;
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::decision::goap::planner_slot;
@@ -20,7 +20,7 @@ pub fn validate(
     scene: &Scene<'_>,
     objects: &Objects,
     slots: &Claims,
-    router: &Router,
+    corridors: &[Corridor],
     agents: &Agents,
     presences: &Presences,
 ) -> Validity {
@@ -31,7 +31,7 @@ pub fn validate(
             NONE => within(
                 format_args!("agent {agent}"),
                 validate_free_agent(
-                    router,
+                    corridors,
                     &agents.brains,
                     &agents.knowledge,
                     &agents.decisions,
@@ -111,7 +111,7 @@ pub fn validate(
 }
 
 fn validate_free_agent(
-    router: &Router,
+    corridors: &[Corridor],
     brains: &Brains,
     knowledge: &Knowledge,
     decisions: &Decisions,
@@ -122,7 +122,7 @@ fn validate_free_agent(
         "a free agent index runs no tree": are_blank(&decisions.cursors[agent]),
         "a free agent index remembers nothing": are_blank(&knowledge.memories[agent]),
         "a free agent index has no duty": are_blank(&knowledge.squads.duties[agent..=agent]),
-        "a free agent index seeks no path": router.corridors[agent].ticket.is_null(),
+        "a free agent index seeks no path": corridors[agent].ticket.is_null(),
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Subjects: what a task or a fact is about, besides the NPC itself.
 
 use glam::Vec3;
-use populace_core::{Condition, Name, ObjectId};
+use populace_core::{Condition, Jobs, Name, ObjectId};
 use populace_meta::objects::family;
 use populace_meta::travel::motion;
 use populace_meta::{Objects, Places};
@@ -15,6 +15,9 @@ use crate::{Brains, Knowledge, Scene};
 
 /// Frames from one search for each subject to the next.
 const SEEKS_EVERY: u64 = 12;
+/// How many NPCs one job tests a condition for, and how many pairs of a seeker and a candidate it compares.
+const CONDITIONS_PER_JOB: usize = 256;
+const PAIRS_PER_JOB: usize = 8192;
 
 /// A place or an object that an NPC has in mind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,62 +185,130 @@ pub(crate) fn seek_subjects(
     brains: &Brains,
     knowledge: &mut Knowledge,
     active: &[u32],
+    jobs: &mut Jobs,
 ) {
     let frame = scene.setting.clocks.frame;
-    let mut candidates = std::mem::take(&mut knowledge.squads.scratch);
+    let mut search = std::mem::take(&mut knowledge.squads.subject_search);
     for (kind, sought) in scene.definitions.sought.iter().enumerate() {
         if !(frame + kind as u64).is_multiple_of(SEEKS_EVERY) {
             continue;
         }
-        let mut is_listed = false;
-        for agent in active.iter().map(|&agent| agent as usize) {
-            let row = brains.object[agent].index();
-            if scene.agent_type(objects, row).tree == scene.definitions.routine {
-                continue;
-            }
-            let fact_context = &FactContext::new(scene, objects, places, knowledge);
-            let holds = |condition: &Option<Condition>, agent: usize| {
-                condition
-                    .as_ref()
-                    .is_none_or(|condition| brains.view(fact_context, agent).holds(condition))
-            };
-            if !objects.decides(row) || !holds(&sought.seeker, agent) {
-                knowledge.squads.subjects[agent][kind] = ObjectId::NULL;
-                continue;
-            } else if !std::mem::replace(&mut is_listed, true) {
-                let is_alive = |agent: usize| objects.health[brains.object[agent].index()] > 0.0;
-                let all = active.iter().map(|&agent| agent as usize);
-                candidates.clear();
-                candidates
-                    .extend(all.filter(|&agent| is_alive(agent) && holds(&sought.gate, agent)));
-            }
-            let present = knowledge.squads.subjects[agent][kind];
-            let here = objects.position(row);
-            let merit = |object: ObjectId| {
-                let squared = objects.position(object.index()).distance_squared(here);
-                (squared <= sought.within * sought.within
-                    && is_among(scene, objects, sought.among, row, object.index())
-                    && !(sought.must_be_reachable
-                        && reachability::has_no_route(
-                            scene,
-                            objects,
-                            row,
-                            objects.position(object.index()),
-                        )))
-                .then(|| {
-                    (
-                        (squared * if object == present { 0.25 } else { 1.0 }).to_bits(),
-                        object,
-                    )
-                })
-            };
-            let nearest = candidates
-                .iter()
-                .filter_map(|&other| merit(brains.object[other]))
-                .min();
-            knowledge.squads.subjects[agent][kind] =
-                nearest.map_or(ObjectId::NULL, |(_, object)| object);
+        let fact_context = &FactContext::new(scene, objects, places, knowledge);
+        search.run(fact_context, brains, active, kind, sought, jobs);
+        for &(agent, found) in &search.results {
+            knowledge.squads.subjects[agent][kind] = found.unwrap_or_default();
         }
     }
-    knowledge.squads.scratch = candidates;
+    knowledge.squads.subject_search = search;
+}
+
+/// The scratch memory of [`seek_subjects`].
+#[derive(Default)]
+pub(crate) struct SubjectSearch {
+    /// Each NPC that has a tree of its own. One that seeks has its subject, or null.
+    results: Vec<(usize, Option<ObjectId>)>,
+    /// Those who can be the subject, and where they are.
+    candidates: Vec<Option<(ObjectId, Vec3)>>,
+}
+
+impl SubjectSearch {
+    pub(crate) fn new(agents: usize) -> Self {
+        Self {
+            results: Vec::with_capacity(agents),
+            candidates: Vec::with_capacity(agents),
+        }
+    }
+
+    /// Finds the subject with the number `kind` for each of `active`.
+    fn run(
+        &mut self,
+        fact_context: &FactContext<'_>,
+        brains: &Brains,
+        active: &[u32],
+        kind: usize,
+        sought: &Sought,
+        jobs: &mut Jobs,
+    ) {
+        let FactContext { scene, objects, .. } = *fact_context;
+        let row_of = |agent: usize| brains.object[agent].index();
+        let holds = |condition: &Option<Condition>, agent: usize| {
+            condition
+                .as_ref()
+                .is_none_or(|condition| brains.view(fact_context, agent).holds(condition))
+        };
+        self.results.clear();
+        for agent in active.iter().map(|&agent| agent as usize) {
+            if scene.agent_type(objects, row_of(agent)).tree != scene.definitions.routine {
+                self.results.push((agent, None));
+            }
+        }
+        jobs.for_each(
+            c"list seekers",
+            self.results.chunks_mut(CONDITIONS_PER_JOB),
+            |results, _| {
+                for (agent, found) in results {
+                    let seeks = objects.decides(row_of(*agent)) && holds(&sought.seeker, *agent);
+                    *found = seeks.then_some(ObjectId::NULL);
+                }
+            },
+        );
+        if self.results.iter().all(|(_, found)| found.is_none()) {
+            return;
+        }
+
+        self.candidates.resize(active.len(), None);
+        let shares = active
+            .chunks(CONDITIONS_PER_JOB)
+            .zip(self.candidates.chunks_mut(CONDITIONS_PER_JOB));
+        jobs.for_each(c"list subjects", shares, |(active, candidates), _| {
+            for (&agent, candidate) in active.iter().zip(candidates) {
+                let row = row_of(agent as usize);
+                let is_fit = objects.health[row] > 0.0 && holds(&sought.gate, agent as usize);
+                *candidate = is_fit.then(|| (brains.object[agent as usize], objects.position(row)));
+            }
+        });
+        self.candidates.retain(Option::is_some);
+
+        let candidates = &self.candidates[..];
+        let per_job = PAIRS_PER_JOB.div_ceil(candidates.len().max(1));
+        jobs.for_each(
+            c"seek subjects",
+            self.results.chunks_mut(per_job),
+            |results, _| {
+                for (agent, found) in results {
+                    let present = fact_context.squads.subjects[*agent][kind];
+                    *found = found.and_then(|_| {
+                        nearest(scene, objects, sought, row_of(*agent), present, candidates)
+                    });
+                }
+            },
+        );
+    }
+}
+
+/// The nearest of `candidates` that suits the object in `row`. Its `present` subject counts as half as far.
+fn nearest(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    sought: &Sought,
+    row: usize,
+    present: ObjectId,
+    candidates: &[Option<(ObjectId, Vec3)>],
+) -> Option<ObjectId> {
+    let here = objects.position(row);
+    let mut best = None;
+    for &(object, position) in candidates.iter().flatten() {
+        let squared = position.distance_squared(here);
+        let weight = if object == present { 0.25 } else { 1.0 };
+        let merit = ((squared * weight).to_bits(), object);
+        if squared <= sought.within * sought.within
+            && best.is_none_or(|best| merit < best)
+            && is_among(scene, objects, sought.among, row, object.index())
+            && !(sought.must_be_reachable
+                && reachability::has_no_route(scene, objects, row, position))
+        {
+            best = Some(merit);
+        }
+    }
+    best.map(|(_, object)| object)
 }

@@ -384,7 +384,7 @@ pub fn update_facts(
     decisions
         .readers
         .extend(thinkers.iter().filter(|&&agent| !reads(agent).is_empty()));
-    let per_job = if decisions.readers.len() > GRAIN {
+    let per_job = if decisions.readers.len() > 2 * GRAIN {
         COLUMNS_PER_JOB
     } else {
         usize::MAX

@@ -8,7 +8,7 @@ use populace_meta::needs::ending;
 use populace_meta::objects::family;
 use populace_meta::travel::{takeover, trail};
 use populace_meta::{Objects, Phase, Places, Presence, Presences};
-use populace_nav::{Router, Stage};
+use populace_nav::{Corridor, Router, Stage};
 use populace_planner::tree::Status;
 
 use crate::lifecycle::spawn::TELEPORT;
@@ -22,6 +22,7 @@ pub fn take_pose(
     objects: &mut Objects,
     places: &mut Places,
     router: &mut Router,
+    corridors: &[Corridor],
     brains: &mut Brains,
     commands: &mut Commands,
     row: usize,
@@ -50,45 +51,25 @@ pub fn take_pose(
     // The pose of a root is that of whoever drives it.
     let row = objects.mover(row);
     let agent = (objects.presence[row] == Presence::REAL).then(|| objects.agent[row] as usize);
-    let speed = objects.journey[row]
-        .speed(scene.setting.routing, objects.paces[row][1])
-        .max(objects.paces[row][1]);
-    let reach = TELEPORT + speed * seconds(scene.setting.clocks.step);
     let from = objects.position(row);
-    let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
-    // The entry of an action may take a body into its slot in one move, and the exit out again.
-    let visited = || {
-        brains.tasks[agent?]
-            .iter()
-            .find_map(|task| task.slot.thing())
-    };
-    let slot = || {
-        objects.routine[row]
-            .is_settled()
-            .then_some(objects.routine[row].slot as usize)
-            .or_else(visited)
-    };
-    let jumped = is_far(objects.position(row))
-        && slot().is_none_or(|slot| is_far(scene.setting.statics.slots()[slot].position));
-    // So may a crossing take it to the far end.
-    let journey = &objects.journey[row];
-    let jumped = jumped
-        && !matches!(journey.stage, Stage::CROSSING | Stage::HOSTED)
-        && !journey.is_flying()
-        && (!journey.is_moving() || is_far(journey.waypoint));
+    // Most poses are settled by the first test, with no look at the journey.
+    let jumped = from.distance_squared(position) > TELEPORT * TELEPORT
+        && has_jumped(scene, objects, brains, row, position);
     (objects.x[row], objects.y[row], objects.z[row]) = position.into();
     objects.facing[row] = facing;
     let journey = &objects.journey[row];
-    let is_on_mesh = agent.is_some_and(|agent| router.corridors[agent].is_on_mesh());
-    let is_led = scene.host_moves(journey) || objects.is_suspended(row);
-    if jumped
-        || is_on_mesh
-        || (!is_led && journey.is_under_way())
-        || from.distance(position) > 4.0 * reach
-    {
-        trail::drop_trail(objects, row);
-    } else if (is_led || trail::has_strayed(objects, row)) && agent.is_some() {
-        trail::track(&scene.setting, objects, row, from);
+    let is_led = objects.is_suspended(row)
+        || (scene.setting.rules.has_hosted_profile() && scene.host_moves(journey));
+    if is_led || trail::has_strayed(objects, row) {
+        if jumped
+            || agent.is_some_and(|agent| corridors[agent].is_on_mesh())
+            || (!is_led && journey.is_under_way())
+            || from.distance(position) > 4.0 * reach(scene, objects, row)
+        {
+            trail::drop_trail(objects, row);
+        } else if agent.is_some() {
+            trail::track(&scene.setting, objects, row, from);
+        }
     }
     if objects.riding[row].has_kin() {
         family::carry(&scene.setting, objects, &mut places.cells, row);
@@ -228,4 +209,41 @@ pub fn show_needs(
             brains.need_action[agent] = commands.send(agent, start, now);
         }
     }
+}
+
+/// The most metres that the body in `row` can cover in this frame.
+fn reach(scene: &Scene<'_>, objects: &Objects, row: usize) -> f32 {
+    let run_speed = objects.paces[row][1];
+    let speed = objects.journey[row].speed(scene.setting.routing, run_speed);
+    TELEPORT + speed.max(run_speed) * seconds(scene.setting.clocks.step)
+}
+
+/// Whether the host must have put the body in `row` at `position`.
+fn has_jumped(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
+    row: usize,
+    position: Vec3,
+) -> bool {
+    let reach = reach(scene, objects, row);
+    let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
+    // The entry of an action may take a body into its slot in one move, and the exit out again.
+    let visited = || {
+        brains.tasks[objects.agent_of(row)?]
+            .iter()
+            .find_map(|task| task.slot.thing())
+    };
+    let routine = &objects.routine[row];
+    let slot = routine
+        .is_settled()
+        .then_some(routine.slot as usize)
+        .or_else(visited);
+    // So may a crossing take it to the far end.
+    let journey = &objects.journey[row];
+    is_far(objects.position(row))
+        && slot.is_none_or(|slot| is_far(scene.setting.statics.slots()[slot].position))
+        && !matches!(journey.stage, Stage::CROSSING | Stage::HOSTED)
+        && !journey.is_flying()
+        && (!journey.is_moving() || is_far(journey.waypoint))
 }

@@ -164,8 +164,10 @@ pub fn leave(
         false,
         events,
     );
-    population.router.drop_way(agent);
-    population.router.corridors[agent] = Default::default();
+    population
+        .router
+        .withdraw(population.corridors[agent].ticket);
+    population.corridors[agent] = Default::default();
     let journey = &population.objects.journey[row];
     if (journey.has_leapt() && journey.is_under_way() && !journey.is_flying())
         || trail::has_strayed(&population.objects, row)

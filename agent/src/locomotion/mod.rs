@@ -3,8 +3,10 @@
 pub mod detour;
 pub mod drive;
 pub mod gate;
+pub mod lead;
 pub mod overrides;
 pub mod ride;
 pub mod steer;
 pub mod teleport;
 pub mod walk;
+mod walker;

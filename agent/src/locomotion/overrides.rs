@@ -108,12 +108,11 @@ pub(crate) fn update_overrides(
 pub(crate) fn own_speed(
     scene: &Scene<'_>,
     objects: &Objects,
-    brains: &Brains,
-    agent: usize,
+    overrides: &MovementOverrides,
+    row: usize,
 ) -> f32 {
-    let row = brains.object[agent].index();
-    match brains.overrides[agent].strafes {
-        _ if brains.overrides[agent].speed > 0.0 => brains.overrides[agent].speed,
+    match overrides.strafes {
+        _ if overrides.speed > 0.0 => overrides.speed,
         1 => scene.agent_type(objects, row).strafe_speed,
         _ => motion::own_speed(objects, row),
     }

@@ -6,61 +6,6 @@ use populace_meta::{Objects, Presence};
 use crate::tasks::command::Commands;
 use crate::{Brains, Command, CommandKind, Gait, Intent};
 
-/// Gives each root the motion that its driver wants. One that the host's own object drives gets no intent. Those ascend by row.
-pub(crate) fn hand_over_intents(objects: &Objects, intents: &mut Vec<Intent>) {
-    let mut has_driven = false;
-    for place in 0..intents.len() {
-        let own = intents[place];
-        let row = intents[place].object.index();
-        if !objects.riding[row].has_kin() {
-            continue;
-        }
-        has_driven |= objects.is_suspended(objects.mover(row));
-        if objects.mover(row) == row
-            && objects.root(row) != row
-            && let Ok(root) =
-                intents.binary_search_by_key(&objects.root(row), |intent| intent.object.index())
-        {
-            let Intent {
-                velocity,
-                facing,
-                corners,
-                corner_count,
-                stop_position,
-                gait,
-                profile,
-                flying,
-                ..
-            } = own;
-            intents[root] = Intent {
-                velocity,
-                facing,
-                corners,
-                corner_count,
-                stop_position,
-                gait,
-                profile,
-                flying,
-                ..intents[root]
-            };
-        }
-        if objects.root(row) != row {
-            intents[place] = Intent {
-                velocity: [0.0; 3],
-                gait: Gait::Stand,
-                ..own
-            };
-        }
-    }
-    if has_driven {
-        let row = |intent: &Intent| intent.object.index();
-        intents.retain(|intent| {
-            objects.root(row(intent)) != row(intent)
-                || !objects.is_suspended(objects.mover(row(intent)))
-        });
-    }
-}
-
 /// Tells the host of each body that has got on or off another.
 pub fn show_parents(
     objects: &Objects,
@@ -100,4 +45,74 @@ pub(crate) fn about_parent(
     command.target = parent;
     command.place = objects.parent_seat[object.index()].into();
     command
+}
+
+/// The intent of a real body that is part of a family.
+pub(crate) struct Rider {
+    /// Its place among the intents.
+    intent: usize,
+    role: Role,
+}
+
+enum Role {
+    /// It drives the real object with this agent index.
+    Driver(usize),
+    Passenger,
+    /// It carries the others, and the host has taken charge of its driver.
+    DrivenByHost,
+}
+
+impl Rider {
+    /// The object in `row`, which has this `intent`, if its family bears on that.
+    #[inline]
+    pub(crate) fn of(objects: &Objects, row: usize, intent: usize) -> Option<Self> {
+        if !objects.riding[row].has_kin() {
+            return None;
+        }
+        let root = objects.root(row);
+        let role = match objects.agent_of(root) {
+            _ if root == row => objects
+                .is_suspended(objects.mover(row))
+                .then_some(Role::DrivenByHost)?,
+            Some(agent) if objects.mover(row) == row => Role::Driver(agent),
+            _ => Role::Passenger,
+        };
+        Some(Self { intent, role })
+    }
+}
+
+/// Gives each driver's motion to what it drives, and has all riders stand. What the host drives gets no intent. `intent_of`
+/// gives the place of an agent's intent.
+pub(crate) fn hand_over_intents<'a>(
+    riders: impl DoubleEndedIterator<Item = &'a Rider> + Clone,
+    intent_of: impl Fn(usize) -> Option<usize>,
+    intents: &mut Vec<Intent>,
+) {
+    for rider in riders.clone() {
+        let own = intents[rider.intent];
+        if let Role::Driver(agent) = rider.role
+            && let Some(root) = intent_of(agent)
+        {
+            intents[root] = Intent {
+                velocity: own.velocity,
+                facing: own.facing,
+                corners: own.corners,
+                corner_count: own.corner_count,
+                stop_position: own.stop_position,
+                gait: own.gait,
+                profile: own.profile,
+                flying: own.flying,
+                ..intents[root]
+            };
+        }
+        if !matches!(rider.role, Role::DrivenByHost) {
+            intents[rider.intent].velocity = [0.0; 3];
+            intents[rider.intent].gait = Gait::Stand;
+        }
+    }
+    for rider in riders.rev() {
+        if matches!(rider.role, Role::DrivenByHost) {
+            intents.remove(rider.intent);
+        }
+    }
 }

@@ -1,20 +1,19 @@
-//! Move: where each real body should go and look.
+//! Intents: where each real body should go and look.
 
 use glam::{Vec2, Vec3};
-use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
-use populace_meta::{Objects, ObjectsPart, Places, Turns};
+use populace_core::{Name, ObjectId, flat, flat_direction, seconds};
+use populace_meta::Setting;
 use populace_nav::Stage;
 use populace_planner::tree::Status;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
 
+use crate::facts::values::View;
 use crate::locomotion::drive::Mover;
-use crate::locomotion::walk::{Crowd, LocomotionState, Pace};
-use crate::tables::{Brains, GRAIN};
-use crate::tasks::command::Commands;
-use crate::tasks::course;
+use crate::locomotion::overrides::MovementOverrides;
+use crate::locomotion::walker::Walker;
 use crate::tasks::kinds::{Act, TakeCover, TaskKind};
-use crate::tasks::task::Step;
-use crate::{AlertLevel, Knowledge, Scene};
+use crate::tasks::task::{Step, Tasks};
+use crate::{AlertLevel, Scene};
 
 /// The most corners in an intent.
 pub const CORNERS: usize = 4;
@@ -22,6 +21,10 @@ pub const CORNERS: usize = 4;
 /// A body turns for the next node when it is this many metres from one, plus what it covers in `LEAD` seconds.
 const CORNER: f32 = 0.25;
 const LEAD: f32 = 0.1;
+/// A flier looks for navmesh to land on within this many metres of its goal.
+const LANDING_RANGE: f32 = 10.0;
+/// A body runs if its task sets a speed that is this many times its walking speed.
+const RUNS_ABOVE: f32 = 1.5;
 
 /// Whether a body at `speed` turns for the next waypoint, `metres` from the one that it has.
 #[inline]
@@ -95,190 +98,207 @@ pub struct Intent {
     pub attention: ObjectId,
 }
 
-/// Works out the intent of each real object, whose `rows` ascend, and wakes the routines that are due.
-pub fn steer(
-    scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &Places,
-    turns: &mut Turns,
-    brains: &mut Brains,
-    knowledge: &Knowledge,
-    commands: &Commands,
-    crowd: &mut Crowd,
-    rows: &[u32],
-    intents: &mut Vec<Intent>,
-    jobs: &mut Jobs,
-) {
-    intents.resize(rows.len(), Intent::default());
-    // Rows and agents are in different orders, so each job works on copies of its locomotion states.
-    crowd.locomotion_states.clear();
-    crowd.locomotion_states.extend(
-        rows.iter()
-            .map(|&row| brains.locomotion[objects.agent[row as usize] as usize]),
-    );
-    let paces = &crowd.paces;
-    let order = &crowd.places;
-    let runs = objects
-        .part()
-        .deal(rows, GRAIN)
-        .zip(intents.chunks_mut(GRAIN))
-        .zip(crowd.locomotion_states.chunks_mut(GRAIN));
-    jobs.for_each(
-        c"steer",
-        runs,
-        |(((rows, mut objects), intents), locomotion_states), _| {
-            for ((&row, intent), locomotion) in rows.iter().zip(intents).zip(locomotion_states) {
-                let agent = objects.agent[row as usize] as usize;
-                let pace = &paces[order[agent] as usize];
-                let is_exiting = commands.is_exiting(agent, scene.now());
-                *intent = intent_of(
-                    scene,
-                    brains,
-                    &mut objects,
-                    row as usize,
-                    locomotion,
-                    pace,
-                    is_exiting,
-                );
-            }
-        },
-    );
-    for (&row, locomotion) in rows.iter().zip(&crowd.locomotion_states) {
-        brains.locomotion[objects.agent[row as usize] as usize] = *locomotion;
+/// How a body moves in this frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Motion {
+    pub(crate) velocity: Vec3,
+    /// Which way it is making for, or zero.
+    pub(crate) heading: Vec2,
+}
+
+/// What it takes to finish an intent once the body's motion is known.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Draft {
+    position: Vec3,
+    eye_height: f32,
+    /// Its gait if it moves, and whether it has that even if it stands, because the host moves it.
+    gait: Gait,
+    is_hosted: bool,
+    /// Whether the intent has a facing, a point to look at and a point to aim at that its motion does not change.
+    has_facing: bool,
+    has_look: bool,
+    has_aim: bool,
+}
+
+impl Draft {
+    /// Finishes the intent of a body that walks over the navmesh, whose next `corners` there come before those of its route.
+    #[inline]
+    pub(crate) fn finish_walking(&self, intent: &mut Intent, motion: Motion, corners: &[Vec3]) {
+        let by_links = intent.corners.map(Vec3::from);
+        let count = if corners.is_empty() {
+            0
+        } else {
+            intent.corner_count as usize
+        };
+        let all = corners.iter().chain(&by_links[..count]).copied();
+        set_corners(intent, self.position, all);
+        self.finish(intent, motion);
     }
-    intents.retain(|intent| !objects.is_suspended(intent.object.index()));
-    course::keep_in_bounds(scene, objects, places, brains, knowledge, intents);
-    crate::locomotion::ride::hand_over_intents(objects, intents);
-    for other in intents
-        .iter_mut()
-        .flat_map(|intent| [&mut intent.target, &mut intent.attention])
-    {
-        *other = objects.ids.row(*other).map_or(ObjectId::NULL, |_| *other);
-    }
-    for row in rows.iter().map(|&row| row as usize) {
-        if objects.routine[row].is_due(&objects.journey[row], scene.setting.clocks) {
-            turns.wake(row, scene.now());
+
+    #[inline]
+    fn finish(&self, intent: &mut Intent, motion: Motion) {
+        let Motion { velocity, heading } = motion;
+        intent.velocity = velocity.into();
+        intent.gait = if velocity == Vec3::ZERO && !self.is_hosted {
+            Gait::Stand
+        } else {
+            self.gait
+        };
+        if !self.has_facing && heading != Vec2::ZERO {
+            intent.facing = [heading.x, 0.0, heading.y];
+        } else if !self.has_facing
+            && let Some(facing) = flat_direction(velocity)
+        {
+            intent.facing = facing.into();
+        }
+        let eye_level = Vec3::Y * self.eye_height;
+        let ahead = self.position + Vec3::from(intent.facing);
+        if !self.has_look {
+            let way = if intent.corner_count > 1 {
+                intent.corners[1].into()
+            } else {
+                ahead
+            };
+            intent.look = (way + eye_level).into();
+        }
+        if !self.has_aim {
+            intent.aim = (ahead + eye_level).into();
         }
     }
 }
 
-fn intent_of(
-    scene: &Scene<'_>,
-    brains: &Brains,
-    objects: &mut ObjectsPart<'_>,
-    row: usize,
-    locomotion: &mut LocomotionState,
-    pace: &Pace,
+#[inline]
+fn set_corners(intent: &mut Intent, position: Vec3, corners: impl Iterator<Item = Vec3>) {
+    intent.corners = [position.into(); CORNERS];
+    intent.corner_count = 0;
+    for corner in corners.take(CORNERS) {
+        intent.corners[intent.corner_count as usize..].fill(corner.into());
+        intent.corner_count += 1;
+    }
+}
+
+/// Writes a body's `intent`. That of one which `is_walking` over the navmesh is still to be finished, with the draft.
+#[inline]
+pub(crate) fn steer(
+    view: &View<'_>,
+    overrides: &MovementOverrides,
+    walker: &mut Walker<'_>,
+    is_walking: bool,
     is_exiting: bool,
-) -> Intent {
-    let agent = objects.agent[row] as usize;
-    let position = objects.position(row);
-    let routine = objects.routine[row];
-    let agent_type = &scene.definitions.agent_types[usize::from(objects.kind[row])];
-    let step = seconds(scene.setting.clocks.step);
-    let overrides = &brains.overrides[agent];
-    let (gait, speed) = match overrides.strafes {
-        1 => (
-            Gait::Strafe,
-            if overrides.speed > 0.0 {
-                overrides.speed
-            } else {
-                agent_type.strafe_speed
-            },
-        ),
-        _ if overrides.speed > 0.0 => (
-            if overrides.speed > 1.5 * objects.paces[row][0] {
-                Gait::Run
-            } else {
-                Gait::Walk
-            },
-            overrides.speed,
-        ),
-        _ => (
-            if routine.runs() {
-                Gait::Run
-            } else {
-                Gait::Walk
-            },
-            routine.speed(objects.paces[row]),
-        ),
+    intent: &mut Intent,
+) -> Draft {
+    prepare_landing(walker, overrides);
+    let is_halted = is_exiting || overrides.halts == 1 || walker.scene.host_moves(&walker.journey);
+    let mut motion = if is_halted || is_walking {
+        Motion::default()
+    } else {
+        move_along_links(walker)
     };
-    let journey = &mut objects.journey[row];
-    let routing = scene.setting.routing;
-    if locomotion.is_aloft == 1 && overrides.hovers == 0 && !journey.is_under_way() {
-        journey.descend(routing, position);
+    if overrides.hovers == 1 && walker.journey.stop_short_of_landing() {
+        motion.velocity = Vec3::ZERO;
+    }
+    let stays_aloft = walker.locomotion.is_aloft == 1 && overrides.hovers == 1;
+    walker.locomotion.is_aloft = u32::from(walker.journey.is_flying() || stays_aloft);
+
+    let draft = draft_intent(view, overrides, walker, is_exiting, intent);
+    let routing = walker.scene.setting.routing;
+    let corners = walker
+        .journey
+        .corners(routing, &walker.objects.window[walker.row]);
+    if is_walking {
+        // Its corridor leads to the first.
+        set_corners(intent, walker.position, corners.take(CORNERS).skip(1));
+    } else {
+        set_corners(intent, walker.position, corners);
+        walker.locomotion.asked = flat(motion.velocity);
+        draft.finish(intent, motion);
+    }
+    draft
+}
+
+/// Has a flier that has nowhere to go come down, and one in the air pick its spot on the navmesh, once that is in memory.
+#[inline]
+fn prepare_landing(walker: &mut Walker<'_>, overrides: &MovementOverrides) {
+    let Setting { routing, mesh, .. } = walker.scene.setting;
+    let journey = &mut walker.journey;
+    if walker.locomotion.is_aloft == 1 && overrides.hovers == 0 && !journey.is_under_way() {
+        journey.descend(routing, walker.position);
     }
     if journey.is_flying() && journey.stage != Stage::LANDING {
-        // It comes down on the navmesh, once that is in memory.
+        let radius = walker.scene.agent_type(walker.objects, walker.row).radius;
         let gates = routing.open_gates();
-        let passage = routing.passage(
-            &journey.traveller,
-            scene.setting.mesh.atlas().size_for(agent_type.radius),
-            &gates,
-        );
-        journey.land_at(
-            scene
-                .setting
-                .mesh
-                .nearest(&passage, journey.goal, 10.0)
-                .map_or(journey.goal, |spot| spot.point),
-        );
+        let passage = routing.passage(&journey.traveller, mesh.atlas().size_for(radius), &gates);
+        let spot = mesh.nearest(&passage, journey.goal, LANDING_RANGE);
+        journey.land_at(spot.map_or(journey.goal, |spot| spot.point));
     }
-    let turn_radius = routing
-        .profile(journey.traveller.profile)
-        .turn_radius
-        .filter(|_| !journey.is_flying());
-    let mut mover = Mover {
-        routing,
-        journey,
-        window: &objects.window[row],
-        locomotion,
-        position,
-        pace: speed,
-        step,
-    };
-    let level = |heading: Vec2| {
-        Some(Vec3::new(heading.x, 0.0, heading.y)).filter(|_| heading != Vec2::ZERO)
-    };
-    let (velocity, heading) = match turn_radius {
-        _ if is_exiting || overrides.halts == 1 || scene.host_moves(mover.journey) => {
-            (Vec3::ZERO, None)
-        }
-        _ if pace.is_walking => (pace.velocity, level(pace.heading)),
-        Some(radius) => (
-            mover.drive(objects.facing[row], radius),
-            level(locomotion.heading),
-        ),
-        None => (mover.follow_links(), None),
-    };
-    let velocity = if overrides.hovers == 1 && journey.stop_short_of_landing() {
-        Vec3::ZERO
-    } else {
-        velocity
-    };
-    locomotion.is_aloft =
-        u32::from(journey.is_flying() || (locomotion.is_aloft == 1 && overrides.hovers == 1));
-    locomotion.asked = flat(velocity);
+}
 
-    let mut corners = [position; CORNERS];
-    let mut corner_count = 0;
-    let on_mesh = &pace.ahead.corners[..pace.ahead.count];
-    let passed = usize::from(pace.is_walking);
-    let by_links = journey
-        .corners(routing, &objects.window[row])
-        .skip(passed)
-        .take_while(|_| !on_mesh.is_empty() || passed == 0);
-    for corner in on_mesh.iter().copied().chain(by_links).take(CORNERS) {
-        corners[corner_count..].fill(corner);
-        corner_count += 1;
+/// How a vehicle, a flier or a body off the navmesh moves.
+#[inline]
+fn move_along_links(walker: &mut Walker<'_>) -> Motion {
+    let setting = &walker.scene.setting;
+    let profile = setting.routing.profile(walker.journey.traveller.profile);
+    let is_flying = walker.journey.is_flying();
+    let mut mover = Mover {
+        routing: setting.routing,
+        journey: &mut walker.journey,
+        window: &walker.objects.window[walker.row],
+        locomotion: walker.locomotion,
+        position: walker.position,
+        pace: walker.own_speed,
+        step: seconds(setting.clocks.step),
+    };
+    match profile.turn_radius {
+        Some(radius) if !is_flying => Motion {
+            velocity: mover.drive(walker.objects.facing[walker.row], radius),
+            heading: walker.locomotion.heading,
+        },
+        _ => Motion {
+            velocity: mover.follow_links(),
+            heading: Vec2::ZERO,
+        },
     }
-    let in_slot = routine.station();
-    let slot_facing =
-        in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
-    let mut bearing = bearing(scene, brains, agent);
-    if let Some(need) = routine
-        .number()
-        .filter(|_| in_slot.is_some() || routine.is_still())
+}
+
+/// The gait of a body while it moves.
+#[inline]
+fn gait(walker: &Walker<'_>, overrides: &MovementOverrides) -> Gait {
+    let runs = if overrides.speed > 0.0 {
+        overrides.speed > RUNS_ABOVE * walker.objects.paces[walker.row][0]
+    } else {
+        walker.objects.routine[walker.row].runs()
+    };
+    match (overrides.strafes == 1, runs) {
+        (true, _) => Gait::Strafe,
+        (false, true) => Gait::Run,
+        (false, false) => Gait::Walk,
+    }
+}
+
+/// Writes all of `intent` that does not depend on the body's motion. The facing is the one that it has if it stands still.
+#[inline]
+fn draft_intent(
+    view: &View<'_>,
+    overrides: &MovementOverrides,
+    walker: &Walker<'_>,
+    is_exiting: bool,
+    intent: &mut Intent,
+) -> Draft {
+    let Walker {
+        scene,
+        objects,
+        row,
+        position,
+        ref journey,
+        ..
+    } = *walker;
+    let routine = &objects.routine[row];
+    let slot_facing = routine
+        .station()
+        .map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
+    let mut bearing = bearing(scene, view.tasks, overrides);
+    if let Some(need) = routine.number()
+        && (slot_facing.is_some() || routine.is_still())
     {
         bearing.stop_stance = scene.definitions.need_stances[need];
         bearing.stance = if routine.is_still() {
@@ -287,75 +307,78 @@ fn intent_of(
             Name::default()
         };
     }
-    let target = brains.contacts[agent][0].if_known();
-    let alert = &brains.alert[agent];
-    let is_at_post = routine.is_at_post(scene.setting.rules);
-    let interest = alert
-        .interest()
-        .filter(|_| alert.level() != AlertLevel::Searching);
-    let facing = target
-        .filter(|_| overrides.strafes == 1)
-        .and_then(|target| flat_direction(target.position - position))
-        .or(heading)
-        .or_else(|| flat_direction(velocity))
+    let target = view.target;
+    let toward_target = target.and_then(|target| flat_direction(target.position - position));
+    let strafing = toward_target.filter(|_| overrides.strafes == 1);
+    let facing = strafing
         .or((overrides.keeps_facing == 1).then(|| objects.facing[row]))
         .or(slot_facing.filter(|_| routine.is_settled()))
         .or_else(|| flat_direction(bearing.look? - position))
         .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
-        .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
+        .or(toward_target.filter(|_| !is_exiting))
         .or_else(|| flat_direction(bearing.cover?.facing))
         .unwrap_or_else(|| {
-            if is_at_post {
+            if routine.is_at_post(scene.setting.rules) {
                 objects.home_facing[row].into()
             } else {
                 objects.facing[row]
             }
         });
-    let eye_level = Vec3::Y * agent_type.eye_height;
-    let ahead = position + facing;
-    let way = if corner_count > 1 { corners[1] } else { ahead };
-    Intent {
-        object: brains.object[agent],
+    let alert = view.alert;
+    let eye_height = scene.agent_type(objects, row).eye_height;
+    let interest = if alert.level() == AlertLevel::Searching {
+        None
+    } else {
+        alert.interest()
+    };
+    let aim = target.map(|target| target.aim);
+    let look = bearing
+        .look
+        .or(aim)
+        .or(interest.map(|place| place + Vec3::Y * eye_height));
+    let if_there = |other: ObjectId| objects.ids.row(other).map_or(ObjectId::NULL, |_| other);
+    let stop_facing = bearing
+        .cover
+        .and_then(|cover| flat_direction(cover.facing))
+        .or(slot_facing)
+        .or(bearing.slot_facing);
+    let stop_position = if journey.is_under_way() {
+        journey.end
+    } else {
+        position
+    };
+    *intent = Intent {
+        object: objects.id(row),
         user_data: objects.user_data[row],
-        target: target.map_or(ObjectId::NULL, |target| target.object),
-        velocity: velocity.into(),
+        target: if_there(view.target_id()),
         facing: facing.into(),
-        look: bearing
-            .look
-            .or(target.map(|target| target.aim))
-            .or(interest.map(|place| place + eye_level))
-            .unwrap_or(way + eye_level)
-            .into(),
-        aim: target.map_or(ahead + eye_level, |target| target.aim).into(),
-        corners: corners.map(Into::into),
-        corner_count: corner_count as u32,
-        profile: routing.profile(journey.traveller.profile).name,
-        stop_position: if journey.is_under_way() {
-            journey.end
-        } else {
-            position
-        }
-        .into(),
-        stop_facing: bearing
-            .cover
-            .and_then(|cover| flat_direction(cover.facing))
-            .or(slot_facing)
-            .or(bearing.slot_facing)
-            .unwrap_or_default()
-            .into(),
+        look: look.unwrap_or_default().into(),
+        aim: aim.unwrap_or_default().into(),
+        profile: scene
+            .setting
+            .routing
+            .profile(journey.traveller.profile)
+            .name,
+        stop_position: stop_position.into(),
+        stop_facing: stop_facing.unwrap_or_default().into(),
         stop_stance: bearing.stop_stance,
         stance: bearing.stance,
-        gait: if velocity == Vec3::ZERO && journey.stage != Stage::HOSTED {
-            Gait::Stand
-        } else {
-            gait
-        },
         cover_height: bearing.cover.unwrap_or_default().height,
         firing_points: bearing.cover.unwrap_or_default().fires,
-        flying: locomotion.is_aloft == 1,
+        flying: walker.locomotion.is_aloft == 1,
         alertness: alert.value,
         alert: alert.level(),
-        attention: alert.attention,
+        attention: if_there(alert.attention),
+        ..Intent::default()
+    };
+    Draft {
+        position,
+        eye_height,
+        gait: gait(walker, overrides),
+        is_hosted: journey.stage == Stage::HOSTED,
+        has_facing: strafing.is_some(),
+        has_look: look.is_some(),
+        has_aim: aim.is_some(),
     }
 }
 
@@ -372,12 +395,12 @@ struct Bearing {
 
 /// The innermost task that has a say in a thing decides it.
 #[inline]
-fn bearing(scene: &Scene<'_>, brains: &Brains, agent: usize) -> Bearing {
+fn bearing(scene: &Scene<'_>, tasks: &Tasks, overrides: &MovementOverrides) -> Bearing {
     let mut bearing = Bearing {
-        look: brains.overrides[agent].look(),
+        look: overrides.look(),
         ..Bearing::default()
     };
-    for task in brains.tasks[agent].iter() {
+    for task in tasks.iter() {
         match scene.definitions.kind(task) {
             TaskKind::Visit(_) => {
                 bearing.slot_facing = task

@@ -5,7 +5,7 @@ use populace_meta::{Control, Objects, Population};
 
 use crate::perception::delivery;
 use crate::perception::rays::RayQuestion;
-use crate::squad::Squads;
+use crate::squad::Duty;
 use crate::{Brains, Knowledge, Scene};
 
 /// For this long after the first has seen a body, others can. From then on it is old news.
@@ -13,16 +13,9 @@ const NEWS: Time = 2 * SECOND;
 
 /// Whether the dead object `agent` could still be found.
 #[inline]
-pub(crate) fn is_news(
-    objects: &Objects,
-    brains: &Brains,
-    squads: &Squads,
-    agent: usize,
-    now: Time,
-) -> bool {
-    let found_at = squads.duties[agent].found_at;
-    !objects.control[brains.object[agent].index()].has(Control::FOUND)
-        || (found_at > 0 && now < found_at + NEWS)
+pub(crate) fn is_news(objects: &Objects, duty: &Duty, row: usize, now: Time) -> bool {
+    let found_at = duty.found_at;
+    !objects.control[row].has(Control::FOUND) || (found_at > 0 && now < found_at + NEWS)
 }
 
 /// Has the NPC `agent` sense each body of its side that its rays have reached.

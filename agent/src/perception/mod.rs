@@ -10,3 +10,4 @@ pub mod sector;
 pub mod sense;
 pub mod stimulus;
 pub mod telegraph;
+pub mod thinkers;

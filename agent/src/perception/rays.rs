@@ -147,9 +147,9 @@ pub(crate) fn ask_rays(
     }
 }
 
-/// Takes up to `most` rays whose turn it is, and returns how many. It casts those that it can, unless the host
-/// `casts_all`, and appends the rest to `for_host`.
-pub fn cast_rays(
+/// Takes up to `most` rays whose turn it is, and returns how many. Those that Populace can cast go into the `batch`, unless the
+/// host `casts_all`, and the rest are appended to `for_host`.
+pub fn take_rays(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &mut Brains,
@@ -158,7 +158,6 @@ pub fn cast_rays(
     batch: &mut RayBatch,
     most: usize,
     casts_all: bool,
-    jobs: &mut Jobs,
     for_host: &mut Vec<Ray>,
 ) -> usize {
     let now = scene.now();
@@ -231,7 +230,11 @@ pub fn cast_rays(
             to: to.into(),
         });
     }
+    for_host.len() + batch.tickets.len()
+}
 
+/// Casts the rays of the `batch`. It reads no object, so it can run beside any system.
+pub fn cast_rays(scene: &Scene<'_>, batch: &mut RayBatch, jobs: &mut Jobs) {
     jobs.for_each(
         c"rays",
         batch
@@ -240,6 +243,17 @@ pub fn cast_rays(
             .zip(batch.clear.chunks_mut(GRAIN)),
         |(segments, clear), _| scene.test_sight(segments, clear),
     );
+}
+
+/// Gives each ray of the `batch` its answer.
+pub fn answer_rays(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    rays: &mut Tickets<RayQuestion>,
+    queries: &mut PositionQueries,
+    batch: &RayBatch,
+) {
     for ray in 0..batch.tickets.len() {
         take_answer(
             scene,
@@ -251,7 +265,6 @@ pub fn cast_rays(
         )
         .expect("the ticket is open");
     }
-    for_host.len() + batch.tickets.len()
 }
 
 pub(crate) fn validate_rays(brains: &Brains, rays: &Tickets<RayQuestion>, now: Time) -> Validity {

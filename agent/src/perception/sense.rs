@@ -3,19 +3,16 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Jobs, ObjectId, Parts, Random, SECOND, Time, seconds};
-use populace_meta::objects::relation;
-use populace_meta::{Control, Eye, Objects, Places};
-use populace_tactics::{CoverHeight, Gaze, Targets, Zone};
+use populace_meta::{Objects, Places};
+use populace_tactics::{CoverHeight, Gaze, Zone};
 
 use crate::facts::values::{FactContext, View};
 use crate::facts::{bias, reachability, sight, zone};
 use crate::perception::alert::{Alert, AlertLevel};
 use crate::perception::contact::{CONTACTS, Contact, place_for};
-use crate::perception::corpse;
 use crate::perception::rules::Sight;
-use crate::squad::Squads;
+use crate::perception::thinkers::Scan;
 use crate::tables::GRAIN;
-use crate::tasks::command::Commands;
 use crate::{Brains, Knowledge, Scene};
 
 /// A hostile right in front of the eyes is noticed this many times faster than one at the end of the cone.
@@ -25,56 +22,6 @@ const NEAR_HASTE: f32 = 3.0;
 const AT_HAND: f32 = 4.0;
 /// Once the last target that an NPC knew of is dead, it stays in combat for no longer than this.
 const AFTERMATH: Time = 4 * SECOND;
-
-/// How one faction stands in this frame.
-#[derive(Clone, Copy, Default)]
-struct AtLarge {
-    /// Whether any of it is real and has sight, whether any such NPC takes it as a target, and whether any looks for its dead.
-    is_real: bool,
-    is_sought: bool,
-    finds: bool,
-}
-
-/// Those who can be seen in this frame.
-pub struct Scan {
-    /// The agents of those whom someone takes as a target, and the same behind a grid.
-    target_agents: Vec<u32>,
-    targets: Targets,
-    factions_at_large: Vec<AtLarge>,
-    /// For each job, how many cone tests it has made.
-    tallies: Vec<usize>,
-}
-
-impl Scan {
-    /// Room for this many `agents` and `factions`. A reload may bring more factions.
-    pub(crate) fn new(agents: usize, factions: usize) -> Self {
-        Self {
-            target_agents: Vec::with_capacity(agents),
-            targets: Targets::with_capacity(agents),
-            factions_at_large: Vec::with_capacity(factions.max(256)),
-            tallies: vec![0; agents.div_ceil(GRAIN)],
-        }
-    }
-}
-
-/// How many times less often than its type says a calm NPC thinks.
-fn slowness(scene: &Scene<'_>, objects: &Objects, viewers: &[Eye], row: usize) -> u32 {
-    let rules = &scene.setting.rules.presence;
-    let position = objects.position(row);
-    let is_far = viewers.iter().all(|eye| {
-        eye.position.distance_squared(position) > rules.think_range.0 * rules.think_range.0
-    });
-    let is_unseen = objects.control[row].has(Control::UNSEEN)
-        || (objects.visible[row] == 0 && !viewers.is_empty());
-    let factors = [
-        (is_far, rules.far_thinking),
-        (is_unseen, rules.unseen_thinking),
-    ];
-    factors
-        .into_iter()
-        .map(|(applies, factor)| if applies { factor.get().into() } else { 1_u32 })
-        .product()
-}
 
 /// Gives a hostile at `eye` a place among `contacts`, if the weather, smoke and its cover leave it in a cone.
 ///
@@ -275,129 +222,22 @@ fn pick_target(
         .for_each(|target| alert.attend_to(target.object, target.position, scene.now()));
 }
 
-/// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
-fn pick_thinkers(
-    scene: &Scene<'_>,
-    objects: &Objects,
-    viewers: &[Eye],
-    brains: &mut Brains,
-    squads: &Squads,
-    commands: &Commands,
-    thinkers: &mut Vec<u32>,
-    scan: &mut Scan,
-    active: &[u32],
-) {
-    let clocks = scene.setting.clocks;
-    let rules = scene.setting.rules;
-    thinkers.clear();
-    scan.target_agents.clear();
-    scan.factions_at_large.clear();
-    scan.factions_at_large
-        .resize(rules.factions.len(), AtLarge::default());
-    for agent_type in active
-        .iter()
-        .map(|&agent| scene.agent_type(objects, brains.object[agent as usize].index()))
-    {
-        let Some(own) = agent_type.faction else {
-            continue;
-        };
-        scan.factions_at_large[own].finds |= agent_type.senses.finds.is_some();
-        if agent_type.senses.sight.is_some()
-            && agent_type.party.is_none()
-            && !std::mem::replace(&mut scan.factions_at_large[own].is_real, true)
-        {
-            for (other, at_large) in scan.factions_at_large.iter_mut().enumerate() {
-                at_large.is_sought |= relation::is_hostile(rules, objects, own, other);
-            }
-        }
-    }
-    for (number, agent) in active.iter().map(|&agent| (agent, agent as usize)) {
-        let row = brains.object[agent].index();
-        let agent_type = scene.agent_type(objects, row);
-        let at_large = agent_type
-            .faction
-            .map(|faction| scan.factions_at_large[faction])
-            .unwrap_or_default();
-        if if objects.health[row] > 0.0 {
-            at_large.is_sought || squads.duties[agent].allegiance.is_foe == 1
-        } else {
-            at_large.finds && corpse::is_news(objects, brains, squads, agent, clocks.play)
-        } {
-            scan.target_agents.push(number);
-        }
-        let alert = &mut brains.alert[agent];
-        let awake = &mut brains.awake[agent];
-        if objects.decides(row) {
-            let has_target =
-                alert.level() == AlertLevel::Combat && brains.contacts[agent][0].known == 1;
-            let is_on_duty = squads.duties[agent].role != populace_core::Name::default()
-                && objects.routine[row].phase == populace_meta::Phase::SUSPENDED;
-            let script = brains.post[agent].script();
-            *awake |= u8::from(alert.advance(
-                &agent_type.senses.temper,
-                has_target,
-                is_on_duty,
-                script,
-                clocks.play,
-                clocks.step,
-            ));
-        } else if objects.is_suspended(row) {
-            continue;
-        }
-        if *awake == 0
-            && !(clocks.frame as u32)
-                .wrapping_add(number)
-                .is_multiple_of(brains.period[agent].max(1))
-        {
-        } else if commands.is_committed(agent, clocks.play) && objects.decides(row) {
-            // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
-            *awake = 1;
-        } else {
-            thinkers.push(number);
-            brains.period[agent] = agent_type.think_frames
-                * if alert.value > 0.0 {
-                    1
-                } else {
-                    slowness(scene, objects, viewers, row)
-                };
-        }
-    }
-}
-
-/// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
+/// Has each of the `thinkers` look. Returns the number of cone tests.
 pub fn sense(
     scene: &Scene<'_>,
     objects: &Objects,
     places: &Places,
-    viewers: &[Eye],
     brains: &mut Brains,
     knowledge: &Knowledge,
-    commands: &Commands,
-    thinkers: &mut Vec<u32>,
+    thinkers: &[u32],
     scan: &mut Scan,
-    active: &[u32],
     jobs: &mut Jobs,
 ) -> usize {
-    pick_thinkers(
-        scene,
-        objects,
-        viewers,
-        brains,
-        &knowledge.squads,
-        commands,
-        thinkers,
-        scan,
-        active,
-    );
-
     let who = &brains.object;
     let tasks = &brains.tasks;
     let posts = &brains.post;
     let barriers = &brains.barrier;
     let focus = &brains.focus;
-    scan.targets.set(scan.target_agents.len(), |target| {
-        scene.eye(objects, who[scan.target_agents[target] as usize].index())
-    });
 
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
     scan.tallies.fill(0);

@@ -11,6 +11,7 @@ use populace_core::{Column, Name, ObjectId, Rows, Time, state};
 use crate::AgentDefinitions;
 use crate::directive::Directives;
 use crate::facts::reachability::Stall;
+use crate::facts::subject::SubjectSearch;
 use crate::party::{Allegiance, Fighter};
 use crate::squad::bark::{MOST_SPOKEN, Spoken};
 use crate::squad::creations::Creation;
@@ -60,6 +61,7 @@ pub struct Squads {
     /// The agents that want to bark in this frame, each with its bark.
     pub(crate) barks: Vec<(usize, usize)>,
     pub(crate) scratch: Vec<usize>,
+    pub(crate) subject_search: SubjectSearch,
     pub(crate) fighters: Vec<Fighter>,
 }
 
@@ -83,6 +85,7 @@ impl Squads {
             spoken: Column::zeroed(MOST_SPOKEN),
             barks: Vec::with_capacity(capacity * populace_planner::tree::CHANNELS),
             scratch: Vec::with_capacity(capacity),
+            subject_search: SubjectSearch::new(capacity),
             fighters: Vec::with_capacity(capacity),
         }
     }

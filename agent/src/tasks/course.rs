@@ -12,7 +12,7 @@ use crate::facts::zone;
 use crate::tactical::positions::{PositionQueries, query_context};
 use crate::tasks::kinds::{Approach, Move, TaskKind};
 use crate::tasks::task;
-use crate::tasks::task::Step;
+use crate::tasks::task::{Step, Task};
 use crate::{Brains, Gait, Intent, Knowledge, Scene};
 
 /// The farthest that one cover on the way may be from the last, and the least that it must bring the NPC on.
@@ -103,68 +103,59 @@ pub(crate) fn approached_place(view: &View<'_>, kind: TaskKind) -> Option<Vec3> 
 /// Turns each body of a task round a hazard that is ahead, or holds it back if that task is about to fail at a bound.
 /// One that tried again and again would creep over it.
 pub(crate) fn keep_in_bounds(
-    scene: &Scene<'_>,
-    objects: &Objects,
-    places: &Places,
+    fact_context: &FactContext<'_>,
     brains: &mut Brains,
-    knowledge: &Knowledge,
-    intents: &mut [Intent],
+    intent: &mut Intent,
 ) {
-    let count = if knowledge.volumes.all().is_empty() {
-        0
-    } else {
-        intents.len()
-    };
-    for intent in intents[..count]
-        .iter_mut()
-        .filter(|intent| intent.velocity != [0.0; 3])
-    {
-        let fact_context = &FactContext::new(scene, objects, places, knowledge);
-        let agent = objects.agent[intent.object.index()] as usize;
-        let view = brains.view(fact_context, agent);
-        let routing = scene.setting.routing;
-        let mut velocity = flat(intent.velocity.into());
-        if !view
-            .tasks
-            .iter()
-            .any(|task| task.status != Status::DONE && scene.definitions.kind(task).moves())
-        {
-            continue;
-        }
-        let here = view.position();
-        let sort = view.sort();
-        let gates = routing.open_gates();
-        let passage = routing.passage(
-            &objects.journey[view.row].traveller,
-            scene.mesh_size(objects, brains.object[agent].index()),
-            &gates,
-        );
-        let is_outside = |corner: &Vec3| {
-            knowledge
-                .volumes
-                .hazards(scene.definitions, sort)
-                .all(|hazard| hazard.distance(*corner) > 0.0)
-        };
-        let next = intent.corners.map(Vec3::from).into_iter().find(is_outside);
-        if let Some((turn, _)) = next.and_then(|next| {
-            knowledge
-                .volumes
-                .detour(scene, sort, &passage, [here, next])
-        }) {
-            let way = flat(turn - here).normalize_or(velocity.normalize_or_zero());
-            velocity = way * velocity.length();
-            intent.velocity = [velocity.x, 0.0, velocity.y];
-            intent.facing = [way.x, 0.0, way.y];
-            intent.corners.rotate_right(1);
-            intent.corner_count = (intent.corner_count + 1).min(intent.corners.len() as u32);
-            intent.corners[0] = turn.with_y(here.y).into();
-        }
-        if bound_ahead(&view, velocity).is_some() {
-            intent.velocity = [0.0; 3];
-            intent.gait = Gait::Stand;
-        }
-        brains.locomotion[agent].asked = velocity;
+    if intent.velocity == [0.0; 3] {
+        return;
     }
+    let FactContext { scene, objects, .. } = *fact_context;
+    let agent = objects.agent[intent.object.index()] as usize;
+    let view = brains.view(fact_context, agent);
+    let routing = scene.setting.routing;
+    let mut velocity = flat(intent.velocity.into());
+    let here = view.position();
+    let sort = view.sort();
+    let gates = routing.open_gates();
+    let passage = routing.passage(
+        &objects.journey[view.row].traveller,
+        view.mesh_size(),
+        &gates,
+    );
+    let is_outside = |corner: &Vec3| {
+        fact_context
+            .volumes
+            .hazards(scene.definitions, sort)
+            .all(|hazard| hazard.distance(*corner) > 0.0)
+    };
+    let next = intent.corners.map(Vec3::from).into_iter().find(is_outside);
+    if let Some((turn, _)) = next.and_then(|next| {
+        fact_context
+            .volumes
+            .detour(scene, sort, &passage, [here, next])
+    }) {
+        let way = flat(turn - here).normalize_or(velocity.normalize_or_zero());
+        velocity = way * velocity.length();
+        intent.velocity = [velocity.x, 0.0, velocity.y];
+        intent.facing = [way.x, 0.0, way.y];
+        intent.corners.rotate_right(1);
+        intent.corner_count = (intent.corner_count + 1).min(intent.corners.len() as u32);
+        intent.corners[0] = turn.with_y(here.y).into();
+    }
+    if bound_ahead(&view, velocity).is_some() {
+        intent.velocity = [0.0; 3];
+        intent.gait = Gait::Stand;
+    }
+    brains.locomotion[agent].asked = velocity;
+}
+
+/// Whether a task moves the NPC where there are volumes, so that [`keep_in_bounds`] has a say.
+#[inline]
+pub(crate) fn has_course(view: &View<'_>) -> bool {
+    let FactContext { scene, volumes, .. } = view.fact_context;
+    let moves = |task: &Task| task.status != Status::DONE && scene.definitions.kind(task).moves();
+    !volumes.all().is_empty() && view.tasks.iter().any(moves)
 }
 
 /// Sends the body of a task to `goal`, or fails the task if its zone forbids that.

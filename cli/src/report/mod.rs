@@ -190,7 +190,7 @@ impl<'a> Collector<'a> {
         if self.arguments.report.is_none() {
             return Ok(());
         }
-        let (phases, _) = self.stopwatch.take();
+        let phases = self.stopwatch.take().phases.map(|ms| ms as f32);
         if self.cast.is_some() {
             self.charts.take(world, time, phases);
             self.cost += phases.iter().sum::<f32>() * 1e3;

@@ -8,7 +8,7 @@ use populace::{Name, World};
 use populace_sandbox::Probe;
 
 use crate::allocations;
-use crate::stopwatch::{PHASES, Stopwatch};
+use crate::stopwatch::{PHASES, Stopwatch, Work};
 
 /// Frames whose times and allocations are not counted.
 pub(super) const WARM_UP: u64 = 600;
@@ -47,6 +47,16 @@ impl Times {
     }
 }
 
+/// How the work of a frame is made up.
+pub(super) struct Phases {
+    /// The name and the mean milliseconds of each phase.
+    pub(super) means: [(&'static str, f64); PHASES.len()],
+    /// The share of the work that has nothing beside it.
+    pub(super) serial_share: f64,
+    /// All work over its longest dependent chain.
+    pub(super) parallelism: f64,
+}
+
 #[derive(Default)]
 pub(super) struct Measure {
     /// The time and the count of allocations when this frame began.
@@ -54,9 +64,8 @@ pub(super) struct Measure {
     /// The milliseconds and the allocations of the last frame.
     last: (f64, u64),
     stopwatch: Option<Arc<Stopwatch>>,
-    /// The milliseconds that it has found in each phase, and in shared batches.
-    phases: [f64; PHASES.len()],
-    shared: f64,
+    /// What it has found in all frames.
+    work: Work,
     pub(super) frame: Times,
     pub(super) meta: Times,
     pub(super) routes: Times,
@@ -92,13 +101,15 @@ impl Measure {
         }
     }
 
-    /// The name and the mean milliseconds of each phase, and the share of those that is serial; if they were timed.
-    pub(super) fn phases(&self) -> Option<([(&str, f64); PHASES.len()], f64)> {
-        let mean = |nth: usize| (self.phases[nth] / self.frame.samples as f64 * 1e4).round() / 1e4;
-        let means =
-            std::array::from_fn(|nth| (PHASES[nth].to_str().unwrap_or_default(), mean(nth)));
-        let whole: f64 = self.phases.iter().sum();
-        (whole > 0.0).then(|| (means, 1.0 - self.shared / whole))
+    /// How the frames' work is made up, if that was timed.
+    pub(super) fn phases(&self) -> Option<Phases> {
+        let work = &self.work;
+        let mean = |nth: usize| (work.phases[nth] / self.frame.samples as f64 * 1e4).round() / 1e4;
+        (work.whole > 0.0).then(|| Phases {
+            means: std::array::from_fn(|nth| (PHASES[nth].to_str().unwrap_or_default(), mean(nth))),
+            serial_share: work.serial / work.whole,
+            parallelism: work.whole / work.chain,
+        })
     }
 
     /// Takes in the frame that has just run, which makes this many since the start or the load.
@@ -118,17 +129,13 @@ impl Measure {
             let peak = self.tokens.entry(token).or_default();
             *peak = held.max(*peak);
         }
-        let (phases, shared) = self
+        let work = self
             .stopwatch
             .as_ref()
             .map(|stopwatch| stopwatch.take())
             .unwrap_or_default();
         if frames > WARM_UP {
-            self.phases
-                .iter_mut()
-                .zip(phases)
-                .for_each(|(sum, ms)| *sum += f64::from(ms));
-            self.shared += f64::from(shared);
+            self.work.add(&work);
             self.frame.add(self.last.0);
             self.meta.add(stats.meta_ms.into());
             self.routes.add(stats.route_ms.into());

@@ -57,7 +57,8 @@ impl Summary<'_> {
         let loaded = self.loaded.as_ref().map(|loaded| {
             json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToString::to_string).collect::<Vec<_>>() })
         });
-        let (phases, serial_share) = measure.phases().unzip();
+        let phases = measure.phases();
+        let phases = phases.as_ref();
         json!({
             "frames": stats.frames,
             "hash": format!("{:016x}", world.hash()),
@@ -80,8 +81,9 @@ impl Summary<'_> {
             },
             "meta_ms": { "mean": measure.meta.mean(), "p99": measure.meta.quantile(0.99), "p999": measure.meta.quantile(0.999) },
             "route_ms": { "mean": measure.routes.mean(), "p99": measure.routes.quantile(0.99), "max": measure.routes.quantile(1.0) },
-            "phase_ms": phases.map(|all| all.into_iter().map(|(name, ms)| (name.into(), ms.into())).collect::<Map<_, _>>()),
-            "serial_share": serial_share.map(rounded),
+            "phase_ms": phases.map(|phases| phases.means.into_iter().map(|(name, ms)| (name.into(), ms.into())).collect::<Map<_, _>>()),
+            "serial_share": phases.map(|phases| rounded(phases.serial_share)),
+            "parallelism": phases.map(|phases| rounded(phases.parallelism)),
             "meta_budget_ms": self.budget_ms,
             "oldest_update_s": rounded(measure.oldest_update),
             "longest_route_wait_s": rounded(measure.longest_route_wait),
@@ -170,14 +172,16 @@ impl Summary<'_> {
                 out,
                 "  Frame     {frame:.3} ms mean, {frame_p99:.3} ms at the 99th percentile, {allocations} allocations"
             )?;
-            if let Some((phases, serial_share)) = self.measure.phases() {
+            if let Some(phases) = self.measure.phases() {
                 phases
+                    .means
                     .iter()
                     .try_for_each(|(name, ms)| writeln!(out, "            {ms:.3} ms {name}"))?;
                 writeln!(
                     out,
-                    "            {:.0}% of that is serial",
-                    serial_share * 100.0
+                    "            {:.0}% of that is serial, and its parallelism is {:.1}",
+                    phases.serial_share * 100.0,
+                    phases.parallelism
                 )?;
             }
             let budget = match self.settings.meta_budget {

@@ -114,6 +114,12 @@ plots! {
     repair_budget = "Populace: repair budget used (%)",
     /// The same for plans.
     plan_budget = "Populace: plan budget used (%)",
+    /// The milliseconds of all work in the frame, on whichever thread.
+    work = "Populace: work (ms)",
+    /// Those of its longest dependent chain.
+    chain = "Populace: longest chain (ms)",
+    /// Those that had no work beside them.
+    serial = "Populace: serial work (ms)",
 }
 
 /// Starts Tracy's client, unless it runs already.

@@ -1,13 +1,11 @@
 //! Running on the host's job system.
 //!
-//! The host is never given a job of a batch. It is given helpers, each of which takes jobs from the queues until they
-//! are empty. So a helper that runs late, or never, only means that the caller does more.
+//! The host is never given a job or a branch. It is given helpers, each of which takes those until none
+//! is left. So a helper that runs late, or never, only means that the caller does more.
 
 use std::sync::Arc;
 
-use bumpalo::Bump;
-
-use super::shared::Shared;
+use super::shared::{Local, Shared};
 use crate::FloatMode;
 use crate::sync::{AtomicBool, Mutex, Ordering, fence};
 
@@ -25,30 +23,29 @@ impl<F: Fn(Job) + Send + Sync> Executor for F {
 
 pub(super) struct Helper {
     shared: Arc<Shared>,
-    thread: usize,
-    /// Whether the host has a [`Job`] for it. There is never more than one, so the arena is never contended.
+    /// Whether the host has a [`Job`] for it. There is never more than one, so `local` is never contended.
     lent: AtomicBool,
-    arena: Mutex<Bump>,
+    local: Mutex<Local>,
 }
 
 impl Helper {
-    pub(super) fn new(shared: &Arc<Shared>, thread: usize, arena: Bump) -> Arc<Self> {
+    pub(super) fn new(shared: &Arc<Shared>, local: Local) -> Arc<Self> {
         Arc::new(Self {
             shared: Arc::clone(shared),
-            thread,
             lent: AtomicBool::new(false),
-            arena: Mutex::new(arena),
+            local: Mutex::new(local),
         })
     }
 
-    /// Gives the host a job for this helper, unless it has one.
-    pub(super) fn summon(self: &Arc<Self>, executor: &dyn Executor) {
+    /// Gives the host a job for this helper, unless it has one. Returns whether it did.
+    pub(super) fn summon(self: &Arc<Self>, executor: &dyn Executor) -> bool {
         fence(Ordering::SeqCst);
-        if !self.lent.swap(true, Ordering::Acquire) {
+        let is_free = !self.lent.swap(true, Ordering::Acquire);
+        if is_free {
             let job = Job(Some(Arc::clone(self)));
-            self.shared
-                .guard(|| FloatMode::as_host(|| executor.submit(job)));
+            FloatMode::as_host(|| executor.submit(job));
         }
+        is_free
     }
 }
 
@@ -62,9 +59,9 @@ impl Job {
         let Some(helper) = self.0.take() else { return };
         let _mode = FloatMode::enter();
         loop {
-            let mut arena = helper.arena.lock();
-            while helper.shared.help(helper.thread, &mut arena) {}
-            drop(arena);
+            let mut local = helper.local.lock();
+            while helper.shared.help(&mut local) {}
+            drop(local);
             helper.lent.store(false, Ordering::Release);
             // Pairs with the fence in `summon`: either this sees the new work, or the caller sees this helper free.
             fence(Ordering::SeqCst);

@@ -1,95 +1,66 @@
-//! The work-stealing job system.
+//! The work-stealing job system, with nested fork and join.
 //!
-//! Each thread has a queue of fixed capacity and an arena. The caller deals a batch into the queues and then works
-//! on it too; a thread whose queue is empty steals from the others. The caller waits only for jobs that another
-//! thread has already begun, so a worker that wakes late costs nothing.
+//! There are two kinds of work. A **job** is one item of a [batch](Jobs::for_each), and forks nothing. A **branch** is one
+//! side of a [`Jobs::join`], and may have batches and joins of its own.
+//!
+//! Each fork has queues of fixed capacity, and each thread has an arena. Whoever forks works too, and waits only for what another thread
+//! has already begun, so a worker that wakes late costs nothing. A thread that waits may help with jobs, but never with another's
+//! branch, which bounds its stack.
 
 #![expect(unsafe_code, reason = "jobs borrow from the caller's stack")]
 
+mod crew;
 mod hosted;
 mod shared;
+mod timing;
 
 use std::ffi::CStr;
-use std::panic::resume_unwind;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-
-use crate::profile::{self, Profile};
-use crate::sync::{Backoff, Mutex, Ordering, WaitGroup, thread};
+pub use crew::{Awake, Crew};
 use hosted::Helper;
 pub use hosted::{Executor, Job};
 pub use shared::Errand;
-use shared::{Batch, Shared, Unit};
+use shared::{Local, Shared, Unit, Work};
+pub use timing::Timing;
+use timing::{Stopwatch, Tally};
 
-/// The threads other than the caller's: our own, or the host's.
-pub struct Crew {
-    shared: Arc<Shared>,
-    executor: Option<Arc<dyn Executor>>,
-    /// With an executor, one for each thread. The first stands in for the caller, on errands.
-    helpers: Vec<Arc<Helper>>,
-}
+use crate::profile::{self, Profile};
+use crate::sync::{Mutex, WaitGroup, thread};
 
-impl Crew {
-    /// Calls for help with `jobs` that have been queued.
-    fn call(&self, jobs: usize) {
-        match &self.executor {
-            Some(executor) => self
-                .helpers
-                .iter()
-                .take(jobs)
-                .skip(1)
-                .for_each(|helper| helper.summon(&**executor)),
-            None => self.shared.wake(),
-        }
-    }
-
-    /// Offers `errand` to another thread, if there is one. The caller must run it too, when it wants the result.
-    pub fn send(&self, errand: Arc<dyn Errand>) {
-        self.shared.errand.force_push(errand);
-        match &self.executor {
-            Some(executor) => self.helpers[0].summon(&**executor),
-            None => self.shared.wake(),
-        }
-    }
-}
-
-/// Runs batches of jobs on the caller's thread and on any others.
+/// Runs batches and branches on the caller's thread and on any others.
 pub struct Jobs {
     crew: Arc<Crew>,
+    /// Empty in the handle that a branch gets on another thread.
     workers: Vec<thread::JoinHandle<()>>,
-    /// The caller's arenas: one for the items of a batch, and one for the jobs that it runs. They are reached only
-    /// through `&mut self`; the mutex is never locked, and only makes `Jobs` `Sync`.
-    arenas: Mutex<(Bump, Bump)>,
-    /// Where the zone of each job goes.
+    /// Reached only through `&mut self`. The mutex is never locked, and only makes `Jobs` `Sync`.
+    local: Mutex<Local>,
+    stopwatch: Stopwatch,
+    /// Where the zone of each job goes. With a profiler, work is also [timed](Self::timing).
     pub profile: Profile,
 }
 
 impl Jobs {
     fn with(crew: Crew, arena_bytes: usize) -> Self {
         profile::start();
-        let arenas = Mutex::new((
-            Bump::with_capacity(1 << 17),
-            Bump::with_capacity(arena_bytes),
-        ));
         Self {
+            local: Mutex::new(Local::new(crew.shared.threads(), arena_bytes)),
             crew: Arc::new(crew),
             workers: Vec::new(),
-            arenas,
+            stopwatch: Stopwatch::default(),
             profile: Profile::default(),
         }
     }
 
     /// Starts `threads - 1` workers. Each thread gets an arena of `arena_bytes`, which grows if a job needs more.
     pub fn new(threads: usize, arena_bytes: usize) -> std::io::Result<Self> {
-        let mut jobs = Self::with(
-            Crew {
-                shared: Arc::new(Shared::new(threads)),
-                executor: None,
-                helpers: Vec::new(),
-            },
-            arena_bytes,
-        );
+        let crew = Crew {
+            shared: Arc::new(Shared::new(threads)),
+            executor: None,
+            helpers: Vec::new(),
+        };
+        let mut jobs = Self::with(crew, arena_bytes);
         if threads <= 1 {
             return Ok(jobs);
         }
@@ -97,15 +68,15 @@ impl Jobs {
         for thread in 1..threads {
             let name = format!("populace worker {thread}");
             let shared = Arc::clone(&jobs.crew.shared);
-            let arena = Bump::with_capacity(arena_bytes);
+            let local = Local::new(thread, arena_bytes);
             let ready = ready.clone();
-            jobs.workers
-                .push(thread::Builder::new().name(name.clone()).spawn(move || {
-                    profile::name_thread(&name);
-                    shared.rehearse_sleep();
-                    drop(ready);
-                    shared.work(thread, arena);
-                })?);
+            let builder = thread::Builder::new().name(name.clone());
+            jobs.workers.push(builder.spawn(move || {
+                profile::name_thread(&name);
+                shared.rehearse_sleep();
+                drop(ready);
+                shared.work(local);
+            })?);
         }
         ready.wait();
         jobs.crew.shared.rehearse_sleep();
@@ -115,16 +86,14 @@ impl Jobs {
     /// Starts no thread, and asks `executor` for help instead, so that up to `threads` work at once.
     pub fn hosted(executor: Arc<dyn Executor>, threads: usize, arena_bytes: usize) -> Self {
         let shared = Arc::new(Shared::new(threads));
-        let helper = |thread| Helper::new(&shared, thread, Bump::with_capacity(arena_bytes));
-        let helpers = (0..shared.queues.len()).map(helper).collect();
-        Self::with(
-            Crew {
-                shared,
-                executor: Some(executor),
-                helpers,
-            },
-            arena_bytes,
-        )
+        let helper = |thread| Helper::new(&shared, Local::new(thread, arena_bytes));
+        let helpers = (0..shared.threads()).map(helper).collect();
+        let crew = Crew {
+            shared,
+            executor: Some(executor),
+            helpers,
+        };
+        Self::with(crew, arena_bytes)
     }
 
     /// The other threads.
@@ -132,8 +101,18 @@ impl Jobs {
         &self.crew
     }
 
+    /// Starts the clock for [`Self::timing`], if there is a profiler.
+    pub fn start_timing(&mut self) {
+        self.stopwatch = Stopwatch::start(self.profile.is_on());
+    }
+
+    /// How much work there has been since [`Self::start_timing`], and how much of it had to run in turn.
+    pub fn timing(&self) -> Timing {
+        self.stopwatch.read()
+    }
+
     /// Runs `job` once for each item, in any order and on any thread, and returns when all have run. A job gets an
-    /// empty arena, and a profiler zone called `name`. A batch of several has a zone round it too.
+    /// empty arena, and a profiler zone called `name`.
     ///
     /// # Panics
     /// If a job does, once no other job is running.
@@ -143,66 +122,137 @@ impl Jobs {
         items: impl IntoIterator<Item = T>,
         job: impl Fn(T, &Bump) + Sync,
     ) {
-        let (staging, arena) = self.arenas.get_mut();
-        let run = |item: T, arena: &Bump| {
+        let local = self.local.get_mut();
+        let tally = self.stopwatch.fork();
+        let run = |item: T, arena: &mut Bump| {
             let _zone = self.profile.zone(name);
+            let stopwatch = tally.start();
+            arena.reset();
             job(item, arena);
+            tally.add(&stopwatch);
         };
-        let shared = &*self.crew.shared;
-        let zone = || self.profile.zone(c"Shared batch");
-        if shared.queues.len() == 1 {
-            let mut items = items.into_iter().peekable();
-            let first = items.next();
-            let _zone = items.peek().map(|_| zone());
-            for item in first.into_iter().chain(items) {
-                arena.reset();
-                run(item, arena);
-            }
-            return;
+        let mut items = items.into_iter();
+        if self.crew.shared.threads() == 1 || items.size_hint().1.is_some_and(|most| most <= 1) {
+            items.by_ref().for_each(|item| run(item, &mut local.arena));
+        } else {
+            let mut staging = std::mem::take(&mut local.staging);
+            staging.reset();
+            let items = items.map(|item| Mutex::new(Some(item)));
+            let items = bumpalo::collections::Vec::from_iter_in(items, &staging);
+            let staged = &items[..];
+            let work = |index: usize, local: &mut Local| {
+                let item = staged[index].lock().take();
+                run(item.expect("a job runs once"), &mut local.arena);
+            };
+            run_batch(&self.crew, local, &work, staged.len());
+            drop(items);
+            local.staging = staging;
         }
+        self.stopwatch.join(&tally);
+    }
 
-        staging.reset();
-        let items = items.into_iter().map(|item| Mutex::new(Some(item)));
-        let items = &bumpalo::collections::Vec::from_iter_in(items, staging)[..];
-        let _zone = (items.len() > 1).then(zone);
-        let batch: Batch<'_> =
-            &|index, arena| run(items[index].lock().take().expect("a job runs once"), arena);
-        // SAFETY: a job is used only between leaving a queue and lowering `unfinished`. Nothing below can unwind or
-        // return before that count is zero, so no job outlives what `batch` borrows.
-        let batch = unsafe { std::mem::transmute::<Batch<'_>, Batch<'static>>(batch) };
-        match items.len() {
-            0 => return,
-            1 => shared.execute(Unit { batch, index: 0 }, arena),
-            count => {
-                shared.unfinished.store(count, Ordering::Relaxed);
+    /// Runs `first` on this thread, and `second` on another if one is free. Returns when both have run.
+    ///
+    /// # Panics
+    /// If a branch does, once the other has ended.
+    pub fn join(&mut self, first: impl FnOnce(&mut Self), second: impl FnOnce(&mut Self) + Send) {
+        let mut first = Some(first);
+        let second = Mutex::new(Some(second));
+        self.join_branches(
+            &mut |jobs| first.take().expect("a branch runs once")(jobs),
+            &|jobs| second.lock().take().expect("a branch runs once")(jobs),
+        );
+    }
 
-                for (index, queue) in (0..count).zip(shared.queues.iter().cycle()) {
-                    if let Err(job) = queue.push(Unit { batch, index }) {
-                        self.crew.call(count);
-                        shared.finish(job, arena);
-                    }
-                }
-                self.crew.call(count);
-                while let Some(job) = shared.find(0) {
-                    shared.finish(job, arena);
-                }
-                let backoff = Backoff::new();
-                while shared.unfinished.load(Ordering::Acquire) > 0 {
-                    backoff.snooze();
-                }
-            }
+    fn join_branches(
+        &mut self,
+        first: &mut dyn FnMut(&mut Self),
+        second: &(dyn Fn(&mut Self) + Sync),
+    ) {
+        let tally = self.stopwatch.fork();
+        let crew = &self.crew;
+        let profile = &self.profile;
+        let local = self.local.get_mut();
+        let work = |_, local: &mut Local| run_branch(crew, profile, local, &tally, &mut { second });
+        if crew.shared.threads() == 1 || !local.can_nest() {
+            run_branch(crew, profile, local, &tally, first);
+            work(0, local);
+        } else {
+            let latch = crew.shared.open_latch(local, 1);
+            // SAFETY: the branch is used only between leaving its offer and lowering the latch. Nothing below can unwind or
+            // return before the latch is down, so it does not outlive what `work` borrows.
+            let work = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(&work) };
+            crew.shared.offer(Unit {
+                work,
+                index: 0,
+                latch,
+            });
+            crew.shared.guard(latch, || crew.call(1));
+            crew.shared
+                .guard(latch, || run_branch(crew, profile, local, &tally, first));
+            crew.shared.close_latch(latch, local, true);
         }
-        let panic = shared.panic.lock().take();
-        if let Some(panic) = panic {
-            resume_unwind(panic);
+        self.stopwatch.join(&tally);
+    }
+}
+
+/// Deals `count` jobs into the queues, and works until all have run.
+fn run_batch(crew: &Crew, local: &mut Local, work: Work<'_>, count: usize) {
+    if count <= 1 || !local.can_nest() {
+        return (0..count).for_each(|index| work(index, local));
+    }
+    let shared = &*crew.shared;
+    let latch = shared.open_latch(local, count);
+    // SAFETY: a job is used only between leaving a queue and lowering the latch. Nothing below can unwind or return before
+    // the latch is down, so no job outlives what `work` borrows.
+    let work = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
+    // The last items are kept, so that this thread works on the same rows in each batch of a frame.
+    let dealt = count - count.div_ceil(shared.threads());
+    for index in 0..count {
+        if let Err(job) = shared.push(Unit { work, index, latch }, index >= dealt) {
+            shared.guard(latch, || crew.call(count - 1));
+            shared.finish(job, local);
         }
     }
+    shared.guard(latch, || crew.call(count - 1));
+    shared.close_latch(latch, local, false);
+}
+
+/// Runs a branch with a handle of its own, which borrows this thread's `local` memory.
+fn run_branch(
+    crew: &Arc<Crew>,
+    profile: &Profile,
+    local: &mut Local,
+    tally: &Tally,
+    branch: &mut dyn FnMut(&mut Jobs),
+) {
+    /// Gives the memory back, even after a panic.
+    struct Loan<'a>(Jobs, &'a mut Local);
+
+    impl Drop for Loan<'_> {
+        fn drop(&mut self) {
+            std::mem::swap(self.0.local.get_mut(), self.1);
+        }
+    }
+
+    let jobs = Jobs {
+        crew: Arc::clone(crew),
+        workers: Vec::new(),
+        local: Mutex::new(std::mem::take(local)),
+        stopwatch: tally.start(),
+        profile: profile.clone(),
+    };
+    let mut loan = Loan(jobs, local);
+    branch(&mut loan.0);
+    tally.add(&loan.0.stopwatch);
 }
 
 impl Drop for Jobs {
     fn drop(&mut self) {
-        self.crew.shared.stopping.store(true, Ordering::Relaxed);
-        self.crew.shared.wake();
+        if self.workers.is_empty() {
+            return;
+        }
+        self.crew.shared.stop();
         for worker in self.workers.drain(..) {
             // A worker catches the panics of its jobs, so there is nothing to report.
             let _ = worker.join();

@@ -1,4 +1,4 @@
-//! Phase 1, Input: what the host says goes into the tables.
+//! Input: what the host says goes into the tables.
 
 use populace_agent::lifecycle::body;
 use populace_agent::perception::{delivery, rays};
@@ -222,6 +222,7 @@ pub struct BadRow {
 
 pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Result<(), Error> {
     let _zone = profile.zone(c"Input");
+    world.jobs.start_timing();
     input.check()?;
     let mut clocks = world.tables.environment.clocks;
     input.advance(&mut clocks);
@@ -298,12 +299,6 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         );
     }
     for (index, pose) in input.poses.iter().enumerate() {
-        if let Some(later) = input.poses.get(index + 3) {
-            tables
-                .population
-                .objects
-                .prefetch_body(later.object.index());
-        }
         report(
             InputArray::Poses,
             index,
@@ -403,6 +398,7 @@ fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Faul
             &mut population.objects,
             &mut population.places,
             &mut population.router,
+            &population.corridors,
             &mut agents.brains,
             &mut agents.commands,
             row,

@@ -1,19 +1,16 @@
 //! The frame: one call in, flat arrays out. Data flows forward, and backward only through tables that the next frame
 //! reads.
 
-mod act;
-mod decide;
+mod branches;
 mod deferred;
-mod facts;
 mod input;
 mod movement;
 mod output;
 mod pending;
 mod presence;
 mod repair;
-mod resolve;
-mod sense;
 mod stream;
+mod think;
 pub(crate) mod warnings;
 
 pub use input::{BadRow, FactValue, Input, InputArray, Pose, Viewer};
@@ -23,11 +20,11 @@ pub(crate) use pending::PendingStep;
 pub use pending::Stepping;
 use populace_agent::perception::rays;
 use populace_agent::tasks::command;
-use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
+use populace_agent::{Agents, Command, GRAIN, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
 use populace_core::{Event, Events, FloatMode, Jobs};
 use populace_meta::{
-    DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker,
+    DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker, Traffic,
 };
 use populace_nav::Area;
 pub(crate) use presence::review;
@@ -45,6 +42,7 @@ pub(crate) struct Buffers {
     /// What has come of each bulk object in this frame, and whether the list of those has been reviewed.
     motions: Vec<Motion>,
     is_reviewed: bool,
+    traffic: Traffic,
     commands: Vec<Command>,
     intents: Vec<Intent>,
     bulk: Vec<Bulk>,
@@ -65,6 +63,7 @@ impl Buffers {
             raised: Vec::with_capacity(1024),
             motions: vec![Motion::None; rules.bulk_cap.into()],
             is_reviewed: false,
+            traffic: Traffic::new(usize::from(rules.real_cap) + usize::from(rules.bulk_cap)),
             commands: Vec::with_capacity(command::most_commands(&tables.agents.brains)),
             intents: Vec::with_capacity(rules.real_cap.into()),
             bulk: Vec::with_capacity(rules.bulk_cap.into()),
@@ -84,14 +83,14 @@ impl Buffers {
     /// Empties the output.
     pub(crate) fn clear(&mut self) {
         self.bulk.clear();
+        self.intents.clear();
         self.begin_frame();
     }
 
-    /// The same but for the bulk rows, most of which stay as they are.
+    /// The same but for the bulk rows, most of which stay as they are, and the intents, which jobs overwrite.
     fn begin_frame(&mut self) {
         self.bad_rows.clear();
         self.commands.clear();
-        self.intents.clear();
         self.rays.clear();
         self.path_questions.clear();
         self.tiles.clear();
@@ -133,8 +132,10 @@ impl World {
         Ok(self.output())
     }
 
-    /// All of a frame but its input.
+    /// All of a frame but its input. `docs/architecture.md` draws this graph.
     fn run_phases(&mut self, profile: &Profile) {
+        let is_large = self.tables.presences.taken().len() > GRAIN;
+        let awake = is_large.then(|| self.jobs.crew().keep_awake());
         repair::run(self, profile);
         stream::run(self, profile);
         let Self {
@@ -173,13 +174,18 @@ impl World {
             profile,
         };
         presence::run(frame);
-        sense::run(frame);
-        facts::run(frame);
-        decide::run(frame);
-        act::run(frame);
-        resolve::run(frame);
-        movement::run(frame);
-        deferred::run(frame);
+        think::sense(frame);
+        think::facts(frame);
+        think::decide(frame);
+        think::act(frame);
+        think::resolve(frame);
+        movement::lead(frame);
+        deferred::take_rays(frame);
+        // Side by side: local avoidance; bulk motion, the meta tick and routes; and rays.
+        branches::run(frame);
+        movement::amend(frame);
+        deferred::commit(frame);
+        drop(awake);
         self.tables.remove_doomed();
         output::run(self, profile);
     }

@@ -1,11 +1,11 @@
-//! Phase 8, Move: real objects follow their routes by intents and avoid each other, and bulk objects are moved outright.
+//! Move, for real NPCs: each follows its route by intents, and avoids the others.
 
-use populace_agent::locomotion::{steer, walk};
-use populace_meta::travel::motion;
+use populace_agent::locomotion::lead;
 
 use super::Frame;
 
-pub(super) fn run(frame: &mut Frame<'_>) {
+/// Moves each journey on, and drafts the intents.
+pub(super) fn lead(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Move");
     let Frame {
         scene,
@@ -16,44 +16,46 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         buffers,
         ..
     } = frame;
-    walk::walk(
+    lead::lead(
         scene,
-        &mut population.objects,
+        &population.objects,
         &population.places,
-        &mut population.router,
+        &mut population.corridors,
         &mut agents.brains,
         &agents.knowledge,
         &agents.commands,
         &mut agents.crowd,
         presences.taken(),
-        jobs,
-    );
-    steer::steer(
-        scene,
-        &mut population.objects,
-        &population.places,
-        &mut population.turns,
-        &mut agents.brains,
-        &agents.knowledge,
-        &agents.commands,
-        &mut agents.crowd,
-        presences.real(),
         &mut buffers.intents,
         jobs,
     );
-    presences.look_after(
+    lead::commit_journeys(
+        scene,
         &mut population.objects,
-        &mut population.places,
+        &mut population.router,
+        &mut population.corridors,
         &mut population.turns,
-        &scene.setting,
+        &mut agents.crowd,
     );
-    motion::move_bulk(
-        &scene.setting,
-        &mut population.objects,
-        &mut population.places.cells,
-        &mut population.turns,
-        presences.bulk(),
-        &mut buffers.motions,
-        jobs,
+}
+
+/// Has the last word on the intents, once local avoidance has finished them.
+pub(super) fn amend(frame: &mut Frame<'_>) {
+    let _zone = frame.profile.zone(c"Move");
+    let Frame {
+        scene,
+        population,
+        agents,
+        buffers,
+        ..
+    } = frame;
+    lead::amend_intents(
+        scene,
+        &population.objects,
+        &population.places,
+        &mut agents.brains,
+        &agents.knowledge,
+        &agents.crowd,
+        &mut buffers.intents,
     );
 }

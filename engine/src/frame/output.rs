@@ -1,4 +1,4 @@
-//! Phase 10, Output: what the host should do.
+//! Output: what the host should do.
 
 use populace_agent::debug::history;
 use populace_agent::lifecycle::body;
@@ -303,6 +303,7 @@ fn convert(space: &Space, buffers: &mut Buffers) {
 }
 
 fn plot(world: &World, profile: &Profile) {
+    let timing = world.jobs.timing();
     let stats = world.stats();
     let routes = world.tables.population.router.waiting();
     let [
@@ -334,5 +335,8 @@ fn plot(world: &World, profile: &Profile) {
         query_budget,
         repair_budget,
         plan_budget,
+        work: timing.work as f64 / 1e6,
+        chain: timing.chain as f64 / 1e6,
+        serial: timing.serial as f64 / 1e6,
     });
 }

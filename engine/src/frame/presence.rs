@@ -1,4 +1,4 @@
-//! Phase 2, Presence: spawners make objects, and some become real, bulk or virtual.
+//! Presence: spawners make objects, and some become real, bulk or virtual.
 
 use populace_agent::lifecycle::{body, engage, spawn};
 use populace_agent::tactical::volume;

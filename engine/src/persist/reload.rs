@@ -95,6 +95,7 @@ impl World {
             &mut population.objects,
             &mut population.places,
             &mut population.router,
+            &mut population.corridors,
             &mut population.turns,
             names,
             events,

@@ -109,6 +109,7 @@ impl World {
             &mut population.objects,
             &mut population.places,
             &mut population.router,
+            &mut population.corridors,
             &mut population.turns,
         ));
         adjustments.extend(restore::restore_references(

@@ -149,7 +149,7 @@ impl Tables {
         if (before.cut_as, before.factor) != (prop.cut_as, prop.factor) {
             resident.recut(
                 &[before.obstacle(), prop.obstacle()],
-                &mut self.population.router.corridors,
+                &mut self.population.corridors,
             );
         }
     }

@@ -130,7 +130,7 @@ impl Tables {
         }
         leaving
             .iter()
-            .for_each(|&tile| resident.evict(tile, &mut self.population.router.corridors));
+            .for_each(|&tile| resident.evict(tile, &mut self.population.corridors));
         resident.add(number, parts);
         Some(leaving.len() as u64)
     }

@@ -85,7 +85,7 @@ impl World {
             populace_meta::debug::draw::draw_object(
                 &scene.setting,
                 &population.objects,
-                &population.router,
+                &population.corridors,
                 names,
                 row,
                 pen,

@@ -17,6 +17,7 @@ impl Tables {
             &population.places.cells,
             &population.viewers,
             &population.router,
+            &population.corridors,
             &population.turns,
             &population.spawners,
             &population.alarms,
@@ -26,7 +27,7 @@ impl Tables {
             &scene,
             &population.objects,
             &population.places.slots,
-            &population.router,
+            &population.corridors,
             &self.agents,
             &self.presences,
         )

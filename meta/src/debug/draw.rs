@@ -2,7 +2,7 @@
 
 use populace_core::draw::{DrawCategory, Pen, colours};
 use populace_core::{Claims, Names};
-use populace_nav::{Finding, Router};
+use populace_nav::{Corridor, Finding};
 
 use crate::travel::motion;
 use crate::{Eye, Objects, Presence, Setting};
@@ -36,7 +36,7 @@ pub fn draw(setting: &Setting<'_>, slots: &Claims, viewers: &[Eye], pen: &mut Pe
 pub fn draw_object(
     setting: &Setting<'_>,
     objects: &Objects,
-    router: &Router,
+    corridors: &[Corridor],
     names: &Names,
     row: usize,
     pen: &mut Pen<'_>,
@@ -58,7 +58,7 @@ pub fn draw_object(
         );
     }
     if pen.turn_to(DrawCategory::Routes) && journey.is_moving() {
-        let corridor = router.corridors.get(objects.agent[row] as usize);
+        let corridor = corridors.get(objects.agent[row] as usize);
         let is_real = objects.presence[row] == Presence::REAL;
         let ahead = match corridor {
             Some(corridor) if is_real && corridor.finding == Finding::WAY => {

@@ -2,7 +2,7 @@
 
 use populace_core::validity::{Validity, are_tame, ascend, is_point, within};
 use populace_core::{Claim, Claims, NONE, ensure};
-use populace_nav::Router;
+use populace_nav::{Corridor, Router};
 
 use crate::needs::routine::{Motive, Stretch};
 use crate::objects::family;
@@ -30,6 +30,7 @@ pub fn validate(
     cells: &Cells,
     viewers: &[Eye],
     router: &Router,
+    corridors: &[Corridor],
     turns: &Turns,
     spawners: &Spawners,
     alarms: &Alarms,
@@ -59,7 +60,12 @@ pub fn validate(
     within("trails", trail::validate_trails(objects))?;
     within(
         "routes",
-        router.validate(setting.routing, &objects.journey, setting.clocks.play),
+        router.validate(
+            setting.routing,
+            &objects.journey,
+            corridors,
+            setting.clocks.play,
+        ),
     )?;
     validate_lists(setting, objects, viewers, turns, alarms)
 }

@@ -1,7 +1,7 @@
 //! Giving a running population other content, in which each name has kept its number.
 
 use populace_core::{EventKind, Events, Name, Names, ObjectId};
-use populace_nav::Router;
+use populace_nav::{Corridor, Router};
 
 use crate::needs::ending;
 use crate::objects::property;
@@ -42,6 +42,7 @@ pub fn revise(
     objects: &mut Objects,
     places: &mut Places,
     router: &mut Router,
+    corridors: &mut [Corridor],
     turns: &mut Turns,
     names: &Names,
     events: &mut Events,
@@ -152,7 +153,7 @@ pub fn revise(
     }
     turns.set_periods(&new.rules.presence);
     let mut adjustments = whereabouts.map_or_else(Vec::new, |all| {
-        relocate::replant(new, objects, places, router, turns, all)
+        relocate::replant(new, objects, places, router, corridors, turns, all)
     });
     adjustments.extend(
         lost.into_iter()

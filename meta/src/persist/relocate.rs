@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Claims, ObjectId, stored_position};
-use populace_nav::Router;
+use populace_nav::{Corridor, Router};
 use serde::{Deserialize, Serialize};
 
 use crate::needs::pursuit;
@@ -235,10 +235,11 @@ pub fn relocate(
     objects: &mut Objects,
     places: &mut Places,
     router: &mut Router,
+    corridors: &mut [Corridor],
     turns: &mut Turns,
 ) -> Vec<Adjustment> {
     let whereabouts = uproot(old, objects);
-    replant(new, objects, places, router, turns, whereabouts)
+    replant(new, objects, places, router, corridors, turns, whereabouts)
 }
 
 /// The row and the whereabouts of each object, as of now.
@@ -259,11 +260,13 @@ pub(crate) fn replant(
     objects: &mut Objects,
     places: &mut Places,
     router: &mut Router,
+    corridors: &mut [Corridor],
     turns: &mut Turns,
     whereabouts: Vec<(usize, Whereabouts<'_>)>,
 ) -> Vec<Adjustment> {
     places.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
-    *router = Router::new(new.routing, objects.ids.capacity(), router.corridors.len());
+    *router = Router::new(new.routing, objects.ids.capacity(), corridors.len());
+    corridors.fill(Corridor::default());
     let mut adjustments = Vec::new();
     for (row, at) in whereabouts {
         let routine = objects.routine[row];

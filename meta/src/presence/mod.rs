@@ -68,7 +68,6 @@ pub struct Presences {
     changes: Vec<Change>,
     next_pairs: Vec<Pair>,
     ranks: Vec<u64>,
-    traffic: Traffic,
 }
 
 impl Presences {
@@ -89,7 +88,6 @@ impl Presences {
             contest: Contest::new(objects, [real, bulk]),
             next_pairs: Vec::with_capacity(pairs),
             ranks: Vec::with_capacity(real.max(crate::MAX_VIEWERS)),
-            traffic: Traffic::new(real + bulk),
             changes: Vec::with_capacity(2 * (real + bulk)),
         }
     }
@@ -255,11 +253,12 @@ impl Presences {
     /// In frames between reviews: counts the real and bulk objects in the cells where they are,
     /// wakes those that a mood overrules, and keeps vehicles apart.
     pub fn look_after(
-        &mut self,
+        &self,
+        setting: &Setting<'_>,
         objects: &mut Objects,
         places: &mut Places,
         turns: &mut Turns,
-        setting: &Setting<'_>,
+        traffic: &mut Traffic,
     ) {
         let is_turn = |turn| {
             setting.clocks.frame % REVIEW_FRAMES == turn || setting.clocks.step > SECOND / 20
@@ -276,7 +275,7 @@ impl Presences {
             }
         }
         if is_turn(REVIEW_FRAMES / 2) {
-            self.traffic.direct(
+            traffic.direct(
                 objects,
                 setting,
                 self.real

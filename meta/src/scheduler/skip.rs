@@ -3,7 +3,7 @@
 //! Trips take the time that they are likely to, and need no route. Only those that are still under way at the end get one.
 
 use populace_core::{Budget, Events, Jobs, Meter};
-use populace_nav::{Journey, Router};
+use populace_nav::{Corridor, Journey, Router};
 
 use crate::needs::ending;
 use crate::travel::{takeover, trail};
@@ -55,6 +55,7 @@ impl Ticker {
         places: &mut Places,
         viewers: &[Eye],
         router: &mut Router,
+        corridors: &mut [Corridor],
         turns: &mut Turns,
         spawners: &mut Spawners,
         setting: &Setting<'_>,
@@ -91,10 +92,12 @@ impl Ticker {
             setting,
             objects,
             router,
+            corridors,
             turns,
             jobs,
             &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE),
         );
+        router.hand_out_ways(corridors);
         is_behind
     }
 }

@@ -8,7 +8,7 @@ pub mod trail;
 
 use glam::Vec3;
 use populace_core::{Claims, Jobs, Meter, flat};
-use populace_nav::{Area, Rank, Router, Traveller};
+use populace_nav::{Area, Corridor, Rank, Router, Traveller};
 use serde::{Deserialize, Serialize};
 
 use crate::objects::{family, property};
@@ -36,6 +36,7 @@ pub fn answer_routes(
     setting: &Setting<'_>,
     objects: &mut Objects,
     router: &mut Router,
+    corridors: &[Corridor],
     turns: &mut Turns,
     jobs: &mut Jobs,
     meter: &mut Meter,
@@ -67,6 +68,7 @@ pub fn answer_routes(
         meter,
         journey,
         window,
+        corridors,
         &position,
         failed,
     )
@@ -254,12 +256,7 @@ pub fn traveller(setting: &Setting<'_>, objects: &Objects, row: usize) -> Travel
 
 /// Asks for more of an object's route, if it wants some.
 #[inline]
-pub(crate) fn ask_route(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    router: &mut Router,
-    row: usize,
-) {
+pub fn ask_route(setting: &Setting<'_>, objects: &mut Objects, router: &mut Router, row: usize) {
     let journey = &objects.journey[row];
     if journey.wants_route() && !setting.leaps(journey, &objects.routine[row], objects.quest[row]) {
         let passes = traveller(setting, objects, row).passes;

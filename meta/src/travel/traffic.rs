@@ -64,13 +64,14 @@ struct Vehicle {
 }
 
 /// Scratch memory for working out dodges.
-pub(crate) struct Traffic {
+pub struct Traffic {
     vehicles: Vec<Vehicle>,
     grid: Grid,
 }
 
 impl Traffic {
-    pub(crate) fn new(most: usize) -> Self {
+    /// Room for this many real and bulk objects.
+    pub fn new(most: usize) -> Self {
         Self {
             vehicles: Vec::with_capacity(most),
             grid: Grid::with_capacity(most, 1),

@@ -2,14 +2,13 @@
 
 use glam::Vec3;
 use populace_core::flat;
-use populace_meta::{Objects, Phase, Places};
+use populace_meta::Phase;
 use populace_nav::Disc;
 
 use super::Figure;
 use crate::directive::Layer;
-use crate::facts::values::FactContext;
+use crate::facts::values::View;
 use crate::tasks::kinds::TaskKind;
-use crate::{Brains, Knowledge, Scene};
 
 /// A body is at the goal of its errand within this many metres, plus its radius.
 pub(super) const AT_GOAL: f32 = 0.55;
@@ -40,22 +39,14 @@ pub(super) fn touches_arrivals(
     })
 }
 
-/// Whether the goal of the NPC `agent` is a place that any number can share. A slot, a cover, a character and a spot that
+/// Whether the goal of an NPC is a place that any number can share. A slot, a cover, a character and a spot that
 /// it is ordered to hold are not.
-pub(super) fn can_share_goal(
-    scene: &Scene<'_>,
-    objects: &Objects,
-    places: &Places,
-    brains: &Brains,
-    knowledge: &Knowledge,
-    agent: usize,
-) -> bool {
-    let routine = &objects.routine[brains.object[agent].index()];
+pub(crate) fn can_share_goal(view: &View<'_>) -> bool {
+    let scene = view.fact_context.scene;
+    let routine = &view.fact_context.objects.routine[view.row];
     if routine.phase != Phase::SUSPENDED {
         return routine.claim.thing().is_none() && routine.target.is_null();
     }
-    let fact_context = &FactContext::new(scene, objects, places, knowledge);
-    let view = brains.view(fact_context, agent);
     view.tasks
         .iter()
         .any(|task| matches!(scene.definitions.kind(task), TaskKind::GoTo(_)))

@@ -2,17 +2,15 @@
 
 use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3};
-use populace_core::{Jobs, Parts, flat, seconds};
-use populace_meta::Objects;
-use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Router, Wish};
+use populace_core::{Column, Grid, Jobs, Parts, flat, seconds};
+use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Wish};
 
 use super::arrival::touches_arrivals;
-use super::queue::{Comer, line_up};
+use super::queue::line_up;
 use super::{Crowd, Figure, LocomotionState, Pace};
-use crate::{Brains, Scene};
+use crate::locomotion::steer::{Intent, Motion};
+use crate::{GRAIN, Scene};
 
-/// Bodies in one job. Each takes a few hundred nanoseconds.
-const GRAIN: usize = 128;
 /// The arena in which no job of real NPCs allocates.
 pub const ARENA_BYTES: usize = GRAIN * (size_of::<Wish>() + 32) + 1024;
 /// Seconds for which a velocity must meet nobody.
@@ -28,210 +26,230 @@ const HEAD_ON: f32 = 0.15;
 /// For this many seconds, a body that has lost its way goes on as it was.
 const COASTING: f32 = 0.25;
 
-/// Gives each pace that walks its velocity.
-pub(super) fn avoid_neighbours(
+/// What the jobs of avoidance read.
+struct Neighbourhood<'a> {
+    scene: &'a Scene<'a>,
+    corridors: &'a [Corridor],
+    discs: &'a [Disc],
+    figures: &'a [Figure],
+    grid: &'a Grid,
+    /// Seconds in this frame.
+    step: f32,
+}
+
+/// The second half of Move: gives each body of `active` that walks a velocity which meets nobody, and finishes its intent.
+pub fn avoid_neighbours(
     scene: &Scene<'_>,
-    objects: &Objects,
-    router: &Router,
-    brains: &mut Brains,
+    corridors: &[Corridor],
+    locomotion: &mut Column<LocomotionState>,
     crowd: &mut Crowd,
     active: &[u32],
+    mut intents: &mut [Intent],
     jobs: &mut Jobs,
 ) {
-    let Crowd {
-        paces,
-        discs,
-        figures,
-        comers,
-        grid,
-        ..
-    } = &mut *crowd;
-    let who = &brains.object;
-    discs.clear();
-    figures.clear();
-    comers.clear();
-    for (&agent, pace) in active.iter().zip(&*paces) {
-        let row = who[agent as usize].index();
-        let locomotion = &brains.locomotion[agent as usize];
-        let agent_type = scene.agent_type(objects, row);
-        let bearing = if pace.is_walking {
-            locomotion.bearing
-        } else {
-            Vec2::ZERO
-        };
-        let yields = f32::from(pace.is_walking && agent_type.gives_way);
-        discs.push(Disc {
-            place: flat(objects.position(row)),
-            velocity: locomotion.velocity,
-            radius: scene.radius(objects, row),
-            yields,
-        });
-        comers.extend(
-            Comer::new(
-                figures.len(),
-                objects.position(row),
-                locomotion.narrow,
-                locomotion.wary > 0.0,
-            )
-            .filter(|_| yields > 0.0),
-        );
-        // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
-        figures.push(Figure {
-            height: if objects.mover(row) == row && objects.health[row] > 0.0 {
-                objects.y[row]
-            } else {
-                f32::INFINITY
-            },
-            bearing,
-            hindered: locomotion.hindered,
-            arrived_at: (locomotion.has_arrived == 1).then_some(locomotion.arrived_at),
-        });
+    if !crowd.chunks.iter().any(|chunk| chunk.has_walker) {
+        return;
     }
-    for (pace, turn) in line_up(comers) {
+    crowd.comers.clear();
+    crowd
+        .comers
+        .extend(crowd.chunks.iter().flat_map(|chunk| &chunk.comers));
+    for (place, turn) in line_up(&mut crowd.comers) {
         // Those at the head of a line have the right of way.
-        paces[pace].turn = turn;
-        discs[pace].yields = (0.2 + 0.4 * turn.rank as f32).min(1.0);
+        crowd.chunks[place / GRAIN].paces[place % GRAIN].turn = turn;
+        crowd.discs[place].yields = (0.2 + 0.4 * turn.rank as f32).min(1.0);
     }
-    grid.sort(discs.len(), |disc| discs[disc].place);
+    let discs = &crowd.discs[..];
+    crowd.grid.sort(discs.len(), |disc| discs[disc].place);
 
-    let step = seconds(scene.setting.clocks.step);
-    let routing = scene.setting.routing;
-    let mesh = scene.setting.mesh;
-    let discs = &discs[..];
-    let figures = &figures[..];
-    let gates = routing.open_gates();
-    let runs = brains
-        .locomotion
-        .part()
-        .deal(active, GRAIN)
-        .zip(paces.chunks_mut(GRAIN))
-        .zip((0..).step_by(GRAIN));
+    let neighbourhood = Neighbourhood {
+        scene,
+        corridors,
+        discs,
+        figures: &crowd.figures,
+        grid: &crowd.grid,
+        step: seconds(scene.setting.clocks.step),
+    };
+    let chunks = crowd.chunks.iter_mut();
+    let chunks = chunks.map(|chunk| (chunk.take_intents(&mut intents), chunk));
+    let shares = locomotion.part().deal(active, GRAIN).zip(chunks);
     jobs.for_each(
         c"avoidance",
-        runs,
-        |(((active, mut locomotion_states), paces), first), arena| {
+        shares,
+        |((active, mut locomotion), (intents, chunk)), arena| {
             let mut wishes = Vec::with_capacity_in(active.len(), arena);
-            for ((&agent, pace), disc) in active
-                .iter()
-                .zip(&mut *paces)
-                .zip(first..)
-                .filter(|((_, pace), _)| pace.is_walking)
-            {
-                let corridor = &router.corridors[agent as usize];
-                let locomotion = &mut locomotion_states[agent as usize];
-                let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
-                let walls = corridor.walls(
-                    mesh,
-                    &passage,
-                    pace.speed,
-                    step.max(0.1) + 1.5 * locomotion.lag(),
-                );
-                let mut wish = Wish {
-                    disc: disc as u32,
-                    velocity: wish(corridor, locomotion, &walls.0[..walls.1], pace, step),
-                    speed: pace.speed,
-                    walls,
-                    ..Wish::default()
-                };
-                let range = if discs[disc].yields > 0.0 {
-                    2.0 + discs[disc].radius + pace.speed * HORIZON
-                } else {
-                    0.0
-                };
-                let near = grid
-                    .spans(discs[disc].place, range)
-                    .flat_map(|span| &grid.order()[span]);
-                wish.neighbours = nearest(
-                    discs,
-                    disc,
-                    range,
-                    near.copied().filter(|&other| {
-                        (figures[other as usize].height - figures[disc].height).abs() < STOREY
-                    }),
-                );
-                locomotion.bearing = wish.velocity.normalize_or_zero();
-                locomotion.narrow = pace.ahead.narrow.unwrap_or_default();
-                wish.velocity = pace.turn.heed(
-                    discs[disc].place,
-                    wish.velocity,
-                    pace.speed,
-                    locomotion.lag(),
-                );
-                if std::mem::replace(&mut locomotion.rank, pace.turn.rank) > pace.turn.rank {
-                    locomotion.trouble.move_up();
+            for (nth, pace) in chunk.paces.iter_mut().enumerate() {
+                if pace.is_walking {
+                    let agent = active[nth] as usize;
+                    let disc = chunk.first_place + nth;
+                    wishes.push(neighbourhood.wish_of(disc, agent, &mut locomotion[agent], pace));
                 }
-                if pace.turn.rank > 0 {
-                    locomotion.hindered = locomotion.hindered.min(0.5);
-                }
-                let has_lane = pace.turn.rank > 0
-                    || pace
-                        .ahead
-                        .narrow
-                        .is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
-                let [is_met, is_barred] =
-                    size_up(discs, figures, &mut wish, has_lane, left(corridor, pace));
-                locomotion.wary = if is_met {
-                    3.0
-                } else {
-                    (locomotion.wary - step).max(0.0)
-                };
-                locomotion.is_barred = is_barred.into();
-                let neighbours = &wish.neighbours.0[..wish.neighbours.1];
-                locomotion.touches_arrivals = u32::from(
-                    locomotion.hindered > 0.0
-                        && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
-                );
-                wishes.push(wish);
             }
             let velocities = arena.alloc_slice_fill_copy(wishes.len(), Vec2::ZERO);
-            Avoidance {
+            let avoidance = Avoidance {
                 discs,
                 wishes: &wishes,
-                horizon: HORIZON.max(step),
-                parting: step.max(0.4),
-            }
-            .run(scene.setting.simd, velocities);
-
+                horizon: HORIZON.max(neighbourhood.step),
+                parting: neighbourhood.step.max(0.4),
+            };
+            avoidance.run(scene.setting.simd, velocities);
             for (wish, &velocity) in wishes.iter().zip(&*velocities) {
-                let agent = active[wish.disc as usize - first] as usize;
-                let pace = &mut paces[wish.disc as usize - first];
-                let locomotion = &mut locomotion_states[agent];
-                let corridor = &router.corridors[agent];
-                let mut floor = corridor.at.point;
-                if step > 0.1 {
-                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
-                    floor.y = mesh
-                        .trace(&passage, corridor.at, flat(floor) + velocity * step)
-                        .end
-                        .point
-                        .y;
+                let nth = wish.disc as usize - chunk.first_place;
+                let agent = active[nth] as usize;
+                let pace = &chunk.paces[nth];
+                let motion =
+                    neighbourhood.settle(wish, velocity, agent, &mut locomotion[agent], pace);
+                if let Some(place) = pace.intent {
+                    let corners = &pace.ahead.corners[..pace.ahead.count];
+                    pace.draft
+                        .finish_walking(&mut intents[place], motion, corners);
                 }
-                // With nobody ahead, it is the walls that hold it, and waiting would not help.
-                let is_ahead = |&other: &u32| {
-                    let own = &discs[wish.disc as usize];
-                    let other = &discs[other as usize];
-                    (other.place - own.place).dot(wish.velocity) > 0.0
-                        && !stands_beyond(own, other, left(corridor, pace))
-                };
-                let is_held_up = velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared()
-                    && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
-                locomotion.hindered =
-                    (locomotion.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
-                // It is drawn back onto the mesh and to the floor, if it has strayed from either.
-                let place = discs[wish.disc as usize].place;
-                let back = (floor
-                    - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
-                    / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
-                pace.velocity =
-                    Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
-                // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
-                // never into a wall.
-                let walls = &wish.walls.0[..wish.walls.1];
-                pace.heading = slide(velocity + wish.velocity * 0.25, walls).normalize_or_zero();
-                pace.heading = (pace.heading + flat(back) * 2.0).normalize_or_zero();
             }
         },
     );
+}
+
+impl Neighbourhood<'_> {
+    /// What the NPC `agent`, which has this `disc`, asks of the avoidance kernel.
+    #[inline]
+    fn wish_of(
+        &self,
+        disc: usize,
+        agent: usize,
+        locomotion: &mut LocomotionState,
+        pace: &mut Pace,
+    ) -> Wish {
+        let Self {
+            discs,
+            figures,
+            grid,
+            step,
+            ..
+        } = *self;
+        let routing = self.scene.setting.routing;
+        let mesh = self.scene.setting.mesh;
+        let gates = routing.open_gates();
+        let corridor = &self.corridors[agent];
+        let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+        let walls = corridor.walls(
+            mesh,
+            &passage,
+            pace.speed,
+            step.max(0.1) + 1.5 * locomotion.lag(),
+        );
+        let mut wish = Wish {
+            disc: disc as u32,
+            velocity: wish(corridor, locomotion, &walls.0[..walls.1], pace, step),
+            speed: pace.speed,
+            walls,
+            ..Wish::default()
+        };
+        let range = if discs[disc].yields > 0.0 {
+            2.0 + discs[disc].radius + pace.speed * HORIZON
+        } else {
+            0.0
+        };
+        let near = grid
+            .spans(discs[disc].place, range)
+            .flat_map(|span| &grid.order()[span]);
+        wish.neighbours = nearest(
+            discs,
+            disc,
+            range,
+            near.copied().filter(|&other| {
+                (figures[other as usize].height - figures[disc].height).abs() < STOREY
+            }),
+        );
+        locomotion.bearing = wish.velocity.normalize_or_zero();
+        locomotion.narrow = pace.ahead.narrow.unwrap_or_default();
+        wish.velocity = pace.turn.heed(
+            discs[disc].place,
+            wish.velocity,
+            pace.speed,
+            locomotion.lag(),
+        );
+        if std::mem::replace(&mut locomotion.rank, pace.turn.rank) > pace.turn.rank {
+            locomotion.trouble.move_up();
+        }
+        if pace.turn.rank > 0 {
+            locomotion.hindered = locomotion.hindered.min(0.5);
+        }
+        let has_lane = pace.turn.rank > 0
+            || pace
+                .ahead
+                .narrow
+                .is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
+        let [is_met, is_barred] =
+            size_up(discs, figures, &mut wish, has_lane, left(corridor, pace));
+        locomotion.wary = if is_met {
+            3.0
+        } else {
+            (locomotion.wary - step).max(0.0)
+        };
+        locomotion.is_barred = is_barred.into();
+        let neighbours = &wish.neighbours.0[..wish.neighbours.1];
+        locomotion.touches_arrivals = u32::from(
+            locomotion.hindered > 0.0
+                && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
+        );
+        wish
+    }
+
+    /// How the NPC `agent` moves, now that the kernel has answered its `wish` with a `velocity`.
+    #[inline]
+    fn settle(
+        &self,
+        wish: &Wish,
+        velocity: Vec2,
+        agent: usize,
+        locomotion: &mut LocomotionState,
+        pace: &Pace,
+    ) -> Motion {
+        let Self {
+            discs,
+            figures,
+            step,
+            ..
+        } = *self;
+        let routing = self.scene.setting.routing;
+        let mesh = self.scene.setting.mesh;
+        let gates = routing.open_gates();
+        let corridor = &self.corridors[agent];
+        let mut floor = corridor.at.point;
+        if step > 0.1 {
+            let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+            floor.y = mesh
+                .trace(&passage, corridor.at, flat(floor) + velocity * step)
+                .end
+                .point
+                .y;
+        }
+        // With nobody ahead, it is the walls that hold it, and waiting would not help.
+        let is_ahead = |&other: &u32| {
+            let own = &discs[wish.disc as usize];
+            let other = &discs[other as usize];
+            (other.place - own.place).dot(wish.velocity) > 0.0
+                && !stands_beyond(own, other, left(corridor, pace))
+        };
+        let is_held_up = velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared()
+            && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
+        locomotion.hindered =
+            (locomotion.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
+        // It is drawn back onto the mesh and to the floor, if it has strayed from either.
+        let place = discs[wish.disc as usize].place;
+        let back = (floor - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
+            / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
+        let drawn_back = Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
+        locomotion.asked = flat(drawn_back);
+        // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
+        // never into a wall.
+        let walls = &wish.walls.0[..wish.walls.1];
+        let heading = slide(velocity + wish.velocity * 0.25, walls).normalize_or_zero();
+        Motion {
+            velocity: drawn_back,
+            heading: (heading + flat(back) * 2.0).normalize_or_zero(),
+        }
+    }
 }
 
 /// What is left of `velocity` along `walls`. Each is a normal, and the least speed along that.

@@ -1,16 +1,16 @@
 //! Choosing each body's next waypoint, and asking for the way there.
 
 use glam::Vec3;
-use populace_core::flat;
-use populace_meta::{Objects, Phase, Places, travel};
-use populace_nav::{Finding, Rank, Router, Stage};
+use populace_core::{flat, seconds};
+use populace_meta::Phase;
+use populace_nav::{Finding, Rank, Stage};
 
 use super::arrival::AT_GOAL;
 use super::{ARRIVED, Pace};
+use crate::locomotion::gate;
 use crate::locomotion::steer::reaches_corner;
-use crate::locomotion::walk::{arrival, trouble};
-use crate::locomotion::{gate, overrides};
-use crate::{Brains, Knowledge, Scene};
+use crate::locomotion::walk::trouble;
+use crate::locomotion::walker::Walker;
 
 /// A body takes a waypoint this many metres farther on when it is within `NEAR` of the one that it has.
 const LEG: f32 = 40.0;
@@ -27,26 +27,18 @@ const LEEWAY: f32 = 1.2;
 const PRESS: f32 = 0.3;
 const LONGEST_PRESS: f32 = 3.0;
 
-/// Moves the journey of the NPC `agent` on, if it walks over the navmesh.
-pub(super) fn lead(
-    scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &Places,
-    router: &mut Router,
-    brains: &mut Brains,
-    knowledge: &Knowledge,
-    agent: usize,
-    step: f32,
-) -> Pace {
+/// Moves a body's journey on, if it walks over the navmesh. It `joins_group` if it touches others who have arrived at a goal
+/// that they can share.
+pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
+    let scene = walker.scene;
+    let objects = walker.objects;
+    let row = walker.row;
     let setting = &scene.setting;
-    let routing = scene.setting.routing;
-    let row = brains.object[agent].index();
-    let own_speed = overrides::own_speed(scene, objects, brains, agent);
-    let joins_group = brains.locomotion[agent].touches_arrivals == 1
-        && arrival::can_share_goal(scene, objects, places, brains, knowledge, agent);
-    let locomotion = &mut brains.locomotion[agent];
-    let corridor = &router.corridors[agent];
-    let journey = &objects.journey[row];
+    let routing = setting.routing;
+    let step = seconds(setting.clocks.step);
+    let locomotion = &mut *walker.locomotion;
+    let corridor = &*walker.corridor;
+    let journey = &walker.journey;
     let has_legs = routing
         .profile(journey.traveller.profile)
         .turn_radius
@@ -69,14 +61,14 @@ pub(super) fn lead(
             && locomotion.is_direct == 0
             && journey.stage != Stage::TO_PANEL
         {
-            travel::regain(setting, objects, router, row);
+            walker.rejoin();
         }
-        router.drop_way(agent);
+        walker.drop_way();
         return Pace::default();
     }
 
-    let speed = journey.speed(routing, own_speed);
-    let position = objects.position(row);
+    let speed = journey.speed(routing, walker.own_speed);
+    let position = walker.position;
     let pace = Pace {
         is_walking: true,
         speed,
@@ -86,11 +78,11 @@ pub(super) fn lead(
     match corridor.finding {
         _ if !journey.has_route() => {
             locomotion.waited += step;
-            router.drop_way(agent);
+            walker.drop_way();
             return pace;
         }
         Finding::BLOCKED | Finding::UNKNOWN if is_answer => {
-            trouble::take_setback(scene, objects, router, brains, agent);
+            trouble::take_setback(walker);
             return pace;
         }
         _ => {
@@ -106,7 +98,7 @@ pub(super) fn lead(
     let gates = routing.open_gates();
     let window = &objects.window[row];
     let passage = routing.passage(&journey.traveller, 0, &gates);
-    let journey = &mut objects.journey[row];
+    let journey = &mut walker.journey;
     let is_on_mesh = |point: Vec3| {
         setting
             .mesh
@@ -169,7 +161,7 @@ pub(super) fn lead(
     }
 
     let stops = journey.stops_at_waypoint() || journey.has_gate_ahead(routing, window);
-    let corridor = &mut router.corridors[agent];
+    let corridor = &mut *walker.corridor;
     if corridor.target != journey.waypoint || corridor.runs_short() {
         let is_end = matches!(journey.stage, Stage::APPROACHING | Stage::TO_PANEL)
             || journey.has_gate_ahead(routing, window);
@@ -186,7 +178,7 @@ pub(super) fn lead(
             civilian: journey.traveller.combat == 0,
             far: false,
         };
-        router.ask_way(agent, rank, scene.now());
+        walker.requests.asks_way = Some(rank);
     }
     Pace { stops, ..pace }
 }

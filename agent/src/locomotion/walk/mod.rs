@@ -8,17 +8,18 @@ pub mod queue;
 pub mod trouble;
 
 use bytemuck::{Pod, Zeroable};
-pub use crowd::ARENA_BYTES;
 use glam::{Vec2, Vec3};
-use populace_core::{Grid, Jobs, Parts, flat, seconds};
-use populace_meta::{Objects, Places};
-use populace_nav::{Ahead, Disc, Router};
+use populace_core::{Grid, flat};
+use populace_meta::Objects;
+use populace_nav::{Ahead, Disc};
 use queue::{Comer, Turn};
 use trouble::Trouble;
 
+use crate::Brains;
+use crate::locomotion::ride::Rider;
+use crate::locomotion::steer::{Draft, Intent};
+use crate::locomotion::walker::JourneyUpdate;
 use crate::tables::GRAIN;
-use crate::tasks::command::Commands;
-use crate::{Brains, Knowledge, Scene};
 
 /// A body this many metres from its goal is there.
 pub(crate) const ARRIVED: f32 = 0.15;
@@ -37,7 +38,7 @@ pub struct LocomotionState {
     /// Fading sums of how far its velocity has followed its intents, and of how far it had to and for how long.
     response: [f32; 2],
     /// Seconds for which others have held it up.
-    hindered: f32,
+    pub(super) hindered: f32,
     /// Seconds for which it still reckons with someone coming the other way.
     wary: f32,
     /// The ends of the narrow place that it was last making for. They are the same if there was none.
@@ -47,12 +48,12 @@ pub struct LocomotionState {
     /// 1 if someone stood still in its way.
     is_barred: u32,
     /// 1 if it touches one who stands on its goal, or who has arrived there.
-    touches_arrivals: u32,
+    pub(super) touches_arrivals: u32,
     /// The goal at which it has arrived, while `has_arrived` is 1.
-    arrived_at: Vec3,
-    has_arrived: u32,
+    pub(super) arrived_at: Vec3,
+    pub(super) has_arrived: u32,
     /// Which way it last wished to go, or zero.
-    bearing: Vec2,
+    pub(super) bearing: Vec2,
     /// Seconds for which it has had no way.
     waited: f32,
     /// The waypoint to which it goes straight, while `is_direct` is 1.
@@ -95,7 +96,7 @@ impl LocomotionState {
     }
 
     #[inline]
-    fn measure(&mut self, position: Vec3, step: f32) {
+    pub(super) fn measure(&mut self, position: Vec3, step: f32) {
         let velocity = flat(position - std::mem::replace(&mut self.position, position)) / step;
         let velocity = if velocity.length_squared() < JUMP * JUMP {
             velocity
@@ -124,121 +125,126 @@ pub(crate) struct Pace {
     stops: bool,
     /// The fastest that it goes.
     speed: f32,
-    pub(crate) velocity: Vec3,
-    /// Which way it is making for, or zero.
-    pub(crate) heading: Vec2,
-    pub(crate) ahead: Ahead,
+    ahead: Ahead,
     turn: Turn,
+    /// The place of its intent among those of its chunk, unless it is suspended.
+    pub(super) intent: Option<usize>,
+    pub(super) draft: Draft,
 }
 
 /// What others know of a body, besides its disc.
-#[derive(Clone, Copy)]
-struct Figure {
-    height: f32,
-    bearing: Vec2,
-    hindered: f32,
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Figure {
+    pub(super) height: f32,
+    pub(super) bearing: Vec2,
+    pub(super) hindered: f32,
     /// The goal at which it has arrived, and still stands.
-    arrived_at: Option<Vec3>,
+    pub(super) arrived_at: Option<Vec3>,
+}
+
+/// What one job of Move has worked out. It has its own cache lines, since each job writes its own.
+#[repr(align(128))]
+pub(crate) struct Chunk {
+    /// Where its bodies start among the discs, and which intents are theirs.
+    pub(super) first_place: usize,
+    pub(super) first_intent: usize,
+    intent_count: usize,
+    /// One for each body.
+    pub(super) paces: Vec<Pace>,
+    pub(super) has_walker: bool,
+    pub(super) updates: Vec<JourneyUpdate>,
+    pub(super) comers: Vec<Comer>,
+    /// The intents that hazards and zones may change, and the bodies that ride others.
+    pub(super) bounded: Vec<usize>,
+    pub(super) riders: Vec<Rider>,
+}
+
+impl Chunk {
+    fn new(first_place: usize) -> Self {
+        Self {
+            first_place,
+            first_intent: 0,
+            intent_count: 0,
+            paces: Vec::with_capacity(GRAIN),
+            has_walker: false,
+            updates: Vec::with_capacity(GRAIN),
+            comers: Vec::with_capacity(GRAIN),
+            bounded: Vec::with_capacity(GRAIN),
+            riders: Vec::with_capacity(GRAIN),
+        }
+    }
+
+    fn clear(&mut self) {
+        self.intent_count = 0;
+        self.paces.clear();
+        self.has_walker = false;
+        self.updates.clear();
+        self.comers.clear();
+        self.bounded.clear();
+        self.riders.clear();
+    }
+
+    /// Splits its own intents off the front of those that are `left`.
+    pub(super) fn take_intents<'a>(&self, left: &mut &'a mut [Intent]) -> &'a mut [Intent] {
+        left.split_off_mut(..self.intent_count)
+            .expect("each chunk has its intents")
+    }
 }
 
 /// The scratch memory of Move.
 pub struct Crowd {
-    /// One of each for each agent, in order.
-    pub(crate) paces: Vec<Pace>,
-    discs: Vec<Disc>,
-    figures: Vec<Figure>,
+    pub(super) chunks: Vec<Chunk>,
+    /// One of each for each body, in the order of the agents.
+    pub(super) discs: Vec<Disc>,
+    pub(super) figures: Vec<Figure>,
+    /// For each agent, its place among those.
+    places: Vec<u32>,
     comers: Vec<Comer>,
     grid: Grid,
-    /// For each agent, its place among those.
-    pub(crate) places: Vec<u32>,
-    /// Copies of the locomotion states, in the order of the objects' rows.
-    pub(crate) locomotion_states: Vec<LocomotionState>,
+    /// The rows whose routines are due.
+    pub(super) due_rows: Vec<usize>,
 }
 
 impl Crowd {
     pub(crate) fn new(capacity: usize) -> Self {
-        let paces = Vec::with_capacity(capacity);
-        let discs = Vec::with_capacity(capacity);
-        let figures = Vec::with_capacity(capacity);
         Self {
-            paces,
-            discs,
-            figures,
+            chunks: (0..capacity).step_by(GRAIN).map(Chunk::new).collect(),
+            discs: Vec::with_capacity(capacity),
+            figures: Vec::with_capacity(capacity),
+            places: vec![0; capacity],
             comers: Vec::with_capacity(capacity),
             grid: Grid::with_capacity(capacity, 1),
-            places: vec![0; capacity],
-            locomotion_states: Vec::with_capacity(capacity),
+            due_rows: Vec::with_capacity(capacity),
         }
     }
-}
 
-/// Works out the velocity of each body of `active` that is on the navmesh, and sees to those that are stuck.
-pub fn walk(
-    scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &Places,
-    router: &mut Router,
-    brains: &mut Brains,
-    knowledge: &Knowledge,
-    commands: &Commands,
-    crowd: &mut Crowd,
-    active: &[u32],
-    jobs: &mut Jobs,
-) {
-    let step = seconds(scene.setting.clocks.step);
-    let routing = scene.setting.routing;
-    let mesh = scene.setting.mesh;
-    let who = &brains.object;
-    let gates = routing.open_gates();
-    let runs = brains
-        .locomotion
-        .part()
-        .deal(active, GRAIN)
-        .zip(router.corridors.part().deal(active, GRAIN));
-    jobs.for_each(
-        c"footing",
-        runs,
-        |((active, mut locomotion_states), (_, mut corridors)), _| {
-            for agent in active.iter().map(|&agent| agent as usize) {
-                let row = who[agent].index();
-                let corridor = &mut corridors[agent];
-                if step > 0.0 {
-                    locomotion_states[agent].measure(objects.position(row), step);
-                }
-                if !mesh.tiles().is_empty() {
-                    corridor.traveller = objects.journey[row].traveller;
-                    corridor.size = mesh.atlas().size_for(scene.radius(objects, row));
-                    corridor.follow(
-                        mesh,
-                        &routing.passage(&corridor.traveller, corridor.size, &gates),
-                        objects.position(row),
-                    );
-                }
+    /// Makes room for the bodies of `active`, and deals out the intents. Returns how many there are.
+    pub(super) fn begin_frame(
+        &mut self,
+        objects: &Objects,
+        brains: &Brains,
+        active: &[u32],
+    ) -> usize {
+        self.discs.resize(active.len(), Disc::default());
+        self.figures.resize(active.len(), Figure::default());
+        self.chunks.iter_mut().for_each(Chunk::clear);
+        let mut intents = 0;
+        for (chunk, agents) in self.chunks.iter_mut().zip(active.chunks(GRAIN)) {
+            chunk.first_intent = intents;
+            for (place, &agent) in (chunk.first_place..).zip(agents) {
+                let row = brains.object[agent as usize].index();
+                self.places[agent as usize] = place as u32;
+                chunk.intent_count += usize::from(!objects.is_suspended(row));
             }
-        },
-    );
-
-    crowd.paces.clear();
-    for (place, agent) in active.iter().map(|&agent| agent as usize).enumerate() {
-        let row = brains.object[agent].index();
-        let is_held = !objects.decides(row)
-            || objects.mover(row) != row
-            || commands.is_exiting(agent, scene.now())
-            || brains.overrides[agent].halts == 1;
-        if !is_held {
-            trouble::watch(scene, objects, router, brains, agent, step);
+            intents += chunk.intent_count;
         }
-        let pace = if is_held {
-            Pace::default()
-        } else {
-            leg::lead(
-                scene, objects, places, router, brains, knowledge, agent, step,
-            )
-        };
-        crowd.paces.push(pace);
-        crowd.places[agent] = place as u32;
+        intents
     }
-    if crowd.paces.iter().any(|pace| pace.is_walking) {
-        crowd::avoid_neighbours(scene, objects, router, brains, crowd, active, jobs);
+
+    /// The place of the intent of the NPC `agent`, if it has one.
+    pub(super) fn intent_of(&self, agent: usize) -> Option<usize> {
+        let place = self.places[agent] as usize;
+        let chunk = &self.chunks[place / GRAIN];
+        Some(chunk.first_intent + chunk.paces[place % GRAIN].intent?)
     }
 }

@@ -5,6 +5,8 @@
 use glam::{Vec2, Vec3};
 use populace_core::flat;
 
+use super::LocomotionState;
+
 /// A narrow place bears on a body within this many metres.
 const RANGE: f32 = 14.0;
 /// Metres from one to the next at the head of a line. Farther back they fan out.
@@ -15,7 +17,7 @@ const CROWD: usize = 4;
 
 /// One body's place in the line for a narrow place.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Turn {
+pub(crate) struct Turn {
     /// The middle of that place, and the unit vector to the right there.
     middle: Vec3,
     right: Vec2,
@@ -25,18 +27,21 @@ pub(super) struct Turn {
 
 /// One body that is making for a narrow place.
 #[derive(Clone, Copy)]
-pub(super) struct Comer {
+pub(crate) struct Comer {
     /// The place, and then its distance, as bits that sort.
     key: [u32; 4],
     /// Its place among the paces.
     pace: usize,
+    /// Whether it has met someone coming the other way.
     is_wary: bool,
     turn: Turn,
 }
 
 impl Comer {
-    /// One at `place`, whose way leads between two `ends`. It `is_wary` if it has met someone coming the other way.
-    pub(super) fn new(pace: usize, place: Vec3, ends: [Vec3; 2], is_wary: bool) -> Option<Self> {
+    /// One at `place`, if it was last making for a narrow place that is near.
+    #[inline]
+    pub(crate) fn new(pace: usize, place: Vec3, locomotion: &LocomotionState) -> Option<Self> {
+        let ends = locomotion.narrow;
         let middle = ends[0].midpoint(ends[1]);
         let right = flat(ends[1] - ends[0]).try_normalize()?;
         let distance = place.distance(ends[0].lerp(ends[1], 0.8));
@@ -48,7 +53,7 @@ impl Comer {
         (distance < RANGE).then(|| Self {
             key: [ends[1].x, ends[1].y.round() + 0.0, ends[1].z, distance].map(f32::to_bits),
             pace,
-            is_wary,
+            is_wary: locomotion.wary > 0.0,
             turn,
         })
     }

@@ -3,11 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::{Reason, flat, flat_direction, seconds};
-use populace_meta::{Objects, travel};
-use populace_nav::{Area, Finding, Router, Stage};
+use populace_nav::{Area, Finding, Stage};
 
-use crate::locomotion::overrides;
-use crate::{Brains, Scene};
+use crate::locomotion::walker::Walker;
 
 /// A body that has moved this many metres is not stuck, and one that is `CLEAR` of where it was starts afresh.
 const HEADWAY: f32 = 0.5;
@@ -77,21 +75,14 @@ impl Trouble {
     }
 }
 
-/// Sees whether the body of `agent` makes headway.
+/// Sees whether a body makes headway.
 #[inline]
-pub(super) fn watch(
-    scene: &Scene<'_>,
-    objects: &mut Objects,
-    router: &mut Router,
-    brains: &mut Brains,
-    agent: usize,
-    step: f32,
-) {
-    let own_speed = overrides::own_speed(scene, objects, brains, agent);
-    let row = brains.object[agent].index();
-    let locomotion = &mut brains.locomotion[agent];
-    let position = objects.position(row);
-    let journey = &objects.journey[row];
+pub(crate) fn watch(walker: &mut Walker<'_>) {
+    let scene = walker.scene;
+    let step = seconds(scene.setting.clocks.step);
+    let locomotion = &mut *walker.locomotion;
+    let position = walker.position;
+    let journey = &walker.journey;
     let trouble = &mut locomotion.trouble;
     // A far goal that has only moved, as a quarry does, is the same journey.
     let shift = journey
@@ -108,9 +99,9 @@ pub(super) fn watch(
     }
     trouble.dodging = (trouble.dodging - step).max(0.0);
     trouble.wary = (trouble.wary - step).max(0.0);
-    let speed = journey.speed(scene.setting.routing, own_speed);
+    let speed = journey.speed(scene.setting.routing, walker.own_speed);
     let is_hosted = journey.stage == Stage::HOSTED;
-    let patience = seconds(scene.agent_type(objects, row).patience);
+    let patience = seconds(scene.agent_type(walker.objects, walker.row).patience);
     if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0)
         || !journey.has_route()
     {
@@ -140,79 +131,50 @@ pub(super) fn watch(
         .or(flat_direction(journey.waypoint - position).map(flat))
         .unwrap_or(Vec2::X);
     match trouble.tries {
-        tries if tries > TRIES => objects.journey[row].fail(Reason::Stuck),
+        tries if tries > TRIES => walker.journey.fail(Reason::Stuck),
         _ if is_hosted || journey.is_flying() => {}
-        tries @ (1 | 2) if router.corridors[agent].finding == Finding::WAY => {
+        tries @ (1 | 2) if walker.corridor.finding == Finding::WAY => {
             // To one side, and then twice as far to the other.
             let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
             trouble.dodge = (aside - onward * 0.2).normalize();
             trouble.dodging = tries as f32 * 1.4 / speed.max(0.5);
         }
         tries => shun(
-            scene,
-            objects,
-            router,
-            agent,
-            row,
+            walker,
             position + Vec3::new(onward.x, 0.0, onward.y) * tries as f32 / 2.0,
             tries as f32 / 2.0,
         ),
     }
 }
 
-/// Goes on after the navmesh had no way for the NPC `agent`.
-pub(super) fn take_setback(
-    scene: &Scene<'_>,
-    objects: &mut Objects,
-    router: &mut Router,
-    brains: &mut Brains,
-    agent: usize,
-) {
-    let row = brains.object[agent].index();
-    let trouble = &mut brains.locomotion[agent].trouble;
-    let corridor = &router.corridors[agent];
+/// Goes on after the navmesh had no way for a body.
+pub(super) fn take_setback(walker: &mut Walker<'_>) {
+    let corridor = &*walker.corridor;
     let end = corridor.end;
     let is_blocked = corridor.finding == Finding::BLOCKED;
-    router.drop_way(agent);
+    walker.drop_way();
+    let trouble = &mut walker.locomotion.trouble;
     if !is_blocked {
         trouble.wary = 3.0;
-        return travel::regain(&scene.setting, objects, router, row);
+        return walker.rejoin();
     }
     trouble.blocks += 1;
     trouble.place = end;
     match trouble.blocks {
-        blocks
-            if blocks > BLOCKS && objects.journey[row].or_nearest == 1 && blocks <= 2 * BLOCKS =>
-        {
-            let journey = &mut objects.journey[row];
-            router.cancel(journey);
+        blocks if blocks > BLOCKS && walker.journey.or_nearest == 1 && blocks <= 2 * BLOCKS => {
+            walker.cancel_route();
+            let journey = &mut walker.journey;
             journey.traveller.avoid = journey.traveller.avoid.without_detour();
             journey.make_do();
         }
-        blocks if blocks > BLOCKS => objects.journey[row].fail(Reason::Blocked),
-        blocks => shun(
-            scene,
-            objects,
-            router,
-            agent,
-            row,
-            end,
-            1.5 * (1 << blocks) as f32,
-        ),
+        blocks if blocks > BLOCKS => walker.journey.fail(Reason::Blocked),
+        blocks => shun(walker, end, 1.5 * (1 << blocks) as f32),
     }
 }
 
 /// Has a traveller ask for a route that keeps away from a place, unless it keeps away from a threat already.
-fn shun(
-    scene: &Scene<'_>,
-    objects: &mut Objects,
-    router: &mut Router,
-    agent: usize,
-    row: usize,
-    centre: Vec3,
-    radius: f32,
-) {
-    let avoid = &mut objects.journey[row].traveller.avoid;
+fn shun(walker: &mut Walker<'_>, centre: Vec3, radius: f32) {
+    let avoid = &mut walker.journey.traveller.avoid;
     if avoid.factor <= 1.0 || avoid.factor == Area::DETOUR {
         *avoid = Area {
             centre,
@@ -220,6 +182,6 @@ fn shun(
             factor: Area::DETOUR,
         };
     }
-    router.drop_way(agent);
-    travel::regain(&scene.setting, objects, router, row);
+    walker.drop_way();
+    walker.rejoin();
 }

@@ -415,7 +415,7 @@ impl World {
                 &scene,
                 &population.objects,
                 &population.places,
-                &population.router,
+                &population.corridors,
                 &agents.brains,
                 &agents.knowledge,
                 &agents.decisions,

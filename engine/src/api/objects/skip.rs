@@ -148,6 +148,7 @@ impl World {
             &mut population.places,
             &population.viewers,
             &mut population.router,
+            &mut population.corridors,
             &mut population.turns,
             &mut population.spawners,
             &environment.scene().setting,

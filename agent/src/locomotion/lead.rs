@@ -1,0 +1,247 @@
+//! The first half of Move: each body finds its footing, moves its journey on, and drafts its intent.
+//!
+//! This copies all that local avoidance needs out of the table of objects, so the meta AI can change that table while the
+//! second half runs.
+
+use glam::{Vec2, Vec3};
+use populace_core::{Column, Jobs, Parts, flat, seconds};
+use populace_meta::{Objects, Places, Turns};
+use populace_nav::{Corridor, Disc, Router};
+
+use crate::facts::values::FactContext;
+use crate::locomotion::steer::{self, Intent};
+use crate::locomotion::walk::queue::Comer;
+use crate::locomotion::walk::{Chunk, Crowd, Figure, Pace, arrival, leg, trouble};
+use crate::locomotion::walker::{RouterRequests, Walker};
+use crate::locomotion::{overrides, ride};
+use crate::tables::{BrainsPart, GRAIN};
+use crate::tasks::command::Commands;
+use crate::tasks::course;
+use crate::{Brains, Knowledge, Scene};
+
+/// A job prefetches the object this many places ahead of the one that it works on.
+const PREFETCH_AHEAD: usize = 3;
+
+/// Leads each body of `active`. Each that is not suspended gets one of `intents`, in that order. The intents of those who walk
+/// over the navmesh are finished by [`avoid_neighbours`](super::walk::crowd::avoid_neighbours).
+pub fn lead(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    corridors: &mut Column<Corridor>,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    commands: &Commands,
+    crowd: &mut Crowd,
+    active: &[u32],
+    intents: &mut Vec<Intent>,
+    jobs: &mut Jobs,
+) {
+    let intent_count = crowd.begin_frame(objects, brains, active);
+    intents.resize(intent_count, Intent::default());
+    let mut intents = &mut intents[..];
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let bodies = crowd.discs.chunks_mut(GRAIN);
+    let bodies = bodies.zip(crowd.figures.chunks_mut(GRAIN));
+    let rows = brains.part().deal(active, GRAIN);
+    let rows = rows.zip(corridors.part().deal(active, GRAIN));
+    let shares = rows.zip(bodies).zip(&mut crowd.chunks).map(
+        |((((active, brains), (_, corridors)), (discs, figures)), chunk)| Share {
+            active,
+            brains,
+            corridors,
+            discs,
+            figures,
+            intents: chunk.take_intents(&mut intents),
+            chunk,
+        },
+    );
+    jobs.for_each(c"lead", shares, |mut share, _| {
+        let mut intents = 0..;
+        for (nth, &agent) in share.active.iter().enumerate() {
+            if let Some(&later) = share.active.get(nth + PREFETCH_AHEAD) {
+                objects.prefetch_body(share.brains.object[later as usize].index());
+            }
+            let row = share.brains.object[agent as usize].index();
+            let intent = (!objects.is_suspended(row)).then(|| intents.next());
+            share.lead(fact_context, commands, nth, intent.flatten());
+        }
+    });
+}
+
+/// The rows that one job leads.
+struct Share<'a> {
+    active: &'a [u32],
+    brains: BrainsPart<'a>,
+    corridors: populace_core::Part<'a, Corridor>,
+    discs: &'a mut [Disc],
+    figures: &'a mut [Figure],
+    intents: &'a mut [Intent],
+    chunk: &'a mut Chunk,
+}
+
+impl Share<'_> {
+    /// Leads the `nth` body, whose intent has this place among the job's.
+    #[inline]
+    fn lead(
+        &mut self,
+        fact_context: &FactContext<'_>,
+        commands: &Commands,
+        nth: usize,
+        intent: Option<usize>,
+    ) {
+        let scene = fact_context.scene;
+        let objects = fact_context.objects;
+        let agent = self.active[nth] as usize;
+        let view = self.brains.view(fact_context, agent);
+        let row = view.row;
+        let overrides = &self.brains.overrides[agent];
+        let is_halted = commands.is_exiting(agent, scene.now()) || overrides.halts == 1;
+        let is_held = is_halted || !objects.decides(row) || objects.mover(row) != row;
+
+        let mut locomotion = self.brains.locomotion[agent];
+        let mut walker = Walker {
+            scene,
+            objects,
+            row,
+            position: objects.position(row),
+            own_speed: overrides::own_speed(scene, objects, overrides, row),
+            journey: objects.journey[row],
+            corridor: &mut self.corridors[agent],
+            locomotion: &mut locomotion,
+            requests: RouterRequests::default(),
+        };
+        find_footing(&mut walker);
+        let mut pace = Pace::default();
+        if !is_held {
+            trouble::watch(&mut walker);
+            let joins_group =
+                walker.locomotion.touches_arrivals == 1 && arrival::can_share_goal(&view);
+            pace = leg::follow(&mut walker, joins_group);
+        }
+        let mut unused = Intent::default();
+        let own_intent = intent.map_or(&mut unused, |place| &mut self.intents[place]);
+        let is_exiting = commands.is_exiting(agent, scene.now());
+        pace.draft = steer::steer(
+            &view,
+            overrides,
+            &mut walker,
+            pace.is_walking,
+            is_exiting,
+            own_intent,
+        );
+        pace.intent = intent;
+        self.discs[nth] = disc(&walker, &pace);
+        self.figures[nth] = figure(&walker, &pace);
+
+        let chunk = &mut *self.chunk;
+        chunk.updates.extend(walker.update(agent));
+        if self.discs[nth].yields > 0.0 {
+            let place = chunk.first_place + nth;
+            let comer = Comer::new(place, walker.position, walker.locomotion);
+            chunk.comers.extend(comer);
+        }
+        if let Some(intent) = intent.map(|place| chunk.first_intent + place) {
+            if course::has_course(&view) {
+                chunk.bounded.push(intent);
+            }
+            chunk.riders.extend(ride::Rider::of(objects, row, intent));
+        }
+        chunk.has_walker |= pace.is_walking;
+        chunk.paces.push(pace);
+        self.brains.locomotion[agent] = locomotion;
+    }
+}
+
+/// Measures how the body has moved, and finds it on the navmesh.
+#[inline]
+fn find_footing(walker: &mut Walker<'_>) {
+    let setting = &walker.scene.setting;
+    let step = seconds(setting.clocks.step);
+    if step > 0.0 {
+        walker.locomotion.measure(walker.position, step);
+    }
+    if setting.mesh.tiles().is_empty() {
+        return;
+    }
+    let traveller = walker.journey.traveller;
+    let size = walker.scene.mesh_size(walker.objects, walker.row);
+    let gates = setting.routing.open_gates();
+    let passage = setting.routing.passage(&traveller, size, &gates);
+    walker.corridor.traveller = traveller;
+    walker.corridor.size = size;
+    walker
+        .corridor
+        .follow(setting.mesh, &passage, walker.position);
+}
+
+#[inline]
+fn disc(walker: &Walker<'_>, pace: &Pace) -> Disc {
+    let agent_type = walker.scene.agent_type(walker.objects, walker.row);
+    Disc {
+        place: flat(walker.position),
+        velocity: walker.locomotion.velocity,
+        radius: walker.scene.radius(walker.objects, walker.row),
+        yields: f32::from(pace.is_walking && agent_type.gives_way),
+    }
+}
+
+#[inline]
+fn figure(walker: &Walker<'_>, pace: &Pace) -> Figure {
+    let objects = walker.objects;
+    let locomotion = &*walker.locomotion;
+    // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
+    let is_solid = objects.mover(walker.row) == walker.row && objects.health[walker.row] > 0.0;
+    let Vec3 { y, .. } = walker.position;
+    Figure {
+        height: if is_solid { y } else { f32::INFINITY },
+        bearing: if pace.is_walking {
+            locomotion.bearing
+        } else {
+            Vec2::ZERO
+        },
+        hindered: locomotion.hindered,
+        arrived_at: (locomotion.has_arrived == 1).then_some(locomotion.arrived_at),
+    }
+}
+
+/// Applies what [`lead`] has left for the journeys and the router, and wakes the routines that are due.
+pub fn commit_journeys(
+    scene: &Scene<'_>,
+    objects: &mut Objects,
+    router: &mut Router,
+    corridors: &mut [Corridor],
+    turns: &mut Turns,
+    crowd: &mut Crowd,
+) {
+    crowd.due_rows.clear();
+    for update in crowd.chunks.iter().flat_map(|chunk| &chunk.updates) {
+        update.apply(scene, objects, router, corridors);
+        let row = update.row;
+        if objects.routine[row].is_due(&objects.journey[row], scene.setting.clocks) {
+            crowd.due_rows.push(row);
+        }
+    }
+    crowd.due_rows.sort_unstable();
+    for &row in &crowd.due_rows {
+        turns.wake(row, scene.now());
+    }
+}
+
+/// The last word on the `intents`: none leads into a hazard or out of a zone, and a driver's goes to what it drives.
+pub fn amend_intents(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &mut Brains,
+    knowledge: &Knowledge,
+    crowd: &Crowd,
+    intents: &mut Vec<Intent>,
+) {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    for &place in crowd.chunks.iter().flat_map(|chunk| &chunk.bounded) {
+        course::keep_in_bounds(fact_context, brains, &mut intents[place]);
+    }
+    let riders = crowd.chunks.iter().flat_map(|chunk| &chunk.riders);
+    ride::hand_over_intents(riders, |agent| crowd.intent_of(agent), intents);
+}

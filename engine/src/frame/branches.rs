@@ -1,0 +1,180 @@
+//! The three branches that run side by side. Each is given tables that no other writes, and the borrow checker proves it.
+
+use std::time::Instant;
+
+use populace_agent::GRAIN;
+use populace_agent::locomotion::walk::crowd;
+use populace_agent::perception::rays;
+use populace_core::profile::Profile;
+use populace_core::{Events, Jobs, Meter, seconds};
+use populace_meta::travel::{self, motion};
+use populace_meta::{
+    Eye, Motion, Objects, Places, Presences, Setting, Spawners, Ticker, Traffic, Turns,
+};
+use populace_nav::{Corridor, Router};
+
+use super::Frame;
+use crate::Stats;
+use crate::frame::warnings::{Topic, Warnings};
+
+/// Runs local avoidance, the meta AI and the rays.
+pub(super) fn run(frame: &mut Frame<'_>) {
+    let Frame {
+        scene,
+        population,
+        presences,
+        agents,
+        ticker,
+        events,
+        buffers,
+        stats,
+        warnings,
+        meters: [tick_meter, route_meter, ..],
+        profile,
+        ..
+    } = frame;
+    let scene = &*scene;
+    let profile = *profile;
+    let active = presences.taken();
+    let mut avoidance = |jobs: &mut Jobs| {
+        let _zone = profile.zone(c"Move");
+        crowd::avoid_neighbours(
+            scene,
+            &population.corridors,
+            &mut agents.brains.locomotion,
+            &mut agents.crowd,
+            active,
+            &mut buffers.intents,
+            jobs,
+        );
+    };
+    let mut meta = MetaBranch {
+        setting: &scene.setting,
+        viewers: &population.viewers,
+        corridors: &population.corridors,
+        objects: &mut population.objects,
+        places: &mut population.places,
+        router: &mut population.router,
+        turns: &mut population.turns,
+        spawners: &mut population.spawners,
+        ticker,
+        events,
+        stats,
+        warnings,
+        profile,
+    };
+    let mut meta_ai = |jobs: &mut Jobs| {
+        meta.move_bulk(presences, &mut buffers.traffic, &mut buffers.motions, jobs);
+        let _zone = profile.zone(c"Deferred work");
+        meta.tick(tick_meter, jobs);
+        meta.answer_routes(route_meter, jobs);
+    };
+    let mut sight = |jobs: &mut Jobs| {
+        let _zone = profile.zone(c"Deferred work");
+        rays::cast_rays(scene, &mut agents.batch, jobs);
+    };
+    if active.len() > GRAIN {
+        frame.jobs.join(|jobs| jobs.join(avoidance, sight), meta_ai);
+    } else {
+        // So few would not repay waking a worker.
+        avoidance(frame.jobs);
+        sight(frame.jobs);
+        meta_ai(frame.jobs);
+    }
+}
+
+/// The tables of the meta AI's branch.
+struct MetaBranch<'a> {
+    setting: &'a Setting<'a>,
+    viewers: &'a [Eye],
+    corridors: &'a [Corridor],
+    objects: &'a mut Objects,
+    places: &'a mut Places,
+    router: &'a mut Router,
+    turns: &'a mut Turns,
+    spawners: &'a mut Spawners,
+    ticker: &'a mut Ticker,
+    events: &'a mut Events,
+    stats: &'a mut Stats,
+    warnings: &'a mut Warnings,
+    profile: &'a Profile,
+}
+
+impl MetaBranch<'_> {
+    /// Moves the bulk objects, and keeps vehicles apart.
+    fn move_bulk(
+        &mut self,
+        presences: &Presences,
+        traffic: &mut Traffic,
+        motions: &mut [Motion],
+        jobs: &mut Jobs,
+    ) {
+        let _zone = self.profile.zone(c"Move");
+        presences.look_after(self.setting, self.objects, self.places, self.turns, traffic);
+        motion::move_bulk(
+            self.setting,
+            self.objects,
+            &mut self.places.cells,
+            self.turns,
+            presences.bulk(),
+            motions,
+            jobs,
+        );
+    }
+
+    fn tick(&mut self, meter: &mut Meter, jobs: &mut Jobs) {
+        let _zone = self.profile.zone(c"meta waves");
+        let setting = self.setting;
+        let clocks = setting.clocks;
+        let start = Instant::now();
+        self.stats.meta_ticks += self.ticker.tick(
+            self.objects,
+            self.places,
+            self.viewers,
+            self.router,
+            self.turns,
+            self.spawners,
+            setting,
+            jobs,
+            meter,
+            self.events,
+        ) as u64;
+        self.stats.meta_ms = start.elapsed().as_secs_f32() * 1e3;
+        self.stats.oldest_update = seconds(self.turns.oldest(clocks.play));
+
+        let period = seconds(setting.rules.presence.far_period.0);
+        self.stats.stretch = (self.stats.oldest_update / period).max(1.0);
+        if self.stats.stretch > 1.25 && meter.used() > 0.5 {
+            self.warnings.raise(
+                Topic::Overloaded,
+                clocks.frame,
+                format_args!(
+                    "the meta tick takes {:.1} times its period: raise `Settings::meta_budget`",
+                    self.stats.stretch
+                ),
+            );
+        }
+    }
+
+    fn answer_routes(&mut self, meter: &mut Meter, jobs: &mut Jobs) {
+        let _zone = self.profile.zone(c"route waves");
+        let setting = self.setting;
+        let clocks = setting.clocks;
+        self.stats.longest_route_wait =
+            seconds(self.router.longest_wait(clocks.play + clocks.step));
+        let start = Instant::now();
+        let [found, ways, relaxed] = travel::answer_routes(
+            setting,
+            self.objects,
+            self.router,
+            self.corridors,
+            self.turns,
+            jobs,
+            meter,
+        );
+        self.stats.routes += found as u64;
+        self.stats.paths += ways as u64;
+        self.stats.links_relaxed += relaxed as u64;
+        self.stats.route_ms = start.elapsed().as_secs_f32() * 1e3;
+    }
+}
