@@ -3,7 +3,7 @@
 //! All of this reads only what is always in memory, so the answer is the same in every presence.
 
 use glam::{Mat2, Vec2, Vec3};
-use populace_core::{NONE, flat, tile_of};
+use populace_core::{NONE, Random, flat, tile_of};
 
 use crate::mesh::PlotPoint;
 use crate::{Network, Routing};
@@ -26,6 +26,8 @@ const ON_LINK: f32 = 1.5;
 const WIDEST_LANE: f32 = 5.0;
 /// The nearest floor to a goal is looked for this many metres round it, or round the nearest node if that is farther off.
 const SEARCH_RADIUS: f32 = 64.0;
+/// A spot for a point beyond a plot lies between these shares of the way from the plot's node to its edge.
+const TOWARD_EDGE: [f32; 2] = [0.3, 0.9];
 
 /// The point of some links that is nearest to another point.
 #[derive(Clone, Copy)]
@@ -197,6 +199,26 @@ impl Network {
                     other == node
                 });
         near.map_or(position, |near| self.on_plot(&near, goal))
+    }
+
+    /// A place on the plot that `node` stands for, if it has one: at `point`, or else at random on the side toward that.
+    pub(crate) fn spot_on_plot(&self, node: u32, point: Vec3, random: &mut Random) -> Option<Vec3> {
+        let middle = self.positions()[node as usize];
+        let nearest = |point: Vec3| {
+            self.plots()
+                .nearest_in(self.atlas(), point, f32::MAX, flat(middle), 0.0, |other| {
+                    other == node
+                })
+        };
+        let near = nearest(point)?;
+        // The outline is rough, so the spot keeps a little inside it.
+        let share = if near.place == flat(point) {
+            1.0 - ROUNDING / near.place.distance(flat(middle)).max(ROUNDING)
+        } else {
+            random.between(TOWARD_EDGE[0], TOWARD_EDGE[1])
+        };
+        let spot = middle.lerp(self.on_plot(&near, point), share);
+        Some(self.on_plot(&nearest(spot)?, spot))
     }
 
     /// The point nearest to `goal` of the floor whose nodes `accept` takes, with the node that it lies by. Where there is no

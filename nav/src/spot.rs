@@ -6,8 +6,8 @@ use populace_core::{NONE, Random, flat};
 use crate::{Routing, Traveller};
 
 impl Routing {
-    /// One try for a place within `radius` of `centre` that `traveller` can visit `from` a node. It lies on a link, so it
-    /// is in no wall.
+    /// One try for a place within `radius` of `centre` that `traveller` can visit `from` a node. It lies on the
+    /// navmesh or on a link, so it is in no wall.
     pub fn spot_near(
         &self,
         traveller: &Traveller,
@@ -21,8 +21,14 @@ impl Routing {
             0.0,
             random.between(-radius, radius),
         );
-        self.spot_on_link(traveller, from, centre + offset, random)
-            .filter(|&spot| flat(spot - centre).length() <= radius)
+        let point = centre + offset;
+        let node = self.nearest(traveller.profile, point);
+        let spot = self
+            .network
+            .spot_on_plot(node, point, random)
+            .unwrap_or_else(|| self.spot_by_node(traveller, node, random));
+        (flat(spot - centre).length() <= radius && self.may_visit(traveller, from, node))
+            .then_some(spot)
     }
 
     /// A place on a link of the node nearest to `point`, if `traveller` can visit that `from` a node.
@@ -34,6 +40,12 @@ impl Routing {
         random: &mut Random,
     ) -> Option<Vec3> {
         let node = self.nearest(traveller.profile, point);
+        let spot = self.spot_by_node(traveller, node, random);
+        self.may_visit(traveller, from, node).then_some(spot)
+    }
+
+    /// A place on the nearer half of a link of `node` that `traveller` can use, or else that node.
+    fn spot_by_node(&self, traveller: &Traveller, node: u32, random: &mut Random) -> Vec3 {
         let links = self.network.links();
         let prices = self.prices(traveller.profile);
         let positions = self.network.positions();
@@ -45,8 +57,6 @@ impl Routing {
         let other = usable()
             .nth(random.below(usable().count()))
             .map_or(node, |link| links.target(link));
-        let spot =
-            positions[node as usize].lerp(positions[other as usize], random.between(0.0, 0.5));
-        self.may_visit(traveller, from, node).then_some(spot)
+        positions[node as usize].lerp(positions[other as usize], random.between(0.0, 0.5))
     }
 }
