@@ -192,10 +192,7 @@ impl Picker<'_> {
             return Ok(goal);
         }
 
-        let stood =
-            view.fact_context.scene.now() - view.fact_context.squads.duties[view.agent].moved_at;
-        let is_restless =
-            !journey.is_under_way() && movement.shuffle.is_some_and(|time| stood >= time);
+        let is_restless = self.is_restless();
         // A follower whose subject is on the move keeps its place beside that, and not its place on the ground.
         let kept = if journey.is_under_way() {
             journey.goal

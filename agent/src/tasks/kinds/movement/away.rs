@@ -14,10 +14,25 @@ use crate::tactical::evade;
 
 /// The points of a way that are weighed against each threat, as shares of it.
 const SAMPLES: [f32; 4] = [0.15, 0.35, 0.65, 1.0];
+/// One that is cornered slips past a threat only if that is within this many metres.
+const NEAR_THREAT: f32 = 10.0;
+/// From farther threats, a way must gain this share of its full length.
+const LEAST_GAIN: f32 = 0.25;
+/// The metres of a step aside in a corner.
+const STEP_ASIDE: f32 = 4.0;
+/// What each metre by which a wall cuts that step short costs, as metres of safety.
+const SHORT_STEP: f32 = 4.0;
+
+/// The metres from `point` to the nearest of `threats`.
+fn safety(threats: &[Option<Vec3>], point: Vec3) -> f32 {
+    let distances = threats.iter().flatten().map(|it| it.distance(point));
+    distances.fold(f32::INFINITY, f32::min)
+}
 
 impl Picker<'_> {
     /// The end of the straight way that keeps farthest from all threats, from start to end. So it runs between them if it must.
-    pub(super) fn flee(&mut self) -> Result<Vec3, Reason> {
+    /// `None` if it is cornered far from them, and stands.
+    pub(super) fn flee(&mut self) -> Result<Option<Vec3>, Reason> {
         let view = self.view;
         let here = self.view.position();
         let length = self.movement.range[1];
@@ -40,10 +55,6 @@ impl Picker<'_> {
         let heading = self.brains.locomotion[view.agent]
             .velocity
             .normalize_or_zero();
-        let hazards = view
-            .fact_context
-            .volumes
-            .hazards(view.fact_context.scene.definitions, view.sort());
         let cost = |end: Vec3| {
             let danger = |threat: Vec3| {
                 SAMPLES
@@ -56,11 +67,9 @@ impl Picker<'_> {
                 + 6.0 * (1.0 - end.distance(here) / length)
                 - 0.3 * heading.dot(flat(end - here).normalize_or_zero())
         };
-        let is_safe = |&end: &Vec3| {
-            end.distance(here) > 1.0
-                && self.may_stand(end)
-                && hazards.clone().all(|hazard| !hazard.is_entered(here, end))
-        };
+        let is_pressed = nearest.1 < NEAR_THREAT;
+        let is_worthwhile =
+            |&end: &Vec3| is_pressed || safety(&threats, end) >= nearest.1 + LEAST_GAIN * length;
         // The short ways are for one who is near the edge of its tether.
         let offsets = (0..2 * WAYS).map(|nth| {
             turned(away, TAU * nth as f32 / WAYS as f32)
@@ -70,11 +79,49 @@ impl Picker<'_> {
             here,
             offsets.take(if self.zone.is_some() { 2 * WAYS } else { WAYS }),
         );
-        match on_mesh.map(|ends| cheapest(ends.filter(is_safe).map(|end| (end, cost(end))))) {
-            Some(best) => best.map(|best| best.0),
-            None => self.refuge(nearest.0, nearest.1 + length),
+        let best = on_mesh.map(|ends| {
+            let ends = ends
+                .filter(|&end| self.may_run_to(end))
+                .filter(is_worthwhile);
+            cheapest(ends.map(|end| (end, cost(end))))
+        });
+        match best {
+            Some(Some((end, _))) => Ok(Some(end)),
+            Some(None) if is_pressed => Err(Reason::NoRoute),
+            Some(None) => self.keep_to_corner(&threats, away),
+            None => self
+                .refuge(nearest.0, nearest.1 + length)
+                .map(Some)
+                .ok_or(Reason::NoRoute),
         }
-        .ok_or(Reason::NoRoute)
+    }
+
+    /// Whether a straight run to `end` is allowed, and is more than a step.
+    fn may_run_to(&self, end: Vec3) -> bool {
+        end.distance(self.view.position()) > 1.0 && self.may_stand(end) && !self.crosses_hazard(end)
+    }
+
+    /// Where one goes that can get no farther from its `threats`. It ends its run and stands, but for a step aside.
+    fn keep_to_corner(&self, threats: &[Option<Vec3>], away: Vec2) -> Result<Option<Vec3>, Reason> {
+        let view = self.view;
+        let here = view.position();
+        let journey = &view.fact_context.objects.journey[view.row];
+        if journey.is_under_way() {
+            let keeps_away = safety(threats, journey.goal) >= safety(threats, here) - STEP_ASIDE;
+            return Ok(Some(journey.goal).filter(|&goal| keeps_away && self.may_stand(goal)));
+        }
+        if !self.is_restless() {
+            return Ok(None);
+        }
+        let offsets =
+            (0..WAYS).map(|nth| turned(away, TAU * nth as f32 / WAYS as f32) * STEP_ASIDE);
+        let ends = self.rays(here, offsets).into_iter().flatten();
+        let ends = ends.filter(|&end| self.may_run_to(end));
+        let cost =
+            |end: Vec3| SHORT_STEP * (STEP_ASIDE - end.distance(here)) - safety(threats, end);
+        cheapest(ends.map(|end| (end, cost(end))))
+            .map(|(end, _)| Some(end))
+            .ok_or(Reason::NoRoute)
     }
 
     /// A point of the network that is about `distance` from a `threat`. One that it is making for will do, until it is near.

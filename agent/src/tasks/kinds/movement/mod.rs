@@ -290,11 +290,24 @@ impl Picker<'_> {
         hazards.any(|hazard| hazard.is_entered(self.view.position(), place))
     }
 
+    /// Whether it has stood for long enough to take a step aside.
+    fn is_restless(&self) -> bool {
+        let FactContext {
+            scene,
+            objects,
+            squads,
+            ..
+        } = self.view.fact_context;
+        let stood = scene.now() - squads.duties[self.view.agent].moved_at;
+        !objects.journey[self.view.row].is_under_way()
+            && self.movement.shuffle.is_some_and(|time| stood >= time)
+    }
+
     /// Where to go, or `None` to stand.
     fn pick(&mut self, active: &[u32]) -> Result<Option<Vec3>, Reason> {
         match self.movement.style {
             Style::Roam => self.roam().map(Some),
-            Style::Flee => self.flee().map(Some),
+            Style::Flee => self.flee(),
             _ => self.go_round(active),
         }
     }
