@@ -62,6 +62,10 @@ pub struct PositionQuery {
     pub exposure_weight: Weight,
     /// Drops covers within this many degrees of straight toward the target, as seen from the NPC (0).
     pub sideways: Within<0, 180>,
+    /// Drops covers that lie more metres below the NPC.
+    pub longest_drop: Metres,
+    /// Drops covers that are not this many metres farther from the target than the NPC is, unless it is zero (0).
+    pub least_retreat: Metres,
     /// Whether the NPC goes there from cover to cover.
     pub hops: bool,
     /// The preset that is tried if this finds nothing.
@@ -95,6 +99,8 @@ impl Default for PositionQuery {
             travel_weight: Within(1.0),
             exposure_weight: Within(0.0),
             sideways: Within(0.0),
+            longest_drop: Within(50_000.0),
+            least_retreat: Within(0.0),
             hops: false,
             otherwise: None,
         }
@@ -242,6 +248,19 @@ impl PositionQuery {
         self.sideways.0 > 0.0
             && way.length() > 1.5
             && way.dot(ahead) > crate::cosine(self.sideways.0) * way.length() * ahead.length()
+    }
+
+    /// Whether going from one place to another gives up too much height.
+    #[inline]
+    pub fn is_too_low(&self, [from, to]: [Vec3; 2]) -> bool {
+        from.y - to.y > self.longest_drop.0
+    }
+
+    /// Whether going from one place to another gains too little distance from the `target`.
+    #[inline]
+    pub fn is_short_retreat(&self, [from, to]: [Vec3; 2], target: Vec3) -> bool {
+        self.least_retreat.0 > 0.0
+            && to.distance(target) < from.distance(target) + self.least_retreat.0
     }
 
     /// Whether a position is of the kind that it wants.
