@@ -25,20 +25,30 @@ pub struct OpenOrder {
     pub is_timed: bool,
 }
 
-/// Whether `stimulus` is damage, and the object in the row `victim` takes `attacker` as a target.
+/// Whether `stimulus` is damage, and the object in the row `victim` takes `attacker` as an enemy.
+/// A member of a party can fight any outsider, but a stray shot from a neutral makes no enemy of that.
 pub fn is_attack(
     scene: &Scene<'_>,
     objects: &Objects,
+    brains: &Brains,
     victim: usize,
     stimulus: Name,
     attacker: usize,
 ) -> bool {
+    let is_known = objects.agent_of(victim).is_some_and(|agent| {
+        let mut known = brains.contacts[agent].iter().filter_map(|it| it.if_known());
+        known.any(|contact| contact.object == objects.id(attacker))
+    });
+    let is_stray = scene.agent_type(objects, victim).party.is_some()
+        && !is_known
+        && !scene.is_hostile(objects, attacker, victim);
     scene
         .definitions
         .stimuli
         .iter()
         .any(|kind| kind.name == stimulus && kind.harms)
         && scene.is_hostile(objects, victim, attacker)
+        && !is_stray
 }
 
 /// The slot that a task of the NPC `agent` holds.

@@ -227,6 +227,7 @@ impl World {
             observe::is_attack(
                 &self.tables.environment.scene(),
                 &population.objects,
+                &self.tables.agents.brains,
                 victim,
                 stimulus,
                 attacker,

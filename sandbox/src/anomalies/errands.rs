@@ -147,7 +147,7 @@ impl ErrandWatch {
                     let detail = format!(
                         "gives up ({reason}) {distance:.1} m from {goal:.1}, to which it has a way"
                     );
-                    Some((AnomalyKind::GaveUp, detail))
+                    Some((kind_of_giving_up(sample, event), detail))
                 } else if was_seen && self.or_nearest {
                     let nearer = nearer_place(sample, goal)?;
                     if sample.touching().next().is_some() {
@@ -178,7 +178,16 @@ impl ErrandWatch {
         let detail =
             || format!("gives up `{need}` ({reason}) at {entry:.1}, to which it has a way");
         (!has_excuse(sample) && is_reachable(sample, entry))
-            .then(|| (AnomalyKind::GaveUp, detail()))
+            .then(|| (kind_of_giving_up(sample, event), detail()))
+    }
+}
+
+/// One that gives up as stuck against another NPC is held up by that.
+fn kind_of_giving_up(sample: &Sample<'_>, event: &Event) -> AnomalyKind {
+    if event.reason == Reason::Stuck && sample.touched_npc().is_some() {
+        AnomalyKind::HeldUp
+    } else {
+        AnomalyKind::GaveUp
     }
 }
 

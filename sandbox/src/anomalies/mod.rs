@@ -99,6 +99,11 @@ impl<'a> Sample<'a> {
     /// A real NPC that it touches while it is under way.
     fn obstructor(&self) -> Option<Sample<'a>> {
         self.assignment.destination?;
+        self.touched_npc()
+    }
+
+    /// A real NPC that it touches.
+    fn touched_npc(&self) -> Option<Sample<'a>> {
         self.touching()
             .find(|other| other.object.presence == Presence::Real && !other.object.suspended)
     }

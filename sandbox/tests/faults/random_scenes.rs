@@ -19,7 +19,7 @@ fn none_has_an_anomaly() {
 }
 
 /// Scenes that show a rare case, when they are played with the seed 1.
-const RARE_CASES: [(u64, &str); 27] = [
+const RARE_CASES: [(u64, &str); 29] = [
     (128, "a patrol's legs are not pacing"),
     (417, "no path starts through a locked door"),
     (481, "a sharp corner is not cut into its wall"),
@@ -50,6 +50,11 @@ const RARE_CASES: [(u64, &str); 27] = [
     (6783, "one polygon spans a ramp and the room above it"),
     (6850, "the same, with the goal in the room below"),
     (7075, "a sniper is hit on its way to a cover"),
+    (8467, "an archer's greatest threat is cut off behind a wall"),
+    (
+        8471,
+        "a patrol gives up behind one who stands in a corridor",
+    ),
 ];
 
 #[test]
