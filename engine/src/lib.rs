@@ -127,6 +127,7 @@ pub mod internal {
     #[cfg(feature = "bake")]
     pub use crate::tools::graph::Graph;
     pub use crate::tools::observe::{Assignment, Floor};
+    pub use crate::tools::tables::BorrowedTables;
 }
 
 #[cfg(doctest)]

@@ -312,7 +312,7 @@ pub(crate) fn rally(
 
 /// Forms a soft group from an object that is on its way and the nearest other of its faction
 /// with the same target. Each brings its followers.
-pub(crate) fn fall_in(
+pub fn fall_in(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,

@@ -200,7 +200,7 @@ pub fn fail_goals(
 
 /// Notes that the first goal of an object has nothing to go to. The goal fails once that has
 /// lasted a while, or if its target is gone.
-pub(crate) fn goal_finds_nothing(
+pub fn goal_finds_nothing(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,

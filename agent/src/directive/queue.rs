@@ -145,12 +145,7 @@ fn hide_stale(objects: &Objects, brains: &mut Brains, squads: &mut Squads, id: u
 
 /// Shows its directives to the NPC `agent`, which has just thought.
 #[inline]
-pub(crate) fn show_directives(
-    objects: &Objects,
-    brains: &mut Brains,
-    squads: &mut Squads,
-    agent: usize,
-) {
+pub fn show_directives(objects: &Objects, brains: &mut Brains, squads: &mut Squads, agent: usize) {
     for layer in Layer::ALL
         .into_iter()
         .take(if squads.directives.all.is_empty() {
@@ -211,7 +206,7 @@ pub(crate) fn end_directive(
 
 /// Adds a `share` to the progress of the directive that the NPC `agent` has been shown, or has that fail for a
 /// `reason`. Returns false if it has none.
-pub(crate) fn advance_directive(
+pub fn advance_directive(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &mut Brains,

@@ -114,7 +114,8 @@ fn muster(
     muster
 }
 
-pub(crate) fn review_directives(
+/// Ends each directive that is over, and picks the worker of each that goes on.
+pub fn review_directives(
     scene: &Scene<'_>,
     objects: &Objects,
     places: &Places,

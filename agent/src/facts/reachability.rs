@@ -150,7 +150,7 @@ pub(crate) fn can_reach(view: &View<'_>, target: &Contact) -> bool {
 }
 
 /// Tells the host, and the tree, of each target that has got out of reach or come back into it.
-pub(crate) fn review_reach(
+pub fn review_reach(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &Brains,

@@ -126,7 +126,7 @@ fn quarry(brains: &Brains, squads: &Squads, agent: usize) -> ObjectId {
 }
 
 /// Tells each member whom it follows and whom it may attack, and moves up those that are left behind.
-pub(crate) fn review_parties(
+pub fn review_parties(
     scene: &Scene<'_>,
     objects: &mut Objects,
     places: &mut Places,

@@ -245,3 +245,68 @@ pub(crate) fn announce_alert(
         events.push(event.with(other, NONE, 0.0));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use populace_core::SECOND;
+
+    use super::*;
+
+    const TEMPER: Temper = Temper {
+        investigates_at: 35.0,
+        lingers: 5 * SECOND,
+        calms: 20 * SECOND,
+        memory: 10 * SECOND,
+        searches: 20 * SECOND,
+        earshot: 20.0,
+        deaths_within: 6.0,
+        closes_for: 60 * SECOND,
+    };
+
+    /// The alert of an NPC with no target, this many `seconds` after it was raised by `amount`.
+    fn after(amount: f32, seconds: Time, is_on_duty: bool, script: Script) -> Alert {
+        let mut alert = Alert::zeroed();
+        alert.raise(&TEMPER, amount, AlertLevel::Combat, 0);
+        for second in 1..=seconds {
+            alert.advance(&TEMPER, false, is_on_duty, script, second * SECOND, SECOND);
+        }
+        alert
+    }
+
+    #[test]
+    fn alertness_lingers_and_then_falls() {
+        let values = [5, 7, 15].map(|seconds| after(50.0, seconds, false, Script::None).value);
+        assert_eq!(values, [50.0, 40.0, 0.0]);
+    }
+
+    #[test]
+    fn combat_with_no_target_turns_into_a_search_and_then_ends() {
+        let levels =
+            [9, 10, 29, 31].map(|seconds| after(FULL, seconds, false, Script::None).level());
+        assert_eq!(
+            levels,
+            [
+                AlertLevel::Combat,
+                AlertLevel::Searching,
+                AlertLevel::Searching,
+                AlertLevel::Idle
+            ]
+        );
+    }
+
+    #[test]
+    fn a_role_or_a_script_keeps_an_npc_at_its_level() {
+        assert_eq!(
+            after(50.0, 60, true, Script::None).level(),
+            AlertLevel::Investigating
+        );
+        assert_eq!(
+            after(0.0, 60, false, Script::Search).level(),
+            AlertLevel::Searching
+        );
+        assert_eq!(
+            after(0.0, 60, false, Script::Hold).level(),
+            AlertLevel::Combat
+        );
+    }
+}

@@ -22,7 +22,7 @@ const TELLS_EVERY: Time = SECOND / 2;
 #[repr(C)]
 pub struct Contact {
     /// Null in a free place.
-    pub(crate) object: ObjectId,
+    pub object: ObjectId,
     /// The open ray to it. A contact is kept while it has one, so an agent never has more than `CONTACTS` open.
     pub(crate) ray: Ticket,
     /// When it was last sensed, by this NPC or by the one who told.
@@ -54,7 +54,7 @@ pub struct Contact {
     /// 1 if what is known of it is from the NPC's own senses.
     pub(crate) is_first_hand: u8,
     /// 1 if a ray has just found it dead.
-    pub(crate) is_body: u8,
+    pub is_body: u8,
 }
 
 impl Contact {
@@ -211,7 +211,7 @@ pub(crate) fn learn_of<'a>(
 }
 
 /// Has the NPC `agent` tell its allies in earshot what it has sensed since it last did. They do not pass that on.
-pub(crate) fn tell_allies(
+pub fn tell_allies(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &mut Brains,

@@ -13,7 +13,7 @@ const NEWS: Time = 2 * SECOND;
 
 /// Whether the dead object `agent` could still be found.
 #[inline]
-pub(crate) fn is_news(
+pub fn is_news(
     objects: &Objects,
     brains: &Brains,
     squads: &Squads,
@@ -27,7 +27,7 @@ pub(crate) fn is_news(
 
 /// Has the NPC `agent` sense each body of its side that its rays have reached.
 #[inline]
-pub(crate) fn find_bodies(
+pub fn find_bodies(
     scene: &Scene<'_>,
     population: &mut Population,
     brains: &mut Brains,

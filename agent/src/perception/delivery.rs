@@ -193,7 +193,7 @@ pub(crate) fn reach_with(
 }
 
 /// Has each stimulus be sensed that was put off until now.
-pub(crate) fn deliver_stimuli(
+pub fn deliver_stimuli(
     scene: &Scene<'_>,
     population: &mut Population,
     brains: &mut Brains,

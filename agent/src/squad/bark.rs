@@ -53,7 +53,7 @@ pub(crate) struct Spoken {
 }
 
 /// Lets those speak who may, of all who have asked in this frame. The others say nothing.
-pub(crate) fn grant_barks(
+pub fn grant_barks(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &Brains,

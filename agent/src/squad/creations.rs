@@ -40,7 +40,7 @@ impl Squads {
 }
 
 /// Has the NPC `agent` make what its type `makes`, at its own level.
-pub(crate) fn make(
+pub fn make(
     scene: &Scene<'_>,
     objects: &mut Objects,
     cells: &mut Cells,
@@ -73,7 +73,7 @@ pub(crate) fn make(
 }
 
 /// Forgets each pair of which one is dead or gone. What cannot do without its maker dies too, in any presence.
-pub(crate) fn review_creations(
+pub fn review_creations(
     scene: &Scene<'_>,
     population: &mut Population,
     brains: &mut Brains,

@@ -73,7 +73,8 @@ impl Squads {
     }
 }
 
-pub(crate) fn hand_out_roles(
+/// Gathers suspicious NPCs into disturbances, fills their roles, and closes those that are over.
+pub fn hand_out_roles(
     scene: &Scene<'_>,
     objects: &Objects,
     places: &Places,

@@ -58,7 +58,7 @@ pub struct Squads {
     pub(crate) spoken: Column<Spoken>,
 
     /// The agents that want to bark in this frame, each with its bark.
-    pub(crate) barks: Vec<(usize, usize)>,
+    pub barks: Vec<(usize, usize)>,
     pub(crate) scratch: Vec<usize>,
     pub(crate) fighters: Vec<Fighter>,
 }

@@ -66,7 +66,7 @@ impl Token {
 }
 
 /// Whether those with whom the task would share the kind of token with this `number` have left one. It notes who those are.
-pub(crate) fn has_token_left(
+pub fn has_token_left(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &mut Brains,

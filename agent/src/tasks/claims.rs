@@ -13,7 +13,7 @@ use crate::tasks::task::{FIRST_COVER, Step};
 use crate::{Brains, Knowledge, Scene};
 
 /// Answers the requests for claims, whose owners are rows and channels, and sends each task to what it got.
-pub(crate) fn grant(
+pub fn grant(
     scene: &Scene<'_>,
     objects: &mut Objects,
     places: &mut Places,

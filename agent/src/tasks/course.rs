@@ -168,7 +168,7 @@ pub(crate) fn keep_in_bounds(
 }
 
 /// Sends the body of a task to `goal`, or fails the task if its zone forbids that.
-pub(crate) fn go(
+pub fn go(
     scene: &Scene<'_>,
     objects: &mut Objects,
     places: &Places,

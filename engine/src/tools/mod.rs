@@ -7,4 +7,5 @@ pub(crate) mod graph;
 pub(crate) mod observe;
 pub(crate) mod plan;
 pub(crate) mod report;
+pub(crate) mod tables;
 pub(crate) mod validate;

@@ -45,5 +45,6 @@ mod routes;
 mod saves;
 mod shapes;
 mod streaming;
+mod systems;
 mod thinking;
 mod walking;

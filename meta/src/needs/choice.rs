@@ -26,13 +26,16 @@ const STARVED: f32 = 2.0;
 
 /// A need, and where or with whom to meet it.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Choice {
-    pub(crate) need: usize,
+pub struct Choice {
+    /// The need, as an index into `Rules::needs`.
+    pub need: usize,
     pub(crate) motive: Motive,
     /// The slots that would do, if the need takes a slot.
-    pub(crate) slots: ClaimRequest,
-    pub(crate) goal: Vec3,
-    pub(crate) target: ObjectId,
+    pub slots: ClaimRequest,
+    /// Where the need is met, unless it takes a slot.
+    pub goal: Vec3,
+    /// The object that the need is after, or null.
+    pub target: ObjectId,
 }
 
 /// What a quest, a mood or a group prescribes about a need's target.
@@ -58,22 +61,26 @@ impl Hint {
 }
 
 /// The inputs to one object's choice.
-pub(crate) struct Chooser<'a> {
-    pub(crate) objects: &'a Objects,
-    pub(crate) places: &'a Places,
-    pub(crate) setting: &'a Setting<'a>,
+pub struct Chooser<'a> {
+    /// The dynamic objects.
+    pub objects: &'a Objects,
+    /// Slots, density cells and moods.
+    pub places: &'a Places,
+    /// Content, the level and the time.
+    pub setting: &'a Setting<'a>,
     /// For each need, its label's number in the level.
-    pub(crate) labels: &'a [Option<usize>],
-    pub(crate) row: usize,
+    pub labels: &'a [Option<usize>],
+    /// The row of the object that chooses.
+    pub row: usize,
     /// The slot that the object has just left. It is not offered again, so that others get their
     /// turn.
-    pub(crate) left: u32,
+    pub left: u32,
 }
 
 impl Chooser<'_> {
     /// Picks the next need. A fright comes first, then a quest's goal, a mood, the object's leader,
     /// and last its own schedule.
-    pub(crate) fn choose(&self) -> Option<Choice> {
+    pub fn choose(&self) -> Option<Choice> {
         let Self {
             objects,
             places,

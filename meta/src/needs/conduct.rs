@@ -71,7 +71,7 @@ pub(crate) fn tell(
 }
 
 /// Starts an idle object on its `choice`, unless another object has just got there first.
-pub(crate) fn begin(
+pub fn begin(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,
@@ -190,7 +190,7 @@ pub(crate) fn begin(
 
 /// Advances the routine in `row` as far as it can go by now. If the object has arrived, that
 /// was `late` ago. Returns how long ago it became free to do what it does next.
-pub(crate) fn advance(
+pub fn advance(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,

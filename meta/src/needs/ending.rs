@@ -42,7 +42,7 @@ pub fn end_need(
 /// Drops the current need for `reason`. The need may be taken up again, and is less urgent by
 /// the share of it that was met. Otherwise a need that is always interrupted would starve the
 /// others.
-pub(crate) fn drop_need(
+pub fn drop_need(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,
@@ -78,7 +78,7 @@ pub(crate) fn drop_need(
 }
 
 /// Drops the current need for good.
-pub(crate) fn give_up(
+pub fn give_up(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Sends an object that lies in wait after any prey that is near.
-pub(crate) fn lie_in_wait(
+pub fn lie_in_wait(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,
@@ -61,7 +61,7 @@ pub(crate) fn lie_in_wait(
 }
 
 /// Advances a `hunt` or `follow` need by one step.
-pub(crate) fn pursue(
+pub fn pursue(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,

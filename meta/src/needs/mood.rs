@@ -105,7 +105,7 @@ pub(crate) fn mood_to_join<'a>(
 
 /// Whether a mood that has begun or ended makes the object drop its current need.
 #[inline]
-pub(crate) fn mood_overrules(
+pub fn mood_overrules(
     rules: &Rules,
     objects: &Objects,
     ambiences: &[Ambience],

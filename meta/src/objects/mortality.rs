@@ -56,7 +56,7 @@ pub fn heed_health(
 
 /// Settles a fight between a virtual object and the nearest virtual foe, if one is near. Each takes the other's health
 /// at its own rate, give or take a quarter, until one is dead.
-pub(crate) fn skirmish(
+pub fn skirmish(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,
@@ -142,7 +142,7 @@ pub(crate) fn far_range(setting: &Setting<'_>, reach: f32) -> f32 {
 /// Hibernates or wakes a virtual object that is this many metres from the nearest viewer, as
 /// its type says. Returns true if it is to vanish instead.
 #[inline]
-pub(crate) fn heed_distance(
+pub fn heed_distance(
     setting: &Setting<'_>,
     objects: &mut Objects,
     places: &mut Places,

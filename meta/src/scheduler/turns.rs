@@ -4,9 +4,10 @@ use populace_core::{Clocks, FairQueue, SECOND, Time, state};
 
 use crate::PresenceRules;
 
-/// The classes of virtual objects: near a viewer, and far from all.
-pub(crate) const NEAR: usize = 0;
-pub(crate) const FAR: usize = 1;
+/// The class of virtual objects that are near a viewer.
+pub const NEAR: usize = 0;
+/// The class of virtual objects that are far from all viewers.
+pub const FAR: usize = 1;
 /// Objects that have something to decide now. They go first, since someone may be looking.
 const WOKEN: usize = 2;
 /// The classes from this one on are a timing wheel, for what falls due before the period is over.
@@ -47,7 +48,7 @@ impl Turns {
 
     /// Books the next tick of a virtual object: a period from `now`, or when something is `due` if that is sooner.
     #[inline]
-    pub(crate) fn book(&mut self, row: usize, class: usize, now: Time, due: Time) {
+    pub fn book(&mut self, row: usize, class: usize, now: Time, due: Time) {
         if due < now + self.periods[class] {
             let notch = due
                 .div_ceil(NOTCH)
@@ -84,7 +85,8 @@ impl Turns {
         self.queue.remove(row);
     }
 
-    pub(crate) fn begin_frame(&mut self, clocks: &Clocks) {
+    /// Gives each class its share of this frame's early ticks.
+    pub fn begin_frame(&mut self, clocks: &Clocks) {
         for class in [NEAR, FAR] {
             let waiting = self.queue.waiting(class);
             let period = self.periods[class];
@@ -125,7 +127,7 @@ impl Turns {
 
     /// Takes the next row to tick in this frame: the most overdue first.
     #[inline]
-    pub(crate) fn take(&mut self, now: Time) -> Option<usize> {
+    pub fn take(&mut self, now: Time) -> Option<usize> {
         let row = self.queue.most_overdue([WOKEN]).or_else(|| {
             let notch = self.turn_wheel(now);
             let ready = |&class: &usize| {

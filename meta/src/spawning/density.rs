@@ -350,7 +350,7 @@ pub(crate) fn leave_grid(objects: &mut Objects, cells: &mut Cells, row: usize) {
 /// Whether the object in `row` may set out for `goal`. The cap limits only who comes to a cell, so it always may within
 /// the cell that it is in.
 #[inline]
-pub(crate) fn has_room(objects: &Objects, cells: &Cells, row: usize, goal: Vec3) -> bool {
+pub fn has_room(objects: &Objects, cells: &Cells, row: usize, goal: Vec3) -> bool {
     let room = cells.room_at(goal);
     room == objects.grid_entry[row].here || is_under_cap(objects, cells, row, room)
 }
@@ -379,7 +379,7 @@ pub(crate) fn is_under_one_roof(cells: &Cells, a: Vec3, b: Vec3) -> bool {
 
 /// Claims room for the object at `goal`, in place of any room that it had claimed.
 #[inline]
-pub(crate) fn claim_room(objects: &mut Objects, cells: &mut Cells, row: usize, goal: Option<Vec3>) {
+pub fn claim_room(objects: &mut Objects, cells: &mut Cells, row: usize, goal: Option<Vec3>) {
     let here = objects.grid_entry[row].here;
     let bound = match goal {
         Some(goal) if here != 0 => cells.room_at(goal),

@@ -295,7 +295,7 @@ pub(crate) fn leave_spawn_slot(objects: &mut Objects, spawners: &mut Spawners, r
 }
 
 /// Makes an object vanish, with the mount that it was made with.
-pub(crate) fn vanish(
+pub fn vanish(
     setting: &Setting<'_>,
     objects: &mut Objects,
     spawners: &mut Spawners,

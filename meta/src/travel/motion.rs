@@ -54,11 +54,7 @@ fn travel(
 /// object that has come to the end of the route that it holds keeps the time that is left, up to a
 /// period, so that it is no slower for being unseen.
 #[inline]
-pub(crate) fn move_to_now(
-    objects: &mut ObjectsPart<'_>,
-    row: usize,
-    setting: &Setting<'_>,
-) -> Time {
+pub fn move_to_now(objects: &mut ObjectsPart<'_>, row: usize, setting: &Setting<'_>) -> Time {
     let elapsed =
         setting.clocks.play - std::mem::replace(&mut objects.moved_at[row], setting.clocks.play);
     if !objects.journey[row].is_moving() {

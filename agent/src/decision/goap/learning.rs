@@ -82,7 +82,8 @@ impl Learning {
             })
     }
 
-    pub(crate) fn learn(
+    /// Moves the type's rate of success for `action` toward one outcome, unless rates are frozen.
+    pub fn learn(
         &mut self,
         definitions: &AgentDefinitions,
         kind: u16,

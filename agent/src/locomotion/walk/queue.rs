@@ -97,3 +97,48 @@ impl Turn {
         (onward + self.right * (2.0 * lack).clamp(0.0, speed)).clamp_length_max(speed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A body that makes for a door at the origin from `x`. The ends of the door are its left and its right.
+    fn comer(pace: usize, x: f32, is_wary: bool) -> Option<Comer> {
+        let right = Vec3::Z * -x.signum();
+        Comer::new(pace, Vec3::X * x, [-right, right], is_wary)
+    }
+
+    /// Each body that is in a line, with its rank. All are wary, or none.
+    fn ranks(places: &[f32], is_wary: bool) -> Vec<(usize, u32)> {
+        let comers = places.iter().enumerate();
+        let mut comers: Vec<_> = comers
+            .filter_map(|(pace, &x)| comer(pace, x, is_wary))
+            .collect();
+        line_up(&mut comers)
+            .map(|(pace, turn)| (pace, turn.rank))
+            .collect()
+    }
+
+    #[test]
+    fn those_in_range_line_up_by_distance() {
+        assert_eq!(
+            ranks(&[-6.0, -2.0, -15.0, -4.0], true),
+            [(1, 0), (3, 1), (0, 2)]
+        );
+    }
+
+    #[test]
+    fn a_crowd_lines_up_unwarned_only_if_another_faces_it() {
+        let places = [-2.0, -3.0, -4.0, -5.0, 2.0, 3.0, 4.0, 5.0];
+        assert_eq!(ranks(&places[..7], false).len(), 0);
+        assert_eq!(ranks(&places, false).len(), 8);
+    }
+
+    #[test]
+    fn the_first_goes_on_while_the_others_wait_on_their_right() {
+        let turn = comer(0, -1.0, true).unwrap().turn;
+        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2);
+        assert_eq!(velocity(0), Vec2::X);
+        assert_eq!(velocity(3), Vec2::new(0.0, 0.5));
+    }
+}
