@@ -74,8 +74,7 @@ fn a_slot_in_a_full_cell_is_passed_over() {
     for _ in 0..4 {
         f.object("deer", 60.0);
     }
-    f.begin(diner);
-    assert_eq!(place(&mut f, diner), NEAR_TABLE);
+    assert_eq!(f.choose(diner).unwrap().slots.choices(), [NEAR_TABLE]);
 }
 
 #[test]

@@ -75,11 +75,11 @@ fn an_errand_replaces_the_need() {
 }
 
 #[test]
-fn the_same_errand_again_changes_the_gait_and_keeps_the_route() {
+fn the_same_errand_again_changes_only_the_gait() {
     let (mut f, row) = walker(100.0);
-    send(&mut f, row, 100.0, true);
+    send(&mut f, row, 100.04, true);
     assert!(f.population.objects.routine[row].runs());
-    assert!(f.population.objects.journey[row].has_route());
+    assert_eq!(f.population.objects.journey[row].goal, at(100.0));
 }
 
 #[test]
