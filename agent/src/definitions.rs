@@ -2,7 +2,7 @@
 
 use populace_core::{Change, Claims, Name, Renamed, Time};
 use populace_meta::Property;
-use populace_planner::tree::{CHANNELS, Forest, TreeId};
+use populace_planner::tree::{CHANNELS, Forest, TreeId, Truths};
 use populace_tactics::PositionQuery;
 
 use crate::decision::goap::Planning;
@@ -17,7 +17,7 @@ use crate::tasks::kinds;
 use crate::tasks::kinds::go_to::Destination;
 use crate::tasks::kinds::movement::Movement;
 use crate::tasks::task::TaskEntry;
-use crate::{Action, Bark, DisturbanceRules, FactRegistry, PartyRules, Senses, Token};
+use crate::{Action, Bark, DisturbanceRules, FactRegistry, GRAIN, PartyRules, Senses, Token};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
@@ -191,5 +191,13 @@ impl AgentDefinitions {
             self.tokens.iter().map(crate::Token::room),
             capacity * CHANNELS,
         )
+    }
+
+    /// Room for the facts of each job of Decide, if as many as `capacity` think.
+    pub(crate) fn truths(&self, capacity: usize) -> Vec<Truths> {
+        let jobs = capacity.div_ceil(GRAIN);
+        (0..jobs)
+            .map(|_| Truths::new(&self.forest, GRAIN))
+            .collect()
     }
 }

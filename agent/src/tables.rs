@@ -147,10 +147,8 @@ pub struct Decisions {
     pub learning: Learning,
     /// The searches for plans that are under way.
     pub planner_slots: PlannerSlots,
-    /// The facts that trees read in this frame, and their tests.
-    pub truths: Truths,
-    /// The thinkers whose trees read any fact.
-    pub readers: Vec<u32>,
+    /// For each job of Facts and Decide, the facts that its trees read in this frame, and their tests.
+    pub truths: Vec<Truths>,
     /// For each job of Decide, what it leaves for Resolve.
     pub deferred_commands: Vec<Vec<(u32, DeferredCommand)>>,
 }
@@ -214,8 +212,7 @@ impl Agents {
             cooldowns: Column::zeroed(COOLDOWNS_PER_AGENT * capacity),
             learning: Learning::new(definitions),
             planner_slots: PlannerSlots::new(definitions, capacity, plan_nodes),
-            truths: Truths::new(&definitions.forest, capacity),
-            readers: Vec::with_capacity(capacity),
+            truths: definitions.truths(capacity),
             deferred_commands: (0..capacity.div_ceil(GRAIN).max(1))
                 .map(|_| Vec::with_capacity(capacity.min(GRAIN) * 3 * CHANNELS))
                 .collect(),

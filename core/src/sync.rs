@@ -8,7 +8,7 @@ pub(crate) use crossbeam::sync::WaitGroup;
 pub(crate) use crossbeam::utils::Backoff;
 pub(crate) use parking_lot::{Condvar, Mutex};
 
-/// How long an idle worker looks for the next batch before it sleeps: about what waking it would cost.
+/// How long an idle worker looks for the next batch, outside of a step, before it sleeps: about what waking it would cost.
 pub(crate) const SPIN: std::time::Duration = std::time::Duration::from_micros(50);
 
 /// How many forks deep one thread shares out its work.

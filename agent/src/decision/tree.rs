@@ -119,35 +119,29 @@ pub fn decide(
         readiness: decisions.readiness.part(),
         rests: decisions.rests.part(),
     };
+    let shares = all
+        .deal(thinkers, GRAIN)
+        .zip(&decisions.truths)
+        .zip(&mut decisions.deferred_commands);
     jobs.for_each(
         c"decide",
-        all.deal(thinkers, GRAIN)
-            .zip(&mut decisions.deferred_commands),
-        |((active, mut share), deferred_commands), _| {
-            for agent in active.iter().map(|&agent| agent as usize) {
-                if std::mem::take(&mut share.brains.awake[agent]) == 1
-                    || decisions
-                        .truths
-                        .stir(forest, share.cursors.row(agent), agent)
-                {
-                    let row = share.brains.object[agent].index();
-                    let tree = scene.agent_type(objects, row).tree;
-                    share.think(fact_context, agent, deferred_commands, |thinker, cursor| {
-                        match objects.decides(row) {
-                            true => forest.tick(
-                                tree,
-                                cursor,
-                                &decisions.truths,
-                                agent,
-                                scene.now(),
-                                thinker,
-                            ),
-                            false => {
-                                forest.stop(tree, cursor, scene.now(), thinker, Reason::Died.into())
-                            }
-                        }
-                    });
+        shares,
+        |(((thinkers, mut share), truths), deferred_commands), _| {
+            for (nth, &agent) in thinkers.iter().enumerate() {
+                let agent = agent as usize;
+                let is_awake = std::mem::take(&mut share.brains.awake[agent]) == 1;
+                if !is_awake && !truths.stir(forest, share.cursors.row(agent), nth) {
+                    continue;
                 }
+                let row = share.brains.object[agent].index();
+                let tree = scene.agent_type(objects, row).tree;
+                share.think(fact_context, agent, deferred_commands, |thinker, cursor| {
+                    if objects.decides(row) {
+                        forest.tick(tree, cursor, truths, nth, scene.now(), thinker);
+                    } else {
+                        forest.stop(tree, cursor, scene.now(), thinker, Reason::Died.into());
+                    }
+                });
             }
         },
     );

@@ -6,7 +6,7 @@ use populace_meta::needs::mood;
 use populace_meta::objects::property;
 use populace_meta::{Objects, Places};
 use populace_nav::Journey;
-use populace_planner::tree::Status;
+use populace_planner::tree::{Status, Truths};
 
 use crate::decision::goap::Announcement;
 use crate::facts::bias;
@@ -21,13 +21,10 @@ use crate::tables::{GRAIN, Knowledge};
 use crate::tactical::volume::Sort;
 use crate::tasks::kinds::TaskKind;
 use crate::tasks::task::Tasks;
-use crate::{Brains, Decisions, Posting, Scene, Volumes};
+use crate::{Brains, Posting, Scene, Volumes};
 
 /// An NPC that holds a cover is in it within this many metres.
 const AT_COVER: f32 = 1.0;
-
-/// Each job looks up every NPC, so it should have several facts to work out for that.
-const COLUMNS_PER_JOB: usize = 24;
 
 /// What the facts of all NPCs are read from.
 #[derive(Clone, Copy)]
@@ -360,67 +357,6 @@ pub fn fact(
         .value(fact)
 }
 
-/// Brings up to date what the trees of this frame's thinkers read, and then their tests.
-pub fn update_facts(
-    scene: &Scene<'_>,
-    objects: &Objects,
-    places: &Places,
-    brains: &Brains,
-    knowledge: &Knowledge,
-    decisions: &mut Decisions,
-    thinkers: &[u32],
-    jobs: &mut Jobs,
-) {
-    let fact_context = &FactContext::new(scene, objects, places, knowledge);
-    let forest = &scene.definitions.forest;
-    // The columns that an agent's tree does not read stay at zero.
-    let reads = |agent: u32| {
-        &scene.definitions.reads[scene
-            .agent_type(objects, brains.object[agent as usize].index())
-            .tree
-            .0 as usize]
-    };
-    decisions.readers.clear();
-    decisions
-        .readers
-        .extend(thinkers.iter().filter(|&&agent| !reads(agent).is_empty()));
-    let per_job = if decisions.readers.len() > 2 * GRAIN {
-        COLUMNS_PER_JOB
-    } else {
-        usize::MAX
-    };
-    let runs = decisions
-        .truths
-        .facts
-        .columns()
-        .chunks_mut(per_job)
-        .zip(forest.facts().chunks(per_job))
-        .enumerate();
-    jobs.for_each(c"facts", runs, |(job, (columns, facts)), _| {
-        let first = job * per_job;
-        for (nth, &agent) in decisions.readers.iter().enumerate() {
-            decisions
-                .readers
-                .get(nth + 1)
-                .into_iter()
-                .for_each(|&next| prefetch_all(&knowledge.memories[next as usize]));
-            let view = brains.view(fact_context, agent as usize);
-            let reads = reads(agent);
-            let own = reads[reads.partition_point(|&column| column < first)..]
-                .iter()
-                .map(|column| column - first);
-            for column in own.take_while(|&column| column < facts.len()) {
-                columns[column][agent as usize] = view.value(facts[column]);
-            }
-        }
-    });
-    decisions.truths.update(
-        scene.setting.simd,
-        forest,
-        thinkers.last().map_or(0, |&agent| agent as usize + 1),
-    );
-}
-
 /// When each ally in earshot who has announced `goal` expects to arrive. Allies share a faction or a group.
 pub(crate) fn arrivals(view: &View<'_>, goal: usize) -> impl Iterator<Item = Time> {
     let scene = view.fact_context.scene;
@@ -437,4 +373,43 @@ pub(crate) fn arrivals(view: &View<'_>, goal: usize) -> impl Iterator<Item = Tim
         .filter(move |said| said.goal == goal as u64);
     all.filter(move |said| objects.ids.row(said.object).is_some_and(is_heard))
         .map(|said| said.arrival)
+}
+
+/// Works out what the trees of this frame's `thinkers` read, and then their tests. Each job has one of `truths`, with a row for
+/// each of its thinkers.
+pub fn update_facts(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    places: &Places,
+    brains: &Brains,
+    knowledge: &Knowledge,
+    truths: &mut [Truths],
+    thinkers: &[u32],
+    jobs: &mut Jobs,
+) {
+    let fact_context = &FactContext::new(scene, objects, places, knowledge);
+    let forest = &scene.definitions.forest;
+    jobs.for_each(
+        c"facts",
+        thinkers.chunks(GRAIN).zip(truths),
+        |(thinkers, truths), _| {
+            // A tree keeps the outcome of every test, so the facts that it does not read must not be left over from another.
+            let columns = truths.facts.columns();
+            for column in &mut *columns {
+                column[..thinkers.len()].fill(0.0);
+            }
+            for (nth, &agent) in thinkers.iter().enumerate() {
+                let view = brains.view(fact_context, agent as usize);
+                let tree = scene.agent_type(objects, view.row).tree;
+                let reads = &scene.definitions.reads[tree.0 as usize];
+                if !reads.is_empty() {
+                    prefetch_all(&knowledge.memories[agent as usize]);
+                }
+                for &column in reads {
+                    columns[column][nth] = view.value(forest.facts()[column]);
+                }
+            }
+            truths.update(scene.setting.simd, forest, thinkers.len());
+        },
+    );
 }

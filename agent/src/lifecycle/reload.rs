@@ -4,7 +4,7 @@
 use bytemuck::Zeroable;
 use populace_core::{Claims, Events, Name, Names, Reason, Rows};
 use populace_meta::{Adjustment, AdjustmentKind, Objects, Population};
-use populace_planner::tree::{Region, TreeId, Truths};
+use populace_planner::tree::{Region, TreeId};
 
 use crate::decision::goap;
 use crate::decision::goap::Learning;
@@ -191,7 +191,7 @@ pub fn revise(
         Rows::new(count, definitions.stimuli.len()),
     );
     decisions.rests = Rows::new(count, definitions.planning.goals.len());
-    decisions.truths = Truths::new(&definitions.forest, count);
+    decisions.truths = definitions.truths(count);
     decisions.planner_slots = decisions.planner_slots.renewed(definitions, count);
     decisions.learning = Learning::new(definitions);
     *claims = definitions.claims(count);

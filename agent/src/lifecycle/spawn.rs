@@ -74,7 +74,6 @@ pub fn enter(
     agent: usize,
 ) {
     property::start_body(&scene.setting, objects, row);
-    decisions.truths.facts.clear(agent);
     brains.object[agent] = objects.id(row);
     brains.awake[agent] = 1;
     brains.locomotion[agent] = LocomotionState::at(objects.position(row));

@@ -5,22 +5,22 @@ use populace_meta::{Control, Objects, Population};
 
 use crate::perception::delivery;
 use crate::perception::rays::RayQuestion;
-use crate::squad::Duty;
+use crate::squad::Squads;
 use crate::{Brains, Knowledge, Scene};
 
 /// For this long after the first has seen a body, others can. From then on it is old news.
 const NEWS: Time = 2 * SECOND;
 
-/// Whether the dead object `agent` could still be found.
+/// Whether the dead real object in `row` could still be found.
 #[inline]
-pub(crate) fn is_news(objects: &Objects, duty: &Duty, row: usize, now: Time) -> bool {
-    let found_at = duty.found_at;
+pub fn is_news(objects: &Objects, squads: &Squads, row: usize, now: Time) -> bool {
+    let found_at = squads.duties[objects.agent[row] as usize].found_at;
     !objects.control[row].has(Control::FOUND) || (found_at > 0 && now < found_at + NEWS)
 }
 
 /// Has the NPC `agent` sense each body of its side that its rays have reached.
 #[inline]
-pub(crate) fn find_bodies(
+pub fn find_bodies(
     scene: &Scene<'_>,
     population: &mut Population,
     brains: &mut Brains,

@@ -101,11 +101,10 @@ pub fn pick_thinkers(
                 let row = brains.object[agent].index();
                 let faction = scene.agent_type(objects, row).faction;
                 let at_large = faction.map(|faction| factions[faction]).unwrap_or_default();
-                let duty = &squads.duties[agent];
                 turn.is_target = if objects.health[row] > 0.0 {
-                    at_large.is_sought || duty.allegiance.is_foe == 1
+                    at_large.is_sought || squads.duties[agent].allegiance.is_foe == 1
                 } else {
-                    at_large.finds && corpse::is_news(objects, duty, row, scene.now())
+                    at_large.finds && corpse::is_news(objects, squads, row, scene.now())
                 };
                 if objects.decides(row) {
                     advance_alert(scene, objects, squads, &mut brains, agent);

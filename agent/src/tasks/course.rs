@@ -159,7 +159,7 @@ pub(crate) fn has_course(view: &View<'_>) -> bool {
 }
 
 /// Sends the body of a task to `goal`, or fails the task if its zone forbids that.
-pub(crate) fn go(
+pub fn go(
     scene: &Scene<'_>,
     objects: &mut Objects,
     places: &Places,

@@ -34,6 +34,7 @@ fn the_default_run_is_the_whole_open_world_and_allocates_nothing() {
     );
     assert_eq!(number("/allocations_after_warm_up"), 0.0);
     assert!(number("/serial_share") < 1.0, "some batches are shared");
+    assert!(number("/parallelism") > 1.0, "{run}");
     for (part, most) in [("network", 100.0), ("static", 5.0), ("dynamic", 10.0)] {
         assert!(number(&format!("/memory_mb/{part}")) <= most, "{run}");
     }
@@ -251,5 +252,6 @@ fn phases_add_up_to_the_frame_and_a_small_world_is_all_serial() {
         "{run}"
     );
     assert_eq!(run["serial_share"], 1.0);
+    assert_eq!(run["parallelism"], 1.0);
     assert!(folder.json(&["run", "village"])["phase_ms"].is_null());
 }

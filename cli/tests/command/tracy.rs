@@ -72,7 +72,7 @@ fn tracy_receives_the_zones_of_the_frame() {
     ];
     let mut missing: Vec<_> = phases
         .into_iter()
-        .chain(["sense", "decide", "steer"])
+        .chain(["sense", "decide", "lead", "meta waves"])
         .collect();
     let mut received = Vec::new();
     while !missing.is_empty() {

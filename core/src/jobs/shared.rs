@@ -202,18 +202,19 @@ impl Shared {
     /// The life of one of our own workers.
     pub(super) fn work(&self, mut local: Local) {
         let _mode = FloatMode::enter();
-        let mut idle_since = Instant::now();
+        let mut worked_at = None::<Instant>;
         while !self.is_stopping.load(Ordering::Relaxed) {
             if self.help(&mut local) {
-                idle_since = Instant::now();
-            } else if idle_since.elapsed() < SPIN {
-                std::hint::spin_loop();
+                worked_at = Some(Instant::now());
             } else if self.is_busy.load(Ordering::Relaxed) {
-                // The caller may be waiting for this very core.
+                // It gives way in place of spinning, because the system may have woken it on the caller's own core.
+                thread::yield_now();
+                worked_at = None;
+            } else if worked_at.is_some_and(|time| time.elapsed() < SPIN) {
                 thread::yield_now();
             } else {
                 self.sleep();
-                idle_since = Instant::now();
+                worked_at = None;
             }
         }
     }

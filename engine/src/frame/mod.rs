@@ -22,7 +22,7 @@ use populace_agent::perception::rays;
 use populace_agent::tasks::command;
 use populace_agent::{Agents, Command, GRAIN, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
-use populace_core::{Event, Events, FloatMode, Jobs};
+use populace_core::{Awake, Event, Events, FloatMode, Jobs};
 use populace_meta::{
     DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker, Traffic,
 };
@@ -126,16 +126,21 @@ impl World {
         let _mode = FloatMode::enter();
         let profile = self.jobs.profile.clone();
         let zone = profile.zone(c"World::step");
+        let awake = self.wake_workers();
         input::run(self, input, &profile)?;
-        self.run_phases(&profile);
+        self.run_phases(&profile, awake);
         drop(zone);
         Ok(self.output())
     }
 
-    /// All of a frame but its input. `docs/architecture.md` draws this graph.
-    fn run_phases(&mut self, profile: &Profile) {
+    /// Keeps the workers awake, if there are enough real NPCs to share.
+    fn wake_workers(&self) -> Option<Awake> {
         let is_large = self.tables.presences.taken().len() > GRAIN;
-        let awake = is_large.then(|| self.jobs.crew().keep_awake());
+        is_large.then(|| self.jobs.crew().keep_awake())
+    }
+
+    /// All of a frame but its input. `docs/architecture.md` draws this graph.
+    fn run_phases(&mut self, profile: &Profile, awake: Option<Awake>) {
         repair::run(self, profile);
         stream::run(self, profile);
         let Self {

@@ -37,7 +37,7 @@ impl Errand for PendingStep {
             *result = Some(catch_unwind(AssertUnwindSafe(|| {
                 let profile = world.jobs.profile.clone();
                 let _zone = profile.zone(c"World::step");
-                world.run_phases(&profile);
+                world.run_phases(&profile, world.wake_workers());
                 Ok(())
             })));
         }

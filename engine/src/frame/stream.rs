@@ -1,7 +1,7 @@
 //! Before the phases: tiles are asked for, or taken from the level if that has them. Only the second allocates.
 
-use populace_core::flat;
 use populace_core::profile::Profile;
+use populace_core::{SECOND, Time, flat};
 
 use crate::World;
 use crate::frame::warnings::Topic;
@@ -9,6 +9,8 @@ use crate::world::Tables;
 
 /// The most tiles that a frame takes from its level.
 const TILES_PER_FRAME: usize = 8;
+/// The longest time step that counts as short.
+const SHORT_FRAME: Time = SECOND / 20;
 
 pub(super) fn run(world: &mut World, profile: &Profile) {
     let World {
@@ -38,7 +40,10 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         .iter()
         .map(|&row| flat(population.objects.position(row as usize)));
     let atlas = environment.resident.mesh.atlas();
-    if !streamer.review(atlas, settings, viewers, real_range, bodies) {
+    // Tiles are wanted well ahead of viewers and bodies, so in short frames it is enough to keep up with presence.
+    let is_due = environment.clocks.step > SHORT_FRAME
+        || presences.has_news(&environment.scene().setting, &population.objects);
+    if is_due && !streamer.review(atlas, settings, viewers, real_range, bodies) {
         let advice = "raise `Settings::navmesh_memory` or `Settings::sight_memory`";
         warnings.raise(
             Topic::TilesLeftOut,

@@ -75,7 +75,7 @@ pub(super) fn facts(frame: &mut Frame<'_>) {
         &population.places,
         &agents.brains,
         &agents.knowledge,
-        &mut agents.decisions,
+        &mut agents.decisions.truths,
         &agents.thinkers,
         jobs,
     );

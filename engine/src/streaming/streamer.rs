@@ -54,11 +54,8 @@ impl Streamer {
             ]
         };
         self.anchors.clear();
-        for body in bodies.map(|place| anchor(place, AROUND)) {
-            if let Err(place) = self.anchors.binary_search(&body) {
-                self.anchors.insert(place, body);
-            }
-        }
+        self.anchors
+            .extend(bodies.map(|place| anchor(place, AROUND)));
         self.anchors
             .extend(viewers.map(|place| anchor(place, real_range + AROUND)));
         self.anchors.sort_unstable();

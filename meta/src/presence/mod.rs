@@ -361,6 +361,13 @@ impl Presences {
                 .filter(|&agent| self.agent_rows[agent as usize] != NONE),
         );
     }
+
+    /// Whether the last frame has reviewed who is what, or this one must because of a sudden change.
+    pub fn has_news(&self, setting: &Setting<'_>, objects: &Objects) -> bool {
+        self.next_review == 0
+            || self.next_review + 1 == setting.clocks.frame + REVIEW_FRAMES
+            || objects.has_regrouped == 1
+    }
 }
 
 /// The items of `all` that are not in `others`. Both ascend.

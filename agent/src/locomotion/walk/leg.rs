@@ -23,6 +23,9 @@ const PASSING: f32 = 8.0;
 const MAKING_DO: f32 = 32.0;
 /// One that others hold up has come to a waypoint, a slot or a cover within this many metres.
 const LEEWAY: f32 = 1.2;
+/// A way ends at the floor point of its journey if it is within these metres of that on the map, and in height.
+const END_WITHIN: f32 = 0.3;
+const END_HEIGHT: f32 = 0.5;
 /// One that touches those who have arrived presses on for this many seconds for each metre to the goal, up to a limit.
 const PRESS: f32 = 0.3;
 const LONGEST_PRESS: f32 = 3.0;
@@ -134,7 +137,10 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
                 // A prop, or its own size, may keep it from the goal.
                 let is_short = from_goal(corridor.end) > AT_GOAL + radius
                     || (corridor.end.y - journey.goal.y).abs() > BESIDE;
-                journey.fell_short |= u8::from(is_errand && is_short);
+                // At the floor point that the journey has chosen, the meta tick judges, as in every presence.
+                let is_at_end = flat(corridor.end - journey.end).length() <= radius.max(END_WITHIN)
+                    && (corridor.end.y - journey.end.y).abs() <= END_HEIGHT;
+                journey.fell_short |= u8::from(is_errand && is_short && !is_at_end);
                 locomotion.arrived_at = corridor.target;
                 locomotion.has_arrived = 1;
                 locomotion.trouble.move_up();
