@@ -35,7 +35,7 @@ pub use debug::{draw, profile};
 pub use event::{Cause, Event, EventKind, Events, Reason};
 pub use fault::Fault;
 pub use float_mode::FloatMode;
-pub use jobs::{Awake, Crew, Errand, Executor, Job, Jobs, Timing};
+pub use jobs::{Awake, BackgroundTask, Crew, Executor, Job, Jobs, Timing};
 pub use persist::archive::{Archive, Damage, Format, Restorer, Writer, decode, encode};
 pub use persist::state::{
     Piece, Restore, State, Visitor, hash, hash_bytes, hash_key, hash_layout, hash_tables, memory,

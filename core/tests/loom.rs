@@ -12,7 +12,7 @@ mod jobs;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use jobs::{Errand, Job, Jobs};
+use jobs::{BackgroundTask, Job, Jobs};
 use loom::cell::UnsafeCell;
 use sync::{AtomicBool, Ordering, thread};
 
@@ -207,7 +207,7 @@ fn count_once(jobs: &mut Jobs, items: usize) {
 
 struct Flag(AtomicBool, thread::Thread);
 
-impl Errand for Flag {
+impl BackgroundTask for Flag {
     fn run(&self) {
         self.0.store(true, Ordering::Release);
         self.1.unpark();
@@ -215,7 +215,7 @@ impl Errand for Flag {
 }
 
 /// The caller does not help, so a wake-up that is lost is a deadlock.
-fn await_errand(jobs: &Jobs) {
+fn await_task(jobs: &Jobs) {
     let flag = Arc::new(Flag(AtomicBool::new(false), thread::current()));
     jobs.crew().send(flag.clone());
     while !flag.0.load(Ordering::Acquire) {
@@ -277,10 +277,10 @@ fn a_panic_in_the_first_branch_waits_for_the_second() {
 
 #[test]
 fn no_wake_up_is_lost() {
-    model(|| await_errand(&Jobs::new(2, 0).unwrap()));
+    model(|| await_task(&Jobs::new(2, 0).unwrap()));
     model(|| {
         let jobs = hosted();
-        (0..2).for_each(|_| await_errand(&jobs));
+        (0..2).for_each(|_| await_task(&jobs));
     });
 }
 

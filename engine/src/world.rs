@@ -172,7 +172,9 @@ impl World {
         settings.check()?;
         let PreparedLevel { routing, .. } = PreparedLevel::new(host, level, content)?;
         let jobs = host.start_jobs(
-            routing.arena_bytes() + walk::crowd::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS),
+            routing.arena_bytes()
+                + walk::avoidance::ARENA_BYTES
+                + Finder::bytes(Router::MOST_POLYGONS),
         )?;
         let environment = Environment {
             level: level.clone(),

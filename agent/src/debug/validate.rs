@@ -15,7 +15,7 @@ use crate::tasks::kinds::TaskKind;
 use crate::tasks::task::{FIRST_COVER, Step, Task};
 use crate::{Agents, Brains, Decisions, Knowledge, Scene};
 
-/// Checks its tables against a population that is valid.
+/// Checks the tables of real NPCs against a population that is valid.
 pub fn validate(
     scene: &Scene<'_>,
     objects: &Objects,

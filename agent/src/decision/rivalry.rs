@@ -1,4 +1,4 @@
-//! Why an option or a goal that could run does not, while another does. This follows the rules of `choose.rs` and `plan/follow.rs`.
+//! Why an option or a goal that could run does not, while another does. This follows the rules of `choose.rs` and `goap/follow.rs`.
 
 use populace_core::{Names, ObjectId};
 

@@ -37,7 +37,7 @@ struct Kept {
     leg: u32,
 }
 
-/// Writes them down.
+/// Records each directive by name and by key.
 pub fn kept_directives(scene: &Scene<'_>, squads: &Squads) -> KeptDirectives {
     let directives = &squads.directives;
     let kept = |directive @ &Directive {

@@ -23,7 +23,7 @@ pub fn direct(
         .rules
         .standing
     {
-        standing::end_those(
+        standing::fail_directives_where(
             scene,
             objects,
             brains,
@@ -66,7 +66,7 @@ pub fn clear_directives(
     layer: Layer,
     events: &mut Events,
 ) {
-    standing::end_those(
+    standing::fail_directives_where(
         scene,
         objects,
         brains,

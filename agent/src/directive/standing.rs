@@ -30,7 +30,7 @@ fn queue(squads: &Squads, object: ObjectId, layer: Layer) -> impl Iterator<Item 
 }
 
 /// Has each of those fail whose rules a test takes, for a reason.
-pub(super) fn end_those<'a>(
+pub(super) fn fail_directives_where<'a>(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &'a mut Brains,
@@ -61,7 +61,7 @@ pub(crate) fn drop_direct_orders(
     object: ObjectId,
     events: &mut Events,
 ) {
-    end_those(
+    fail_directives_where(
         scene,
         objects,
         brains,

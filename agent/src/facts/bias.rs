@@ -97,7 +97,7 @@ pub(crate) fn lure(view: &View<'_>, danger: Vec3) -> Option<Lure> {
     })
 }
 
-/// What they and its party add to the threat of a hostile.
+/// What an NPC's directives and its party add to the threat of a hostile.
 #[inline]
 pub(crate) fn directed_threat(view: &View<'_>, contact: &Contact) -> f32 {
     let scene = view.fact_context.scene;
@@ -118,7 +118,7 @@ pub(crate) fn directed_threat(view: &View<'_>, contact: &Contact) -> f32 {
         + WANTED * f32::from(party.is_member == 1 && party.wanted == contact.object)
 }
 
-/// How many times faster they make its alertness rise.
+/// How many times faster an NPC's directives make its alertness rise.
 #[inline]
 pub(crate) fn vigilance(view: &View<'_>) -> f32 {
     directives(view)

@@ -1,4 +1,4 @@
-//! Turning real and ceasing to be, and what the host says of the body meanwhile.
+//! Turning real, being interrupted, and ceasing to be real.
 
 use bytemuck::Zeroable;
 use populace_core::{Claims, Events, Random, Reason, SECOND, Time};

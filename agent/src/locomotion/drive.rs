@@ -58,7 +58,7 @@ impl Mover<'_> {
     }
 
     /// The same for a vehicle that starts out `facing` one way, and turns no tighter than `radius`. It leaves its
-    /// heading in its stride. Where it cannot turn in one sweep, it goes back and forth.
+    /// heading in its [`LocomotionState`]. Where it cannot turn in one sweep, it goes back and forth.
     pub(crate) fn drive(&mut self, facing: Vec3, radius: f32) -> Vec3 {
         let Self {
             routing,

@@ -3,14 +3,14 @@
 //! This copies all that local avoidance needs out of the table of objects, so the meta AI can change that table while the
 //! second half runs.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use populace_core::{Column, Jobs, Parts, flat, seconds};
 use populace_meta::{Objects, Places, Turns};
 use populace_nav::{Corridor, Disc, Router};
 
 use crate::facts::values::FactContext;
 use crate::locomotion::steer::{self, Intent};
-use crate::locomotion::walk::queue::Comer;
+use crate::locomotion::walk::queue::QueueEntry;
 use crate::locomotion::walk::{Chunk, Crowd, Figure, Pace, arrival, leg, trouble};
 use crate::locomotion::walker::{RouterRequests, Walker};
 use crate::locomotion::{overrides, ride};
@@ -23,7 +23,7 @@ use crate::{Brains, Knowledge, Scene};
 const PREFETCH_AHEAD: usize = 3;
 
 /// Leads each body of `active`. Each that is not suspended gets one of `intents`, in that order. The intents of those who walk
-/// over the navmesh are finished by [`avoid_neighbours`](super::walk::crowd::avoid_neighbours).
+/// over the navmesh are finished by [`avoid_neighbours`](super::walk::avoidance::avoid_neighbours).
 pub fn lead(
     scene: &Scene<'_>,
     objects: &Objects,
@@ -96,7 +96,8 @@ impl Share<'_> {
         let view = self.brains.view(fact_context, agent);
         let row = view.row;
         let overrides = &self.brains.overrides[agent];
-        let is_halted = commands.is_exiting(agent, scene.now()) || overrides.halts == 1;
+        let is_exiting = commands.is_exiting(agent, scene.now());
+        let is_halted = is_exiting || overrides.halts == 1;
         let is_held = is_halted || !objects.decides(row) || objects.mover(row) != row;
 
         let mut locomotion = self.brains.locomotion[agent];
@@ -121,7 +122,6 @@ impl Share<'_> {
         }
         let mut unused = Intent::default();
         let own_intent = intent.map_or(&mut unused, |place| &mut self.intents[place]);
-        let is_exiting = commands.is_exiting(agent, scene.now());
         pace.draft = steer::steer(
             &view,
             overrides,
@@ -131,15 +131,16 @@ impl Share<'_> {
             own_intent,
         );
         pace.intent = intent;
-        self.discs[nth] = disc(&walker, &pace);
+        let gives_way = pace.is_walking && scene.agent_type(objects, row).gives_way;
+        self.discs[nth] = disc(&walker, gives_way);
         self.figures[nth] = figure(&walker, &pace);
 
         let chunk = &mut *self.chunk;
         chunk.updates.extend(walker.update(agent));
-        if self.discs[nth].yields > 0.0 {
+        if gives_way {
             let place = chunk.first_place + nth;
-            let comer = Comer::new(place, walker.position, walker.locomotion);
-            chunk.comers.extend(comer);
+            let entry = QueueEntry::new(place, walker.position, walker.locomotion);
+            chunk.queue_entries.extend(entry);
         }
         if let Some(intent) = intent.map(|place| chunk.first_intent + place) {
             if course::has_course(&view) {
@@ -176,13 +177,12 @@ fn find_footing(walker: &mut Walker<'_>) {
 }
 
 #[inline]
-fn disc(walker: &Walker<'_>, pace: &Pace) -> Disc {
-    let agent_type = walker.scene.agent_type(walker.objects, walker.row);
+fn disc(walker: &Walker<'_>, gives_way: bool) -> Disc {
     Disc {
         place: flat(walker.position),
         velocity: walker.locomotion.velocity,
         radius: walker.scene.radius(walker.objects, walker.row),
-        yields: f32::from(pace.is_walking && agent_type.gives_way),
+        yields: gives_way.into(),
     }
 }
 
@@ -192,9 +192,12 @@ fn figure(walker: &Walker<'_>, pace: &Pace) -> Figure {
     let locomotion = &*walker.locomotion;
     // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
     let is_solid = objects.mover(walker.row) == walker.row && objects.health[walker.row] > 0.0;
-    let Vec3 { y, .. } = walker.position;
     Figure {
-        height: if is_solid { y } else { f32::INFINITY },
+        height: if is_solid {
+            walker.position.y
+        } else {
+            f32::INFINITY
+        },
         bearing: if pace.is_walking {
             locomotion.bearing
         } else {

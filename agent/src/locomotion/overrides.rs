@@ -103,7 +103,7 @@ pub(crate) fn update_overrides(
     brains.overrides[agent] = overrides;
 }
 
-/// The speed at which the NPC `agent` goes, unless its profile has one.
+/// The speed at which the object in `row` goes, unless its profile has one.
 #[inline]
 pub(crate) fn own_speed(
     scene: &Scene<'_>,

@@ -1,4 +1,4 @@
-//! Putting a body somewhere else at once.
+//! Telling the host of a teleport. `party/leash.rs` decides when a companion catches up.
 
 use populace_core::Reason;
 use populace_meta::{Objects, Presence};
@@ -21,7 +21,7 @@ pub fn teleport_body(
     commands.list.reserve(Commands::most(brains.object.len()));
 }
 
-/// The same within a frame.
+/// Sends the command for a teleport during a frame, without allocating.
 pub(crate) fn show_teleport(
     scene: &Scene<'_>,
     objects: &Objects,

@@ -49,7 +49,7 @@ pub fn find_bodies(
                 knowledge.squads.duties[theirs].found_at = scene.now();
             }
 
-            delivery::reach_with(
+            delivery::deliver_staggered(
                 scene, population, brains, knowledge, rays, agent, kind, memory, events,
             );
         }

@@ -155,8 +155,8 @@ fn sense_stimulus(
     );
 }
 
-/// The same for the NPC `agent`, but the first of a run comes later the farther off that is.
-pub(crate) fn reach_with(
+/// Delivers a stimulus to the NPC `agent`. The first of a run comes later the farther off that is.
+pub(crate) fn deliver_staggered(
     scene: &Scene<'_>,
     population: &mut Population,
     brains: &mut Brains,
@@ -328,7 +328,7 @@ pub fn take_stimulus(
         ) && objects.decides(row)
             && is_meant()
         {
-            reach_with(
+            deliver_staggered(
                 scene, population, brains, knowledge, rays, agent, number, memory, events,
             );
         }

@@ -60,8 +60,8 @@ pub fn make(
         .agent_type(objects, row)
         .makes
         .ok_or(Reason::Unavailable)?;
-    let place = evade::trace_from(scene, objects, agent, row, facing * AHEAD)
-        .unwrap_or(objects.position(row));
+    let place =
+        evade::trace_from(scene, objects, row, facing * AHEAD).unwrap_or(objects.position(row));
     let made = lifecycle::create(&scene.setting, objects, cells, turns, kind, place, facing)
         .ok_or(Reason::Unavailable)?;
     objects.level[made.index()] = objects.level[row];

@@ -20,11 +20,10 @@ const TURNS: [[f32; 2]; 7] = [
     [-0.28, -0.96],
 ];
 
-/// How far the object `agent` and `row` gets if it walks straight by `offset`, unless it is off the navmesh.
+/// How far the object in `row` gets if it walks straight by `offset`, unless it is off the navmesh.
 pub(crate) fn trace_from(
     scene: &Scene<'_>,
     objects: &Objects,
-    _agent: usize,
     row: usize,
     offset: Vec3,
 ) -> Option<Vec3> {
@@ -59,13 +58,7 @@ pub(crate) fn way_out(
     let away = flat(away_from(view, danger)) * metres;
     let ends = TURNS.iter().filter_map(|&turn| {
         let offset = away.rotate(Vec2::from(turn));
-        trace_from(
-            scene,
-            objects,
-            view.agent,
-            view.row,
-            Vec3::new(offset.x, 0.0, offset.y),
-        )
+        trace_from(scene, objects, view.row, Vec3::new(offset.x, 0.0, offset.y))
     });
     let hazards = view
         .fact_context

@@ -1,4 +1,4 @@
-//! Where to stand in a fight: covers, searches, volumes and zones.
+//! Where to stand in a fight: covers, searches, dodges, volumes and posts.
 
 pub mod evade;
 pub mod positions;

@@ -4,13 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::hosted::{Executor, Helper};
-use super::shared::{Errand, Shared};
+use super::shared::{BackgroundTask, Shared};
 
 /// The threads other than the caller's: our own, or the host's.
 pub struct Crew {
     pub(super) shared: Arc<Shared>,
     pub(super) executor: Option<Arc<dyn Executor>>,
-    /// With an executor, one for each thread. The first stands in for the caller, on errands.
+    /// With an executor, one for each thread. The first stands in for the caller, on background tasks.
     pub(super) helpers: Vec<Arc<Helper>>,
 }
 
@@ -47,11 +47,11 @@ impl Crew {
         Awake(Arc::clone(&self.shared))
     }
 
-    /// Offers `errand` to another thread, if there is one. The caller must run it too, when it wants the result.
-    pub fn send(&self, errand: Arc<dyn Errand>) {
-        self.shared.errand.force_push(errand);
+    /// Offers `task` to another thread, if there is one. The caller must run it too, when it wants the result.
+    pub fn send(&self, task: Arc<dyn BackgroundTask>) {
+        self.shared.background.force_push(task);
         match &self.executor {
-            // If the executor panics, the caller runs the errand all the same.
+            // If the executor panics, the caller runs the background task all the same.
             Some(executor) => {
                 _ = catch_unwind(AssertUnwindSafe(|| self.helpers[0].summon(&**executor)));
             }

@@ -21,7 +21,7 @@ use bumpalo::Bump;
 pub use crew::{Awake, Crew};
 use hosted::Helper;
 pub use hosted::{Executor, Job};
-pub use shared::Errand;
+pub use shared::BackgroundTask;
 use shared::{Local, Shared, Unit, Work};
 pub use timing::Timing;
 use timing::{Stopwatch, Tally};

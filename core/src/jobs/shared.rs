@@ -22,7 +22,7 @@ const STAGING_BYTES: usize = 1 << 17;
 
 /// Work that is left to another thread while the caller does something else. It may be run late or twice, so it
 /// must know when nothing is left to do.
-pub trait Errand: Send + Sync {
+pub trait BackgroundTask: Send + Sync {
     /// Does the work. It must not panic.
     fn run(&self);
 }
@@ -80,7 +80,7 @@ struct Latch {
 pub(super) struct Shared {
     threads: usize,
     latches: Box<[Latch]>,
-    pub(super) errand: ArrayQueue<Arc<dyn Errand>>,
+    pub(super) background: ArrayQueue<Arc<dyn BackgroundTask>>,
     sleepers: AtomicUsize,
     /// Whether a step is under way, so that an idle worker stays awake.
     is_busy: AtomicBool,
@@ -107,7 +107,7 @@ impl Shared {
         Self {
             threads,
             latches: (0..latches).map(latch).collect(),
-            errand: ArrayQueue::new(1),
+            background: ArrayQueue::new(1),
             sleepers: AtomicUsize::new(0),
             is_busy: AtomicBool::new(false),
             is_stopping: AtomicBool::new(false),
@@ -166,10 +166,10 @@ impl Shared {
 
     pub(super) fn has_work(&self) -> bool {
         let is_idle = |it: &Latch| it.offer.is_empty() && it.dealt.is_empty() && it.kept.is_empty();
-        !self.errand.is_empty() || !self.latches.iter().all(is_idle)
+        !self.background.is_empty() || !self.latches.iter().all(is_idle)
     }
 
-    /// Runs a branch, a job or the errand, for a thread that is idle. Returns whether there was any. A branch comes first,
+    /// Runs a branch, a job or the background task, for a thread that is idle. Returns whether there was any. A branch comes first,
     /// because it is the longer chain.
     pub(super) fn help(&self, local: &mut Local) -> bool {
         let branch = self.latches.iter().find_map(|latch| take(&latch.offer));
@@ -177,7 +177,7 @@ impl Shared {
             self.finish(unit, local);
             return true;
         }
-        take(&self.errand).map(|errand| errand.run()).is_some()
+        take(&self.background).map(|task| task.run()).is_some()
     }
 
     fn find_job(&self) -> Option<Unit> {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use populace_agent::GRAIN;
-use populace_agent::locomotion::walk::crowd;
+use populace_agent::locomotion::walk::avoidance;
 use populace_agent::perception::rays;
 use populace_core::profile::Profile;
 use populace_core::{Events, Jobs, Meter, seconds};
@@ -17,7 +17,7 @@ use super::Frame;
 use crate::Stats;
 use crate::frame::warnings::{Topic, Warnings};
 
-/// Runs local avoidance, the meta AI and the rays.
+/// Runs local avoid, the meta AI and the rays.
 pub(super) fn run(frame: &mut Frame<'_>) {
     let Frame {
         scene,
@@ -36,9 +36,9 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     let scene = &*scene;
     let profile = *profile;
     let active = presences.taken();
-    let mut avoidance = |jobs: &mut Jobs| {
+    let mut avoid = |jobs: &mut Jobs| {
         let _zone = profile.zone(c"Move");
-        crowd::avoid_neighbours(
+        avoidance::avoid_neighbours(
             scene,
             &population.corridors,
             &mut agents.brains.locomotion,
@@ -74,10 +74,10 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         rays::cast_rays(scene, &mut agents.batch, jobs);
     };
     if active.len() > GRAIN {
-        frame.jobs.join(|jobs| jobs.join(avoidance, sight), meta_ai);
+        frame.jobs.join(|jobs| jobs.join(avoid, sight), meta_ai);
     } else {
         // So few would not repay waking a worker.
-        avoidance(frame.jobs);
+        avoid(frame.jobs);
         sight(frame.jobs);
         meta_ai(frame.jobs);
     }

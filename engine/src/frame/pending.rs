@@ -1,16 +1,23 @@
 //! A frame that runs on another thread while the host does something else.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
-use populace_core::{Errand, FloatMode};
+use populace_core::{BackgroundTask, FloatMode};
 
 use super::input;
 use crate::{Error, Input, World};
 
-/// Holds a world while its frame is under way. Whoever locks it first runs the frame.
+/// Holds a world while its frame is under way.
 #[derive(Default)]
-pub(crate) struct PendingStep(Mutex<Option<Parked>>);
+pub(crate) struct PendingStep {
+    /// Whoever locks this first runs the frame.
+    parked: Mutex<Option<Parked>>,
+    /// Whether a thread has set out to do so. Others then keep away from the lock: the host may run a helper on the very thread
+    /// that holds it.
+    is_claimed: AtomicBool,
+}
 
 struct Parked {
     world: World,
@@ -23,12 +30,12 @@ type Ending = std::thread::Result<Result<(), Error>>;
 
 impl PendingStep {
     fn lock(&self) -> MutexGuard<'_, Option<Parked>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.parked.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-impl Errand for PendingStep {
-    fn run(&self) {
+    /// Runs the frame, or waits for the thread that does.
+    fn finish(&self) {
+        self.is_claimed.store(true, Ordering::Relaxed);
         if let Some(Parked {
             world,
             result: result @ None,
@@ -40,6 +47,14 @@ impl Errand for PendingStep {
                 world.run_phases(&profile, world.wake_workers());
                 Ok(())
             })));
+        }
+    }
+}
+
+impl BackgroundTask for PendingStep {
+    fn run(&self) {
+        if !self.is_claimed.swap(true, Ordering::Relaxed) {
+            self.finish();
         }
     }
 }
@@ -63,7 +78,7 @@ impl World {
         Stepping(pending)
     }
 
-    /// Moves the world into its flight. It is never inlined, so that no copy of the world lies on the stack during the frame.
+    /// Moves the world into its [`PendingStep`]. It is never inlined, so that no copy of the world lies on the stack during the frame.
     #[inline(never)]
     fn park(self, result: Option<Ending>) -> Arc<PendingStep> {
         let pending = Arc::clone(&self.pending);
@@ -71,6 +86,7 @@ impl World {
             world: self,
             result,
         });
+        pending.is_claimed.store(false, Ordering::Relaxed);
         pending
     }
 }
@@ -78,10 +94,10 @@ impl World {
 impl Stepping {
     /// Whether the frame has ended, so that [`Self::finish`] will return at once.
     pub fn is_done(&self) -> bool {
-        match self.0.0.try_lock() {
-            Ok(passenger) => passenger
+        match self.0.parked.try_lock() {
+            Ok(parked) => parked
                 .as_ref()
-                .is_some_and(|passenger| passenger.result.is_some()),
+                .is_some_and(|parked| parked.result.is_some()),
             Err(error) => matches!(error, TryLockError::Poisoned(_)),
         }
     }
@@ -90,7 +106,7 @@ impl Stepping {
     #[doc(hidden)]
     pub fn wait(&self) {
         let _mode = FloatMode::enter();
-        self.0.run();
+        self.0.finish();
     }
 
     /// Waits for the frame, or runs it here if nobody has begun to. Gives the world back, with its
@@ -104,8 +120,8 @@ impl Stepping {
     /// It is never inlined, so that no copy of the world lies on the stack during the frame.
     #[inline(never)]
     fn take_world(&self) -> (World, Result<(), Error>) {
-        let passenger = self.0.lock().take();
-        match passenger {
+        let parked = self.0.lock().take();
+        match parked {
             Some(Parked {
                 world,
                 result: Some(Ok(result)),
@@ -120,9 +136,9 @@ impl Stepping {
 }
 
 impl Drop for Stepping {
-    /// The world holds the flight that holds it.
+    /// The world holds the [`PendingStep`] that holds it.
     fn drop(&mut self) {
-        let passenger = self.0.lock().take();
-        drop(passenger);
+        let parked = self.0.lock().take();
+        drop(parked);
     }
 }

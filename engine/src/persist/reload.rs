@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use populace_core::{FloatMode, Source};
-use populace_meta::persist::{references, restore};
+use populace_meta::persist::{reconnect, references};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 
 use crate::persist::call::Call;
@@ -100,7 +100,7 @@ impl World {
             names,
             events,
         ));
-        adjustments.extend(restore::restore_references(
+        adjustments.extend(reconnect::restore_references(
             &scenes[1].setting,
             &mut population.objects,
             &mut population.places,

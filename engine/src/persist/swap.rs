@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use populace_agent::directive::kept;
 use populace_core::FloatMode;
-use populace_meta::persist::{references, relocate, restore};
+use populace_meta::persist::{reconnect, references, relocate};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 use populace_nav::Routing;
 
@@ -112,7 +112,7 @@ impl World {
             &mut population.corridors,
             &mut population.turns,
         ));
-        adjustments.extend(restore::restore_references(
+        adjustments.extend(reconnect::restore_references(
             &environment.scene().setting,
             &mut population.objects,
             &mut population.places,

@@ -1,7 +1,7 @@
 //! A world's tables, for tests that call systems directly.
 
 use populace_agent::{Agents, Scene};
-use populace_core::Events;
+use populace_core::{Events, FloatMode};
 use populace_meta::{Population, Presences};
 
 use crate::World;
@@ -24,6 +24,7 @@ impl World {
     /// Lends out the world's tables. Changes to them are neither checked nor recorded.
     #[doc(hidden)]
     pub fn borrow_tables(&mut self) -> BorrowedTables<'_> {
+        let _mode = FloatMode::enter();
         let tables = &mut self.tables;
         BorrowedTables {
             scene: tables.environment.scene(),

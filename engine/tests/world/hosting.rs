@@ -180,6 +180,19 @@ fn the_hosts_jobs_may_run_at_once_on_other_threads_late_or_never() {
     let expected = hash_after_a_second(crowd(&Host::default()), false);
     let late = Arc::new(Mutex::new(Vec::new()));
     let shelf = Arc::clone(&late);
+    // It never runs the first job, which is the whole frame of an overlapped step, and runs all others at once.
+    let first = Mutex::new(None);
+    let first_late = move |job: Job| {
+        let mut first = first.lock().unwrap();
+        if first.is_none() {
+            return *first = Some(job);
+        }
+        drop(first);
+        job.run();
+    };
+    let mut host = Host::with_threads(3);
+    host.executor = Some(Arc::new(first_late));
+    assert_eq!(hash_after_a_second(crowd(&host), true), expected);
     let executors: [Arc<dyn Executor>; 4] = [
         Arc::new(Job::run),
         Arc::new(|job: Job| drop(std::thread::spawn(|| job.run()))),
@@ -252,7 +265,7 @@ fn the_hosts_profiler_gets_nested_zones_and_plots() {
             c"World::step",
             c"Input",
             c"Sense",
-            c"steer",
+            c"lead",
             c"meta tick",
             c"Output"
         ]

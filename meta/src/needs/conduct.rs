@@ -1,10 +1,8 @@
-//! Taking up a need, seeing it through and ending it. All of this writes, so it runs on one thread.
+//! Starting a need and advancing it. All of this writes, so it runs on one thread.
 
 use bytemuck::Zeroable;
-use glam::Vec3;
 use populace_core::{
-    Cause, ClockKind, Event, EventKind, Events, NONE, Reason, SECOND, Time, flat, nanoseconds,
-    seconds,
+    Cause, ClockKind, Event, EventKind, Events, NONE, Reason, SECOND, Time, nanoseconds, seconds,
 };
 use populace_nav::{Router, Stage};
 
@@ -22,21 +20,11 @@ use crate::{
 /// Seconds for which a wanderer stays at each spot, at the least and at the most.
 const LINGERS: [f32; 2] = [2.0, 8.0];
 /// An errand arrives only if the floor comes within this many metres of its goal.
-const AT_GOAL: f32 = 0.85;
+pub(crate) const AT_GOAL: f32 = 0.85;
 /// How long an object that is cut off from the rest of its circuit stands, before it tries again.
 const CUT_OFF_PAUSE: Time = 5 * SECOND;
 /// A mount whose rider is this many metres away waits no longer.
 const FORSAKEN: f32 = 500.0;
-
-/// Whether an object that stands at `end` is at `goal`, and not merely at the foot of what the goal
-/// lies on.
-fn is_at_goal(end: Vec3, goal: Vec3) -> bool {
-    /// A goal that is this many metres beside the floor and `STEP_UP` above it lies on something else.
-    const BESIDE: f32 = 0.3;
-    const STEP_UP: f32 = 0.75;
-    let aside = flat(end - goal).length();
-    aside <= BESIDE || (aside <= AT_GOAL && (goal.y - end.y).abs() <= STEP_UP)
-}
 
 /// The static object whose slot the object in `row` holds, or `NONE`.
 #[inline]
@@ -312,29 +300,7 @@ fn pass_time(
     let journey = &objects.journey[row];
     let riding = objects.riding[row];
     match (objects.routine[row].phase, journey.stage) {
-        (Phase::SENT, Stage::ARRIVED)
-            if journey.fell_short == 0 && is_at_goal(journey.end, journey.goal) =>
-        {
-            errand::end_errand(setting, objects, router, row, EventKind::Arrived, events)
-        }
-        (Phase::SENT, Stage::ARRIVED) if errand::has_way_opened(setting, objects, row) => {
-            errand::resume_errand(setting, objects, router, row)
-        }
-        (Phase::SENT, Stage::ARRIVED) => {
-            objects.journey[row].fell_short = 1;
-            errand::end_errand(setting, objects, router, row, EventKind::NoRoute, events);
-        }
-        (Phase::SENT, Stage::NO_ROUTE) if journey.reason() == Reason::NoRoute => {
-            errand::end_errand(setting, objects, router, row, EventKind::NoRoute, events)
-        }
-        (Phase::SENT, Stage::NO_ROUTE) => errand::end_errand(
-            setting,
-            objects,
-            router,
-            row,
-            EventKind::ErrandDropped,
-            events,
-        ),
+        (Phase::SENT, _) => errand::advance_errand(setting, objects, router, row, events),
         (Phase::IDLE, _) if mood::mood_overrules(setting.rules, objects, ambiences, row) => {
             objects.routine[row].until = 0
         }

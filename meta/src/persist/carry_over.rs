@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::objects::{lifecycle, mortality, property};
 use crate::persist::relocate::Whereabouts;
-use crate::persist::{references, reload, relocate, restore};
+use crate::persist::{reconnect, references, reload, relocate};
 use crate::travel::takeover;
 use crate::{
     Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Objects, Places,
@@ -193,7 +193,7 @@ pub fn carry_over(
     if save.has("vanished") {
         references.vanished = save.value("vanished")?;
     }
-    adjustments.extend(restore::restore_references(
+    adjustments.extend(reconnect::restore_references(
         setting,
         objects,
         places,

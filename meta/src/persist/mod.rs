@@ -2,7 +2,7 @@
 
 pub mod adjustment;
 pub mod carry_over;
+pub mod reconnect;
 pub mod references;
 pub mod reload;
 pub mod relocate;
-pub mod restore;

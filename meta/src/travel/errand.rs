@@ -1,9 +1,11 @@
 //! Errands: journeys that the host has sent an object on.
 
 use bytemuck::Zeroable;
-use populace_core::{EventKind, Events, NONE, Name};
-use populace_nav::Router;
+use glam::Vec3;
+use populace_core::{EventKind, Events, NONE, Name, Reason, flat};
+use populace_nav::{Router, Stage};
 
+use crate::needs::conduct::AT_GOAL;
 use crate::needs::ending;
 use crate::objects::mortality;
 use crate::travel::{SAME_GOAL, Trip};
@@ -113,4 +115,41 @@ pub(crate) fn current(objects: &Objects, row: usize) -> Option<Trip> {
         or_nearest,
         run: routine.runs(),
     })
+}
+
+/// Ends the errand of the object in `row` if its journey has ended: as arrived only at the goal, and otherwise with the reason.
+pub(crate) fn advance_errand(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    router: &mut Router,
+    row: usize,
+    events: &mut Events,
+) {
+    let journey = &objects.journey[row];
+    let ending = match journey.stage {
+        Stage::ARRIVED if journey.fell_short == 0 && is_at_goal(journey.end, journey.goal) => {
+            EventKind::Arrived
+        }
+        Stage::ARRIVED if has_way_opened(setting, objects, row) => {
+            return resume_errand(setting, objects, router, row);
+        }
+        Stage::ARRIVED => {
+            objects.journey[row].fell_short = 1;
+            EventKind::NoRoute
+        }
+        Stage::NO_ROUTE if journey.reason() == Reason::NoRoute => EventKind::NoRoute,
+        Stage::NO_ROUTE => EventKind::ErrandDropped,
+        _ => return,
+    };
+    end_errand(setting, objects, router, row, ending, events);
+}
+
+/// Whether an object that stands at `end` is at `goal`, and not merely at the foot of what the goal
+/// lies on.
+fn is_at_goal(end: Vec3, goal: Vec3) -> bool {
+    /// A goal that is this many metres beside the floor and `STEP_UP` above it lies on something else.
+    const BESIDE: f32 = 0.3;
+    const STEP_UP: f32 = 0.75;
+    let aside = flat(end - goal).length();
+    aside <= BESIDE || (aside <= AT_GOAL && (goal.y - end.y).abs() <= STEP_UP)
 }

@@ -31,7 +31,8 @@ pub struct Trip {
     pub run: bool,
 }
 
-/// Answers requests for routes and for ways over the navmesh, under their budget. Returns how many of each.
+/// Answers requests for routes and for ways over the navmesh, under their budget. Returns how many routes, how many ways, and
+/// how many arcs were relaxed.
 pub fn answer_routes(
     setting: &Setting<'_>,
     objects: &mut Objects,

@@ -2,7 +2,7 @@
 //! the others.
 
 pub mod arrival;
-pub mod crowd;
+pub mod avoidance;
 pub mod leg;
 pub mod queue;
 pub mod trouble;
@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3};
 use populace_core::{Grid, flat};
 use populace_meta::Objects;
 use populace_nav::{Ahead, Disc};
-use queue::{Comer, Turn};
+use queue::{QueueEntry, Turn};
 use trouble::Trouble;
 
 use crate::Brains;
@@ -153,7 +153,7 @@ pub(crate) struct Chunk {
     pub(super) paces: Vec<Pace>,
     pub(super) has_walker: bool,
     pub(super) updates: Vec<JourneyUpdate>,
-    pub(super) comers: Vec<Comer>,
+    pub(super) queue_entries: Vec<QueueEntry>,
     /// The intents that hazards and zones may change, and the bodies that ride others.
     pub(super) bounded: Vec<usize>,
     pub(super) riders: Vec<Rider>,
@@ -168,7 +168,7 @@ impl Chunk {
             paces: Vec::with_capacity(GRAIN),
             has_walker: false,
             updates: Vec::with_capacity(GRAIN),
-            comers: Vec::with_capacity(GRAIN),
+            queue_entries: Vec::with_capacity(GRAIN),
             bounded: Vec::with_capacity(GRAIN),
             riders: Vec::with_capacity(GRAIN),
         }
@@ -179,7 +179,7 @@ impl Chunk {
         self.paces.clear();
         self.has_walker = false;
         self.updates.clear();
-        self.comers.clear();
+        self.queue_entries.clear();
         self.bounded.clear();
         self.riders.clear();
     }
@@ -199,7 +199,7 @@ pub struct Crowd {
     pub(super) figures: Vec<Figure>,
     /// For each agent, its place among those.
     places: Vec<u32>,
-    comers: Vec<Comer>,
+    queue_entries: Vec<QueueEntry>,
     grid: Grid,
     /// The rows whose routines are due.
     pub(super) due_rows: Vec<usize>,
@@ -212,7 +212,7 @@ impl Crowd {
             discs: Vec::with_capacity(capacity),
             figures: Vec::with_capacity(capacity),
             places: vec![0; capacity],
-            comers: Vec::with_capacity(capacity),
+            queue_entries: Vec::with_capacity(capacity),
             grid: Grid::with_capacity(capacity, 1),
             due_rows: Vec::with_capacity(capacity),
         }

@@ -27,7 +27,7 @@ pub(crate) struct Turn {
 
 /// One body that is making for a narrow place.
 #[derive(Clone, Copy)]
-pub(crate) struct Comer {
+pub(crate) struct QueueEntry {
     /// The place, and then its distance, as bits that sort.
     key: [u32; 4],
     /// Its place among the paces.
@@ -37,7 +37,7 @@ pub(crate) struct Comer {
     turn: Turn,
 }
 
-impl Comer {
+impl QueueEntry {
     /// One at `place`, if it was last making for a narrow place that is near.
     #[inline]
     pub(crate) fn new(pace: usize, place: Vec3, locomotion: &LocomotionState) -> Option<Self> {
@@ -60,23 +60,23 @@ impl Comer {
 }
 
 /// The turn of each pace that is in a line.
-pub(super) fn line_up(comers: &mut [Comer]) -> impl Iterator<Item = (usize, Turn)> {
-    comers.sort_unstable_by_key(|comer| (comer.key, comer.pace));
-    let lines = || comers.chunk_by(|a, b| a.key[..3] == b.key[..3]);
+pub(super) fn line_up(queue_entries: &mut [QueueEntry]) -> impl Iterator<Item = (usize, Turn)> {
+    queue_entries.sort_unstable_by_key(|entry| (entry.key, entry.pace));
+    let lines = || queue_entries.chunk_by(|a, b| a.key[..3] == b.key[..3]);
     // Two crowds see each other coming through the gap, before any two of them meet.
     let face = |a: &Turn, b: &Turn| {
         a.right.dot(b.right) < -0.5
             && ((a.middle - b.middle) * Vec3::new(1.0, 2.5, 1.0)).length() < 5.0
     };
-    let is_contested = move |line: &&[Comer]| {
-        line.iter().any(|comer| comer.is_wary)
+    let is_contested = move |line: &&[QueueEntry]| {
+        line.iter().any(|entry| entry.is_wary)
             || (line.len() >= CROWD
                 && lines().any(|other| other.len() >= CROWD && face(&line[0].turn, &other[0].turn)))
     };
     lines().filter(is_contested).flat_map(|line| {
         line.iter()
             .zip(0..)
-            .map(|(comer, rank)| (comer.pace, Turn { rank, ..comer.turn }))
+            .map(|(entry, rank)| (entry.pace, Turn { rank, ..entry.turn }))
     })
 }
 
@@ -108,23 +108,23 @@ mod tests {
     use super::*;
 
     /// A body that makes for a door at the origin from `x`. The ends of the door are its left and its right.
-    fn comer(pace: usize, x: f32, is_wary: bool) -> Option<Comer> {
+    fn entry(pace: usize, x: f32, is_wary: bool) -> Option<QueueEntry> {
         let right = Vec3::Z * -x.signum();
         let locomotion = LocomotionState {
             narrow: [-right, right],
             wary: is_wary.into(),
             ..LocomotionState::at(Vec3::ZERO)
         };
-        Comer::new(pace, Vec3::X * x, &locomotion)
+        QueueEntry::new(pace, Vec3::X * x, &locomotion)
     }
 
     /// Each body that is in a line, with its rank. All are wary, or none.
     fn ranks(places: &[f32], is_wary: bool) -> Vec<(usize, u32)> {
-        let comers = places.iter().enumerate();
-        let mut comers: Vec<_> = comers
-            .filter_map(|(pace, &x)| comer(pace, x, is_wary))
+        let queue_entries = places.iter().enumerate();
+        let mut queue_entries: Vec<_> = queue_entries
+            .filter_map(|(pace, &x)| entry(pace, x, is_wary))
             .collect();
-        line_up(&mut comers)
+        line_up(&mut queue_entries)
             .map(|(pace, turn)| (pace, turn.rank))
             .collect()
     }
@@ -146,7 +146,7 @@ mod tests {
 
     #[test]
     fn the_first_goes_on_while_the_others_wait_on_their_right() {
-        let turn = comer(0, -1.0, true).unwrap().turn;
+        let turn = entry(0, -1.0, true).unwrap().turn;
         let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2);
         assert_eq!(velocity(0), Vec2::X);
         assert_eq!(velocity(3), Vec2::new(0.0, 0.5));

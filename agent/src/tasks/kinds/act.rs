@@ -157,6 +157,6 @@ fn end_of_evasion(view: &View<'_>, action: &Action, position: Vec3, danger: Vec3
     // With no safe way out, it still stops at a wall.
     let offset = evade::away_from(view, danger) * action.evades;
     evade::way_out(view, danger, action.evades, area)
-        .or_else(|| evade::trace_from(world.scene, world.objects, view.agent, view.row, offset))
+        .or_else(|| evade::trace_from(world.scene, world.objects, view.row, offset))
         .unwrap_or(position + offset)
 }

@@ -196,28 +196,23 @@ impl World {
 
     /// Every volume.
     pub fn volumes(&self) -> impl Iterator<Item = (VolumeId, Volume)> + '_ {
-        self.tables
-            .agents
-            .knowledge
-            .volumes
-            .all()
-            .iter()
-            .map(|volume| {
-                let _mode = FloatMode::enter();
-                let space = &self.host.space;
-                let Cuboid { base, facing, size } = volume.cuboid;
-                let position = space.position_out(base.into());
-                let facing = space.facing_out(facing.into());
-                (
-                    volume.id,
-                    Volume {
-                        kind: volume.name,
-                        position,
-                        facing,
-                        size: size.to_array().map(|side| space.length_out(side)),
-                    },
-                )
-            })
+        let volumes = &self.tables.agents.knowledge.volumes;
+        volumes.all().iter().map(|volume| {
+            let _mode = FloatMode::enter();
+            let space = &self.host.space;
+            let Cuboid { base, facing, size } = volume.cuboid;
+            let position = space.position_out(base.into());
+            let facing = space.facing_out(facing.into());
+            (
+                volume.id,
+                Volume {
+                    kind: volume.name,
+                    position,
+                    facing,
+                    size: size.to_array().map(|side| space.length_out(side)),
+                },
+            )
+        })
     }
 
     /// Gives an object of any presence a post, in place of its last. It holds whenever the object is real. This may allocate.

@@ -331,8 +331,8 @@ impl<'a> Reach<'a> {
             self.statics.next_in_circuit(slot).is_some_and(|next| {
                 let reaches =
                     |users: usize, slot| self.barrier(&self.users[users], true, slot).is_none();
-                let mut comers = users.iter().filter(|it| reaches(it.0, slot)).peekable();
-                comers.peek().is_some() && !comers.any(|it| reaches(it.0, next))
+                let mut queue_entries = users.iter().filter(|it| reaches(it.0, slot)).peekable();
+                queue_entries.peek().is_some() && !queue_entries.any(|it| reaches(it.0, next))
             })
         };
         let slot = self.statics.slots_of(object).find(is_parted)?;

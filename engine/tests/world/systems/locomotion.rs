@@ -5,7 +5,6 @@ use populace_agent::locomotion::lead;
 use populace_agent::{Gait, Intent};
 use populace_core::Jobs;
 use populace_meta::Control;
-use populace_nav::Stage;
 
 use super::fixture::*;
 
@@ -59,14 +58,17 @@ fn a_body_off_the_navmesh_heads_along_its_links() {
 
 #[test]
 fn a_journey_changes_only_when_it_is_committed() {
-    let (mut f, row) = on_errand(3.0);
-    f.put(row, at(3.0));
-    f.population.objects.journey[row].make_do();
+    let (mut f, row) = on_errand(50.0);
+    let waypoint = f.population.objects.journey[row].waypoint;
+    f.put(row, waypoint);
     lead(&mut f);
-    assert!(f.population.objects.journey[row].is_moving());
+    assert_eq!(f.population.objects.journey[row].waypoint, waypoint);
     run!(
         f,
         lead::commit_journeys(scene, objects, router, corridors, turns, crowd)
     );
-    assert_eq!(f.population.objects.journey[row].stage, Stage::ARRIVED);
+    assert_eq!(
+        f.population.objects.journey[row].waypoint,
+        waypoint + at(10.0)
+    );
 }

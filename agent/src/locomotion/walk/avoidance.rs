@@ -50,11 +50,11 @@ pub fn avoid_neighbours(
     if !crowd.chunks.iter().any(|chunk| chunk.has_walker) {
         return;
     }
-    crowd.comers.clear();
+    crowd.queue_entries.clear();
     crowd
-        .comers
-        .extend(crowd.chunks.iter().flat_map(|chunk| &chunk.comers));
-    for (place, turn) in line_up(&mut crowd.comers) {
+        .queue_entries
+        .extend(crowd.chunks.iter().flat_map(|chunk| &chunk.queue_entries));
+    for (place, turn) in line_up(&mut crowd.queue_entries) {
         // Those at the head of a line have the right of way.
         crowd.chunks[place / GRAIN].paces[place % GRAIN].turn = turn;
         crowd.discs[place].yields = (0.2 + 0.4 * turn.rank as f32).min(1.0);
