@@ -181,6 +181,8 @@ pub struct Agents {
     // The rest is worked out anew in each frame.
     /// The agents that think in this frame, ascending.
     pub thinkers: Vec<u32>,
+    /// The agents whose bodies may need a command in this frame, ascending.
+    pub commanded: Vec<u32>,
     /// Those who can be seen in this frame.
     pub scan: Scan,
     /// The requests for tokens and covers, and those for slots.
@@ -230,6 +232,7 @@ impl Agents {
             claims: definitions.claims(capacity),
             history: History::new(capacity),
             thinkers: Vec::with_capacity(capacity),
+            commanded: Vec::with_capacity(capacity),
             scan: Scan::new(capacity, scene.setting.rules.factions.len()),
             requests: [(); 2].map(|()| Vec::with_capacity(capacity * CHANNELS)),
             crowd: Crowd::new(capacity),

@@ -2,19 +2,19 @@
 
 use glam::Vec3;
 use populace_core::{
-    CommandId, EventKind, Events, Fault, NONE, Name, Reason, Time, nanoseconds, seconds,
+    CommandId, EventKind, Events, Fault, Jobs, NONE, Name, Reason, Time, nanoseconds, seconds,
 };
 use populace_meta::needs::ending;
 use populace_meta::objects::family;
 use populace_meta::travel::{takeover, trail};
-use populace_meta::{Objects, Phase, Places, Presence, Presences};
+use populace_meta::{Objects, Phase, Places, Presence, Presences, Routine};
 use populace_nav::{Corridor, Router, Stage};
 use populace_planner::tree::Status;
 
 use crate::lifecycle::spawn::TELEPORT;
 use crate::locomotion::{gate, teleport};
 use crate::tasks::command::Commands;
-use crate::{Brains, Command, CommandKind, Outcome, OutcomeKind, Scene};
+use crate::{Brains, Command, CommandKind, GRAIN, Outcome, OutcomeKind, Scene};
 
 /// Takes the pose of the body of the object in `row` as the truth.
 pub fn take_pose(
@@ -166,11 +166,7 @@ pub fn show_needs(
     for agent in active.iter().map(|&agent| agent as usize) {
         let object = brains.object[agent];
         let routine = &objects.routine[object.index()];
-        let until = if routine.phase == Phase::USING {
-            routine.until
-        } else {
-            0
-        };
+        let until = need_until(routine);
         if brains.need_until[agent] == until {
             continue;
         }
@@ -246,4 +242,53 @@ fn has_jumped(
         && !matches!(journey.stage, Stage::CROSSING | Stage::HOSTED)
         && !journey.is_flying()
         && (!journey.is_moving() || is_far(journey.waypoint))
+}
+
+/// When the need that `routine` is meeting ends, or zero.
+#[inline]
+fn need_until(routine: &Routine) -> Time {
+    if routine.phase == Phase::USING {
+        routine.until
+    } else {
+        0
+    }
+}
+
+/// Lists in `listed` those of `active` whose bodies may need a command for a parent, a need, a gate or a move that the host makes.
+/// Most need none, and finding that out in jobs keeps the loops that send commands short.
+pub fn list_commanded(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
+    active: &[u32],
+    listed: &mut Vec<u32>,
+    jobs: &mut Jobs,
+) {
+    let may_need_command = |agent: usize| {
+        let row = brains.object[agent].index();
+        let journey = &objects.journey[row];
+        !objects.riding[row].parent.is_null()
+            || !brains.parent[agent].is_null()
+            || brains.need_until[agent] != need_until(&objects.routine[row])
+            || !brains.crossing[agent].is_null()
+            || matches!(
+                journey.stage,
+                Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING
+            )
+            || scene.host_moves(journey)
+    };
+    listed.clear();
+    listed.extend(active);
+    jobs.for_each(
+        c"list commanded",
+        listed.chunks_mut(4 * GRAIN),
+        |agents, _| {
+            for agent in agents {
+                if !may_need_command(*agent as usize) {
+                    *agent = NONE;
+                }
+            }
+        },
+    );
+    listed.retain(|&agent| agent != NONE);
 }

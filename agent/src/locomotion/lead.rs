@@ -4,6 +4,7 @@
 //! second half runs.
 
 use glam::Vec2;
+use populace_core::lanes::{prefetch, prefetch_all};
 use populace_core::{Column, Jobs, Parts, flat, seconds};
 use populace_meta::{Objects, Places, Turns};
 use populace_nav::{Corridor, Disc, Router};
@@ -21,6 +22,8 @@ use crate::{Brains, Knowledge, Scene};
 
 /// A job prefetches the object this many places ahead of the one that it works on.
 const PREFETCH_AHEAD: usize = 3;
+/// The bytes at the start of a corridor that are read in each frame.
+const CORRIDOR_HEAD: usize = 128;
 
 /// Leads each body of `active`. Each that is not suspended gets one of `intents`, in that order. The intents of those who walk
 /// over the navmesh are finished by [`avoid_neighbours`](super::walk::avoidance::avoid_neighbours).
@@ -59,9 +62,7 @@ pub fn lead(
     jobs.for_each(c"lead", shares, |mut share, _| {
         let mut intents = 0..;
         for (nth, &agent) in share.active.iter().enumerate() {
-            if let Some(&later) = share.active.get(nth + PREFETCH_AHEAD) {
-                objects.prefetch_body(share.brains.object[later as usize].index());
-            }
+            share.prefetch(scene, objects, nth);
             let row = share.brains.object[agent as usize].index();
             let intent = (!objects.is_suspended(row)).then(|| intents.next());
             share.lead(fact_context, commands, nth, intent.flatten());
@@ -81,6 +82,22 @@ struct Share<'a> {
 }
 
 impl Share<'_> {
+    /// Prefetches for the bodies after the `nth`. A slot is found through a routine, so it is fetched a step later.
+    #[inline]
+    fn prefetch(&self, scene: &Scene<'_>, objects: &Objects, nth: usize) {
+        if let Some(&agent) = self.active.get(nth + PREFETCH_AHEAD) {
+            let agent = agent as usize;
+            objects.prefetch_body(self.brains.object[agent].index());
+            prefetch_all(&bytemuck::bytes_of(&self.corridors[agent])[..CORRIDOR_HEAD]);
+            prefetch(std::slice::from_ref(&self.brains.tasks[agent]), 0);
+            prefetch(&self.brains.contacts[agent], 0);
+        }
+        if let Some(&agent) = self.active.get(nth + 1) {
+            let routine = &objects.routine[self.brains.object[agent as usize].index()];
+            prefetch(scene.setting.statics.slots(), routine.slot as usize);
+        }
+    }
+
     /// Leads the `nth` body, whose intent has this place among the job's.
     #[inline]
     fn lead(

@@ -190,8 +190,7 @@ impl World {
         branches::run(frame);
         movement::amend(frame);
         deferred::commit(frame);
-        drop(awake);
         self.tables.remove_doomed();
-        output::run(self, profile);
+        output::run(self, profile, awake);
     }
 }

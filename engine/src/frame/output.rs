@@ -5,7 +5,7 @@ use populace_agent::lifecycle::body;
 use populace_agent::locomotion::{gate, ride};
 use populace_agent::{Command, CommandKind, Intent, PathQuestion, Ray};
 use populace_core::profile::{Plots, Profile};
-use populace_core::{Event, Name, ObjectId, seconds};
+use populace_core::{Awake, Event, Name, ObjectId, seconds};
 use populace_meta::objects::state;
 use populace_meta::travel::motion;
 use populace_meta::{DetailChange, Motion, ObjectState, Objects, Phase, Sighting};
@@ -104,11 +104,12 @@ impl World {
     }
 }
 
-pub(super) fn run(world: &mut World, profile: &Profile) {
+pub(super) fn run(world: &mut World, profile: &Profile, awake: Option<Awake>) {
     let _zone = profile.zone(c"Output");
     let World {
         tables,
         host,
+        jobs,
         buffers,
         stats,
         warnings,
@@ -116,18 +117,28 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     } = world;
     let scene = tables.environment.scene();
     let frame = tables.environment.clocks.frame;
+    body::list_commanded(
+        &scene,
+        &tables.population.objects,
+        &tables.agents.brains,
+        tables.presences.taken(),
+        &mut tables.agents.commanded,
+        jobs,
+    );
+    // No job follows.
+    drop(awake);
     ride::show_parents(
         &tables.population.objects,
         &mut tables.agents.brains,
         &mut tables.agents.commands,
-        tables.presences.taken(),
+        &tables.agents.commanded,
     );
     body::show_needs(
         &scene,
         &tables.population.objects,
         &mut tables.agents.brains,
         &mut tables.agents.commands,
-        tables.presences.taken(),
+        &tables.agents.commanded,
     );
     gate::hand_over_moves(
         &scene,
@@ -135,14 +146,14 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         &mut tables.population.router,
         &mut tables.agents.brains,
         &mut tables.agents.commands,
-        tables.presences.taken(),
+        &tables.agents.commanded,
     );
     gate::work_gates(
         &scene,
         &mut tables.population.objects,
         &mut tables.agents.brains,
         &mut tables.agents.commands,
-        tables.presences.taken(),
+        &tables.agents.commanded,
     );
     tables.fill_user_data();
 
