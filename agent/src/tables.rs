@@ -108,11 +108,23 @@ macro_rules! viewable {
         impl $table {
             /// The facts of the NPC `agent`.
             #[inline]
-            pub(crate) fn view<'a>(&'a self, fact_context: &'a FactContext<'a>, agent: usize) -> View<'a> {
-                let (row, tasks, contacts) = (self.object[agent].index(), &self.tasks[agent], &self.contacts[agent]);
-                let (alert, post) = (&self.alert[agent], &self.post[agent]);
-                let barrier = &self.barrier[agent];
-                View { fact_context, agent, row, tasks, alert, post, barrier, contacts, target: contacts[0].if_known() }
+            pub(crate) fn view<'a>(
+                &'a self,
+                fact_context: &'a FactContext<'a>,
+                agent: usize,
+            ) -> View<'a> {
+                let contacts = &self.contacts[agent];
+                View {
+                    fact_context,
+                    agent,
+                    row: self.object[agent].index(),
+                    tasks: &self.tasks[agent],
+                    alert: &self.alert[agent],
+                    post: &self.post[agent],
+                    barrier: &self.barrier[agent],
+                    contacts,
+                    target: contacts[0].if_known(),
+                }
             }
         }
     )+};

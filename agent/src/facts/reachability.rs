@@ -16,6 +16,8 @@ const TURNS: u64 = 4;
 const ABOVE: f32 = 2.0;
 /// A hazard bars the way once it has stopped this many tries. The first may have had a route that was found before it was there.
 const BARRING_STOPS: u64 = 3;
+/// After this many, it bars all that lies on its side. The NPC has then tried several targets, each by a way that bends into it.
+const WALLING_STOPS: u64 = 5;
 /// An NPC then tries again after this time, as another way may have opened.
 const BARRIER_RETRY: Time = 45 * SECOND;
 /// Places within this many metres of a goal that is barred are barred too.
@@ -57,7 +59,11 @@ impl Barrier {
             && volumes.get(self.hazard).is_some_and(|hazard| {
                 let is_near_goal =
                     self.goal.distance(place) < BARRIER_RADIUS.min(self.position.distance(place));
-                is_near_goal || hazard.is_entered(self.position, place)
+                let toward_hazard = flat(hazard.cuboid.base - self.position);
+                let is_on_its_side = toward_hazard.dot(flat(place - self.position)) > 0.0;
+                is_near_goal
+                    || hazard.is_entered(self.position, place)
+                    || (is_on_its_side && self.stops >= WALLING_STOPS)
             })
     }
 

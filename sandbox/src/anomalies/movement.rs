@@ -29,6 +29,8 @@ const GOAL_REACH: f32 = 2.0;
 pub(super) struct Headway {
     spot: Vec3,
     seconds: f32,
+    /// For how many of those it has touched another body.
+    hemmed_in: f32,
     last_look: f32,
     /// When it was last under way.
     last_try: f32,
@@ -39,6 +41,7 @@ impl Headway {
     pub(super) fn take_event(&mut self, event: &Event) {
         if matches!(event.kind, EventKind::Arrived | EventKind::NoRoute) {
             self.seconds = 0.0;
+            self.hemmed_in = 0.0;
         }
     }
 
@@ -59,10 +62,15 @@ impl Headway {
         if sample.position.distance(self.spot) >= radius || has_rested || is_acting(sample) {
             self.spot = sample.position;
             self.seconds = 0.0;
+            self.hemmed_in = 0.0;
             return None;
         }
         let goal = goal?;
         self.seconds += elapsed;
+        // Looking for neighbours is costly, and most NPCs get on at once.
+        if self.seconds > STUCK_SECONDS / 5.0 && sample.obstructor().is_some() {
+            self.hemmed_in += elapsed;
+        }
         if self.seconds < STUCK_SECONDS {
             return None;
         }
@@ -77,6 +85,9 @@ impl Headway {
                     AnomalyKind::HeldUp,
                     format!("{detail}, behind {kind} {}", other.id),
                 )
+            }
+            None if self.hemmed_in > self.seconds / 2.0 => {
+                (AnomalyKind::HeldUp, format!("{detail}, among others"))
             }
             None => (AnomalyKind::Stuck, detail),
         })

@@ -1,7 +1,7 @@
 //! NPCs that start the same need, option or task again and again, with no progress.
 
 use glam::Vec3;
-use populace::{Event, EventKind, Name, Reason};
+use populace::{Event, EventKind, Name, ObjectState, Reason};
 
 use super::{AnomalyKind, Finding, Sample};
 
@@ -63,6 +63,11 @@ impl Restarts {
             // A fight or the host may well call it away again and again.
             EventKind::NeedDropped
                 if sample.assignment.is_on_errand || !sample.object.target.is_null() => {}
+            // So may a new fright, but not from the need with which it flees.
+            EventKind::NeedDropped
+                if event.reason == Reason::Outranked
+                    && sample.object.state == ObjectState::Fleeing
+                    && sample.object.doing != event.name => {}
             EventKind::NeedDropped => return self.fail(sample, Activity::Need, event),
             // It only asks whether a throw would be safe.
             EventKind::TaskFailed if sample.text(event.name) == "find_arc" => {}

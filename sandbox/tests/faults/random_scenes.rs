@@ -19,8 +19,9 @@ fn none_has_an_anomaly() {
 }
 
 /// Scenes that show a rare case, when they are played with the seed 1.
-const RARE_CASES: [(u64, &str); 29] = [
+const RARE_CASES: [(u64, &str); 32] = [
     (128, "a patrol's legs are not pacing"),
+    (219, "one fire bars a bear's ways to two targets"),
     (417, "no path starts through a locked door"),
     (481, "a sharp corner is not cut into its wall"),
     (648, "a standing order ends during another"),
@@ -34,8 +35,10 @@ const RARE_CASES: [(u64, &str); 29] = [
     (1421, "two stops of a patrol lie close together"),
     (2065, "a guard's cover has no line of fire"),
     (2383, "an order waits while its NPC is bulk"),
+    (2523, "a wolf is hemmed in by others against a wall"),
     (2665, "a bear has two targets, both out of reach"),
     (2758, "a need begins as an errand fails"),
+    (2882, "each new shot frightens a sleeper from its bed"),
     (3057, "a companion chases a wolf through a shut door"),
     (3162, "a body strays from a sliver of the navmesh"),
     (3859, "an archer's many options have no route"),
