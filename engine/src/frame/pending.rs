@@ -136,7 +136,7 @@ impl Stepping {
 }
 
 impl Drop for Stepping {
-    /// The world holds the [`PendingStep`] that holds it.
+    /// The world holds the pending step that holds it.
     fn drop(&mut self) {
         let parked = self.0.lock().take();
         drop(parked);
