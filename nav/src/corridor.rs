@@ -14,6 +14,8 @@ const LENGTH: usize = 32;
 const FOOTING: f32 = 1.2;
 /// A body aims this many metres wide of a corner, where there is room.
 const WALL_MARGIN: f32 = 0.4;
+/// A body that cuts a corner aims at least this many metres wide of it.
+const PORTAL_INSET: f32 = 0.05;
 
 /// Within this many metres of its end, a body goes straight there if it can. Keeping wide of the corners of polygons would
 /// take it round and round an end that lies on one.
@@ -278,13 +280,23 @@ impl Corridor {
             self.next
         };
         let portals = &mut narrowed[next.into()..self.len.into()];
-        for Portal { ends: [a, b], .. } in portals.iter_mut() {
+        for (nth, Portal { ends: [a, b], .. }) in portals.iter_mut().enumerate() {
             let width = flat(*b - *a).length().max(1e-6);
             let margin = (WALL_MARGIN / width).min(0.4);
             let is_shared = keeps_right && width < NARROW;
             ahead.narrow = ahead.narrow.or((width < NARROW).then_some([*a, *b]));
             let shares = if is_shared {
                 [0.8, (1.0 - margin).max(0.85)]
+            } else if nth == 0 {
+                // A body that is already nearer to the wall does not go back to keep its margin.
+                let along = flat(*b - *a) / (width * width);
+                let offset = flat(self.at.point - *a);
+                let own = along.dot(offset);
+                let slack = along.perp_dot(offset).abs();
+                [
+                    (own + slack).clamp(0.0, margin),
+                    (own - slack).clamp(1.0 - margin, 1.0),
+                ]
             } else {
                 [margin, 1.0 - margin]
             };
@@ -308,6 +320,29 @@ impl Corridor {
         }
         ahead.length += flat(self.end - last).length();
         ahead
+    }
+
+    /// `direction`, or else the nearest direction that leads through the next portal. A body that cuts a corner must not pass
+    /// that corner on the wall's side.
+    #[inline]
+    pub fn aim_through_portal(&self, direction: Vec2) -> Vec2 {
+        if self.is_in_line == 1 || self.next == self.len {
+            return direction;
+        }
+        let ends = self.portals[usize::from(self.next)].ends;
+        let [a, b] = ends.map(|end| flat(end - self.at.point));
+        let is_passed = a.perp_dot(b) <= 0.0;
+        let leads_through = a.perp_dot(direction) >= 0.0 && direction.perp_dot(b) >= 0.0;
+        if is_passed || leads_through {
+            return direction;
+        }
+        let inset = (b - a).clamp_length_max(PORTAL_INSET.min(a.distance(b) / 2.0));
+        let [a, b] = [a + inset, b - inset].map(|end| end.normalize_or(direction));
+        if a.dot(direction) > b.dot(direction) {
+            a
+        } else {
+            b
+        }
     }
 
     /// What keeps a body at up to `speed` from reaching a wall within `seconds`, for [`Wish::walls`](crate::Wish::walls).

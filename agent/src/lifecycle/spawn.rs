@@ -1,11 +1,12 @@
 //! Turning real, being interrupted, and ceasing to be real.
 
 use bytemuck::Zeroable;
+use glam::Vec3;
 use populace_core::{Claims, Events, Random, Reason, SECOND, Time};
-use populace_meta::needs::ending;
+use populace_meta::needs::{ending, flee};
 use populace_meta::objects::property;
 use populace_meta::travel::trail;
-use populace_meta::{Control, Objects, Population, travel};
+use populace_meta::{Control, Objects, Population, Presence, travel};
 use populace_nav::Stage;
 
 use crate::decision::utility::{cooldowns, overrides};
@@ -17,6 +18,7 @@ use crate::tactical::positions::sight_checks;
 use crate::tactical::post;
 use crate::tasks::command;
 use crate::tasks::command::Commands;
+use crate::tasks::kinds::{Move, TaskKind};
 use crate::{Agents, Brains, Command, CommandKind, Decisions, Posting, Scene, resolve};
 
 /// How long the host has to spawn a body.
@@ -141,6 +143,7 @@ pub fn leave(
     events: &mut Events,
 ) {
     let row = agents.brains.object[agent].index();
+    let danger = fled_from(scene, &agents.brains, agent);
     let sent = agents.commands.list.len();
     interrupt(scene, population, agents, agent, Reason::Presence, events);
     // The release stands for every cancellation.
@@ -193,6 +196,50 @@ pub fn leave(
     agents.decisions.rests.clear(agent);
     agents.knowledge.squads.vacate(agent);
     property::end_body(&mut population.objects, agent);
+    if let Some(danger) = danger {
+        flee_on(scene, population, row, danger, events);
+    }
+}
+
+/// Where the target is that the NPC `agent` is running from, if it is.
+fn fled_from(scene: &Scene<'_>, brains: &Brains, agent: usize) -> Option<Vec3> {
+    let flees = |task| match scene.definitions.kind(task) {
+        TaskKind::Flee(_) => true,
+        TaskKind::Move(Move(number)) => scene.definitions.movements[number].flees(),
+        _ => false,
+    };
+    let target = brains.contacts[agent][0].if_known()?;
+    brains.tasks[agent]
+        .iter()
+        .any(flees)
+        .then_some(target.position)
+}
+
+/// Has one who has run out of the real range go on fleeing, by the first of its reactions. Its routine would lead it straight back.
+fn flee_on(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    row: usize,
+    danger: Vec3,
+    events: &mut Events,
+) {
+    let objects = &mut population.objects;
+    let reactions = &objects.object_type(scene.setting.rules, row).reactions;
+    if let Some(&need) = reactions.first()
+        && objects.presence[row] != Presence::REAL
+    {
+        flee::frighten(
+            &scene.setting,
+            objects,
+            &mut population.places,
+            &mut population.router,
+            &mut population.turns,
+            row,
+            need,
+            danger,
+            events,
+        );
+    }
 }
 
 /// Tells the host to take away the body of the object in `row`.

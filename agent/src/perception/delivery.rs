@@ -286,16 +286,21 @@ pub fn take_stimulus(
         sense_stimulus(
             scene, population, brains, knowledge, rays, row, number, memory, events,
         );
-        flee::frighten(
-            &scene.setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
-            row,
-            (kind.name, memory.position),
-            events,
-        );
+        if let Some(need) =
+            flee::reaction_to(scene.setting.rules, &population.objects, row, kind.name)
+        {
+            flee::frighten(
+                &scene.setting,
+                &mut population.objects,
+                &mut population.places,
+                &mut population.router,
+                &mut population.turns,
+                row,
+                need,
+                memory.position,
+                events,
+            );
+        }
         if kind.threat > 0.0 {
             avenge(
                 scene,
@@ -340,7 +345,8 @@ pub fn take_stimulus(
         &mut population.router,
         &mut population.turns,
         &mut population.alarms,
-        (kind.name, memory.position),
+        kind.name,
+        memory.position,
         radius,
         stimulus.source,
         events,

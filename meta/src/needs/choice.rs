@@ -465,6 +465,8 @@ pub(crate) fn stroll(
 ) -> Option<Vec3> {
     let traveller = &travel::traveller(setting, objects, row);
     let from = objects.journey[row].shore();
+    // One who is out of its range takes any way back to it.
+    let is_in_range = flat(objects.position(row) - centre).length() <= range[1];
     let mut radius = range[1];
     let mut has_met_floor = false;
     for attempt in 0..2 * SPOT_TRIES {
@@ -476,9 +478,12 @@ pub(crate) fn stroll(
             radius = radius.midpoint(range[0]);
         }
         let routing = setting.routing;
-        let Some(spot) = routing.spot_near(traveller, from, centre, radius, random) else {
-            continue;
+        let spot = if is_in_range {
+            routing.stroll_spot(traveller, from, centre, radius, random)
+        } else {
+            routing.spot_near(traveller, from, centre, radius, random)
         };
+        let Some(spot) = spot else { continue };
         has_met_floor = true;
         if flat(spot - centre).length() >= range[0]
             && density::is_under_one_roof(cells, centre, spot)

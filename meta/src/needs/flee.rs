@@ -11,11 +11,11 @@ use crate::needs::routine::Motive;
 use crate::needs::{choice, conduct, ending, pursuit};
 use crate::spawning::density;
 use crate::travel::{errand, motion};
-use crate::{Need, Objects, Phase, Places, Setting, Turns, travel};
+use crate::{Need, Objects, Phase, Places, Rules, Setting, Turns, travel};
 
 /// A fright among more objects than this spreads over several frames. In each frame, about half
 /// this many take fright.
-const THRONG: usize = 1024;
+const DENSE_CROWD: usize = 1024;
 /// The most frights that spread over several frames at a time. Any further fright takes effect at
 /// once.
 pub(crate) const MOST_ALARMS: usize = 16;
@@ -97,7 +97,13 @@ impl Alarms {
     }
 }
 
-/// Makes the object in `row` flee `from` a place, if its type has a reaction to `stimulus`.
+/// The need with which the object in `row` reacts to `stimulus`, as an index into `Rules::needs`.
+pub fn reaction_to(rules: &Rules, objects: &Objects, row: usize, stimulus: Name) -> Option<usize> {
+    let mut reactions = objects.object_type(rules, row).reactions.iter().copied();
+    reactions.find(|&need| rules.needs[need].on.contains(&stimulus))
+}
+
+/// Makes the object in `row` flee `from` a place, by the need with this `number`.
 pub fn frighten(
     setting: &Setting<'_>,
     objects: &mut Objects,
@@ -105,19 +111,12 @@ pub fn frighten(
     router: &mut Router,
     turns: &mut Turns,
     row: usize,
-    (stimulus, from): (Name, Vec3),
+    number: usize,
+    from: Vec3,
     events: &mut Events,
 ) {
     let rules = setting.rules;
     let clocks = setting.clocks;
-    let reaction = objects
-        .object_type(rules, row)
-        .reactions
-        .iter()
-        .find(|&&need| rules.needs[need].on.contains(&stimulus));
-    let Some(&number) = reaction else {
-        return;
-    };
     if !objects.decides(row) {
         return;
     }
@@ -211,7 +210,7 @@ fn is_fresh_from(
     }
 }
 
-/// Frightens every object within `radius` of the place in `cause`, in any presence, except
+/// Frightens every object within `radius` of the place `from`, in any presence, except
 /// `source`. Through a dense crowd the fright takes some frames to spread.
 pub fn spread_fright(
     setting: &Setting<'_>,
@@ -220,16 +219,17 @@ pub fn spread_fright(
     router: &mut Router,
     turns: &mut Turns,
     alarms: &mut Alarms,
-    cause: (Name, Vec3),
+    stimulus: Name,
+    from: Vec3,
     radius: f32,
     source: ObjectId,
     events: &mut Events,
 ) {
     let alarm = Alarm {
         source,
-        from: cause.1,
+        from,
         radius,
-        stimulus: cause.0,
+        stimulus,
         cells_done: 0,
         echoes_until: 0,
     };
@@ -238,18 +238,16 @@ pub fn spread_fright(
             && other.radius >= radius
             && other.from.distance(alarm.from) < radius / 4.0
     };
-    if !setting
-        .rules
-        .needs
-        .iter()
-        .any(|need| need.on.contains(&cause.0))
-        || alarms.spreading.iter().any(is_alike)
-    {
-    } else if !alarms.spreading.is_full()
+    let needs = &setting.rules.needs;
+    let frightens = needs.iter().any(|need| need.on.contains(&stimulus));
+    if !frightens || alarms.spreading.iter().any(is_alike) {
+        return;
+    }
+    if !alarms.spreading.is_full()
         && density::cells_around(&places.cells, alarm.from, radius)
             .map(|it| it.1)
             .sum::<usize>()
-            > THRONG
+            > DENSE_CROWD
     {
         alarms.spreading.push(alarm);
     } else {
@@ -299,7 +297,7 @@ pub fn spread_alarms(
         };
         rows.extend(density::occupants(objects, &places.cells, cell).map(|row| row as u32));
         done += 1;
-        if rows.len() >= THRONG / 2 {
+        if rows.len() >= DENSE_CROWD / 2 {
             break false;
         }
     };
@@ -324,7 +322,6 @@ fn frighten_those(
     mut rows: Vec<u32>,
     events: &mut Events,
 ) -> Vec<u32> {
-    let cause = (alarm.stimulus, alarm.from);
     rows.iter()
         .for_each(|&row| objects.prefetch_fright(row as usize));
     rows.retain(|&row| {
@@ -338,18 +335,13 @@ fn frighten_those(
         motion::position_now(setting, objects, row as usize).distance(alarm.from) <= alarm.radius
             && objects.id(row as usize) != alarm.source
     });
-    rows.drain(..).for_each(|row| {
-        frighten(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            row as usize,
-            cause,
-            events,
-        )
-    });
+    for row in rows.drain(..).map(|row| row as usize) {
+        if let Some(need) = reaction_to(setting.rules, objects, row, alarm.stimulus) {
+            frighten(
+                setting, objects, places, router, turns, row, need, alarm.from, events,
+            );
+        }
+    }
     rows
 }
 

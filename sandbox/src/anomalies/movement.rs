@@ -140,14 +140,15 @@ impl Pacing {
         }
     }
 
-    /// The stops of a patrol raise no event, yet each ends a trip: its turns are not on the way to the next goal.
+    /// The stops of a patrol raise no event, yet each ends a trip: its turns are not on the way to the next goal. An errand
+    /// ends a trip too, since it is the host that turns the NPC about.
     fn note_goal(&mut self, sample: &Sample<'_>) {
         let Some(goal) = sample.assignment.destination else {
             return;
         };
         if let Some(last) = self.goal.replace(goal)
             && last != goal
-            && last.distance(sample.position) < GOAL_REACH
+            && (last.distance(sample.position) < GOAL_REACH || sample.assignment.is_on_errand)
         {
             for turn in &mut self.turns {
                 turn.destination = None;

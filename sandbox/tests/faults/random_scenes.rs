@@ -19,7 +19,7 @@ fn none_has_an_anomaly() {
 }
 
 /// Scenes that show a rare case, when they are played with the seed 1.
-const RARE_CASES: [(u64, &str); 32] = [
+const RARE_CASES: &[(u64, &str)] = &[
     (128, "a patrol's legs are not pacing"),
     (219, "one fire bars a bear's ways to two targets"),
     (417, "no path starts through a locked door"),
@@ -58,11 +58,15 @@ const RARE_CASES: [(u64, &str); 32] = [
         8471,
         "a patrol gives up behind one who stands in a corridor",
     ),
+    (9294, "a wolf stands nearer to a corner than its margin"),
+    (9372, "a body is pushed off its way beside a corner"),
+    (9518, "an errand calls a trader away from its meal"),
+    (9585, "a sniper cuts a corner on the wall's side"),
 ];
 
 #[test]
 fn rare_cases_have_no_anomaly() {
-    for (scene, case) in RARE_CASES {
+    for &(scene, case) in RARE_CASES {
         let stage = stage_of(parse(&random_scene(scene)), 1);
         let complaints = complaints(&play(&stage));
         assert!(complaints.is_empty(), "{case}: {complaints:#?}");

@@ -294,6 +294,7 @@ fn wish(
         }
         speed = pace.speed.min(distance.max(0.5) / step.max(1e-6));
     }
+    direction = corridor.aim_through_portal(direction);
     if pace.stops {
         speed = speed.min(locomotion.braking(pace.ahead.length, step));
     }

@@ -30,7 +30,8 @@ fn shoot(f: &mut Fixture, x: f32, source: ObjectId) {
             router,
             turns,
             alarms,
-            (name("shot"), at(x)),
+            name("shot"),
+            at(x),
             40.0,
             source,
             events

@@ -170,7 +170,7 @@ impl Picker<'_> {
         let spots = [(); 4].map(|()| {
             setting
                 .routing
-                .spot_near(traveller, from, here, most, &mut self.random)
+                .stroll_spot(traveller, from, here, most, &mut self.random)
         });
         spots
             .into_iter()

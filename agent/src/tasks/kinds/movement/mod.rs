@@ -56,6 +56,10 @@ pub(crate) struct Movement {
 }
 
 impl Movement {
+    pub(crate) fn flees(&self) -> bool {
+        self.style == Style::Flee
+    }
+
     /// Its subject, unless it has no need to get near that.
     pub(crate) fn approached_subject(&self) -> Option<Subject> {
         match self.style {
