@@ -200,7 +200,8 @@ impl Detour {
         &mut self,
         routing: &Routing,
         traveller: &Traveller,
-        [from, to]: [u32; 2],
+        from: u32,
+        to: u32,
         goal: Option<Vec3>,
     ) -> Option<u32> {
         let components = &routing.metrics[usize::from(traveller.profile)].components;

@@ -13,7 +13,7 @@ pub(crate) const LAST_STRETCH: f32 = 25.0;
 /// A goal within this many metres of the navmesh stands for the nearest point of that.
 pub(crate) const BESIDE_FLOOR: f32 = 1.5;
 /// A slot may lie this many metres from the navmesh, in its furniture.
-const FURNITURE: f32 = 3.0;
+pub(crate) const FURNITURE: f32 = 3.0;
 /// The outline of a plot is right to within this many metres.
 const ROUNDING: f32 = 0.15;
 /// Where there is no navmesh, the ground may be this many metres above or below a link, and `SLOPE` more for each metre
@@ -31,10 +31,10 @@ const TOWARD_EDGE: [f32; 2] = [0.3, 0.9];
 
 /// The point of some links that is nearest to another point.
 #[derive(Clone, Copy)]
-struct LinkPoint {
-    point: Vec3,
+pub(crate) struct LinkPoint {
+    pub(crate) point: Vec3,
     /// The nearer end of that link.
-    node: u32,
+    pub(crate) node: u32,
 }
 
 impl Network {
@@ -63,7 +63,7 @@ impl Network {
     }
 
     /// The same of all links near `point`, whose nearest node with such a link is `node`.
-    fn nearest_link(
+    pub(crate) fn nearest_link(
         &self,
         node: u32,
         point: Vec3,
@@ -112,7 +112,7 @@ impl Network {
 
     /// The floor at a point of a plot. A plot knows only how low and how high that may be, so on a slope the height comes from
     /// `goal` if that lies over the plot, and otherwise from the links of its node.
-    fn on_plot(&self, near: &PlotPoint, goal: Vec3) -> Vec3 {
+    pub(crate) fn on_plot(&self, near: &PlotPoint, goal: Vec3) -> Vec3 {
         let middle = self.positions()[near.node as usize];
         let [lowest, highest] = near.heights;
         let height = if near.is_level {
@@ -246,77 +246,33 @@ impl Network {
     }
 }
 
-impl Routing {
-    /// Where one of `profile` stands so as to be at `goal`, which lies by `node`. `None` if the goal is off the floor, or
-    /// far out on ground that the profile has no links on.
-    #[inline]
-    pub(crate) fn footing(&self, profile: u8, goal: Vec3, node: u32) -> Option<Vec3> {
-        let network = self.network();
-        let distance = |node: u32| network.positions()[node as usize].distance(goal);
-        let near = network
-            .plots()
-            .nearest(network.atlas(), goal, BESIDE_FLOOR, |_| true);
-        if let Some(near) = near.filter(|near| near.node == node) {
-            let floor = network.on_plot(&near, goal);
-            let is_over_plot = flat(floor - goal).length() <= ROUNDING;
-            let is_on_floor = (floor.y - goal.y).abs() <= PlotPoint::LEVEL_WITHIN;
-            return Some(if !is_over_plot {
-                floor
-            } else if is_on_floor {
-                goal
-            } else {
-                goal.with_y(floor.y)
-            });
-        }
-        let is_inland = distance(node) > LAST_STRETCH
-            && network
-                .nearest(goal)
-                .is_some_and(|other| 2.0 * distance(other) < distance(node));
-        let is_off_floor = near.is_none()
-            && self.profile(profile).flight.is_none()
-            && network.is_off_floor(goal, node);
-        (!is_inland && !is_off_floor).then_some(goal)
-    }
-
-    /// The node from which one of `profile` approaches a slot at `point` that hangs from `node`. If the profile has no link
-    /// there, it joins at the nearest of its own links.
-    #[inline]
-    pub fn node_for_slot(&self, profile: u8, point: Vec3, node: u32) -> u32 {
-        if self.has_link(profile, node) {
-            return node;
-        }
-        let network = self.network();
-        let own = self.nearest(profile, point);
-        if network
-            .plots()
-            .nearest(network.atlas(), point, BESIDE_FLOOR, |other| other == own)
-            .is_some()
-        {
-            return own;
-        }
-        // On the navmesh, the floor between is known to be barred to it.
-        let reach = if network.is_on_mesh(point) {
-            FURNITURE
+/// Where one of `profile` stands so as to be at `goal`, which lies by `node`. `None` if the goal is off the floor, or
+/// far out on ground that the profile has no links on.
+#[inline]
+pub(crate) fn footing(routing: &Routing, profile: u8, goal: Vec3, node: u32) -> Option<Vec3> {
+    let network = routing.network();
+    let distance = |node: u32| network.positions()[node as usize].distance(goal);
+    let near = network
+        .plots()
+        .nearest(network.atlas(), goal, BESIDE_FLOOR, |_| true);
+    if let Some(near) = near.filter(|near| near.node == node) {
+        let floor = network.on_plot(&near, goal);
+        let is_over_plot = flat(floor - goal).length() <= ROUNDING;
+        let is_on_floor = (floor.y - goal.y).abs() <= PlotPoint::LEVEL_WITHIN;
+        return Some(if !is_over_plot {
+            floor
+        } else if is_on_floor {
+            goal
         } else {
-            LAST_STRETCH
-        };
-        let nearest = network.nearest_link(own, point, |link| self.may_use(profile, link));
-        let is_in_reach = |near: &LinkPoint| {
-            near.point.distance(point) <= reach && self.footing(profile, point, near.node).is_some()
-        };
-        nearest.filter(is_in_reach).map_or(node, |near| near.node)
+            goal.with_y(floor.y)
+        });
     }
-
-    /// `point`, if it lies on a level part of the navmesh that `traveller` can visit `from` a node; at the height of that.
-    pub fn floor_spot(&self, traveller: &crate::Traveller, from: u32, point: Vec3) -> Option<Vec3> {
-        let network = self.network();
-        let near = network
-            .plots()
-            .nearest(network.atlas(), point, BESIDE_FLOOR, |_| true)?;
-        let is_fit = near.is_level
-            && near.place.distance(flat(point)) < 0.01
-            && self.has_link(traveller.profile, near.node)
-            && self.may_visit(traveller, from, near.node);
-        is_fit.then(|| network.on_plot(&near, point))
-    }
+    let is_inland = distance(node) > LAST_STRETCH
+        && network
+            .nearest(goal)
+            .is_some_and(|other| 2.0 * distance(other) < distance(node));
+    let is_off_floor = near.is_none()
+        && routing.profile(profile).flight.is_none()
+        && network.is_off_floor(goal, node);
+    (!is_inland && !is_off_floor).then_some(goal)
 }

@@ -254,7 +254,7 @@ impl Prices<'_> {
 
     /// Whether the links between two nodes cost the same each way, whatever the states of their gates. That they do now is no
     /// proof: a drop that is locked is closed both ways.
-    pub(crate) fn are_even(&self, [a, b]: [u32; 2]) -> bool {
+    pub(crate) fn are_even(&self, a: u32, b: u32) -> bool {
         let usable = |from: u32, to: u32| {
             let all = self
                 .network

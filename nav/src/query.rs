@@ -55,7 +55,7 @@ impl Routing {
         let to = self.nearest(traveller.profile, goal);
         if self.is_settled() && traveller.avoid.factor.is_finite() {
             return detour
-                .nearest_reachable(self, traveller, [from, to], Some(goal))
+                .nearest_reachable(self, traveller, from, to, Some(goal))
                 .unwrap_or(from);
         }
         detour.begin(*traveller, from, to);
@@ -76,7 +76,8 @@ impl Routing {
         &self,
         profile: u8,
         simd: Simd,
-        [from, to]: [u32; 2],
+        from: u32,
+        to: u32,
         goal: Option<Vec3>,
         arena: &Bump,
     ) -> Option<u32> {

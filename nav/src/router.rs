@@ -281,7 +281,8 @@ impl Router {
         jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
             let mut last = None;
             for journey in units.iter().map(|unit| &journeys[unit.row]) {
-                routing.prefetch_ends(journey.traveller.profile, journey.wanted().into());
+                let (from, to) = journey.wanted();
+                routing.prefetch_ends(journey.traveller.profile, from, to);
             }
             for unit in units {
                 let journey = &journeys[unit.row];
@@ -357,25 +358,26 @@ impl Router {
             arena.reset();
             let ending = if self.job != [job_of(journey)] {
                 spent += 1;
-                let ends = job_of(journey).ends;
+                let [from, to] = job_of(journey).ends;
                 let near = journey.will_settle_near();
                 let reachable = if routing.is_labelled(journey.traveller.profile) {
                     self.detour
-                        .nearest_reachable(routing, &journey.traveller, ends, near)
+                        .nearest_reachable(routing, &journey.traveller, from, to, near)
                 } else {
                     routing.nearest_priced(
                         journey.traveller.profile,
                         clients.simd,
-                        ends,
+                        from,
+                        to,
                         near,
                         arena,
                     )
                 };
-                if let Some(node) = reachable.filter(|&node| node != ends[1]) {
+                if let Some(node) = reachable.filter(|&node| node != to) {
                     journey.settle_for(routing, node);
                 }
                 self.detour
-                    .begin(journey.traveller, ends[0], reachable.unwrap_or(ends[1]));
+                    .begin(journey.traveller, from, reachable.unwrap_or(to));
                 self.job.clear();
                 self.job.push(job_of(journey));
                 reachable.is_none().then_some(None)

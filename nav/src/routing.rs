@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use glam::Vec3;
+use populace_core::draw::Pen;
 use populace_core::lanes::{Simd, prefetch};
 use populace_core::{Jobs, NONE, memory};
 
@@ -11,7 +12,7 @@ use crate::components::{Components, Labeller};
 use crate::hierarchy::{Costs, Dirty, Fronts, Patient, Repairer};
 use crate::mesh::Passage;
 use crate::price::{Prices, Toll};
-use crate::{Changes, Crossing, GateState, Hop, Network, Profile, Search, Traveller, Ways};
+use crate::{Changes, Crossing, GateState, Hop, Network, Profile, Search, Traveller, Ways, draw};
 
 /// Steps of labelling in one unit of repair. That takes about as long as a middling row.
 const LABEL_STEPS: usize = 1024;
@@ -124,7 +125,11 @@ impl Routing {
                 let mut costs =
                     Costs::new(fronts, links, |from, link| prices.cost(from, link, None));
                 let dirty = Dirty::new(fronts);
-                if !ways.gates.iter().all(|gate| prices.are_even(gate.ends)) {
+                if !ways
+                    .gates
+                    .iter()
+                    .all(|gate| prices.are_even(gate.ends[0], gate.ends[1]))
+                {
                     costs.keep_ways_apart();
                 }
                 let components = Components::new(prices, &mut labeller);
@@ -407,9 +412,9 @@ impl Routing {
 
     /// Asks for what a search between two nodes reads first. Those of a whole job then come side by side.
     #[inline]
-    pub(crate) fn prefetch_ends(&self, profile: u8, ends: [u32; 2]) {
+    pub(crate) fn prefetch_ends(&self, profile: u8, from: u32, to: u32) {
         let metric = &self.metrics[usize::from(profile)];
-        for node in ends {
+        for node in [from, to] {
             metric.components.prefetch(node);
             metric.fronts(&self.network).prefetch(node);
             prefetch(self.network.positions(), node as usize);
@@ -476,6 +481,12 @@ impl Routing {
             self.check_ferries(profile);
         }
         true
+    }
+
+    /// Draws the links, each pair once, and the gates.
+    pub fn draw(&self, pen: &mut Pen<'_>) {
+        draw::links(&self.network, pen);
+        draw::gates(&self.network, &self.changes, pen);
     }
 
     /// The bytes that it has reserved, with the network's.

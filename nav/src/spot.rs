@@ -1,8 +1,9 @@
-//! Picking a place at random that can surely be walked to.
+//! Places that a traveller can use: how it reaches a given point, and picking one at random that can surely be walked to.
 
 use glam::Vec3;
 use populace_core::{NONE, Random, flat};
 
+use crate::floor::{BESIDE_FLOOR, FURNITURE, LAST_STRETCH, LinkPoint, footing};
 use crate::{Routing, Traveller};
 
 /// The way of a stroll keeps within twice the radius of its circle, and this many metres more.
@@ -11,6 +12,64 @@ const STROLL_SLACK: f32 = 20.0;
 const MOST_STROLL_NODES: usize = 64;
 
 impl Routing {
+    /// Whether `point` lies on a link of its nearest node for `profile`, to within some `metres`.
+    pub fn is_on_link(&self, profile: u8, point: Vec3, metres: f32) -> bool {
+        let node = self.nearest(profile, point);
+        let links = self.network.links();
+        let positions = self.network.positions();
+        let offset = point - positions[node as usize];
+        let is_on = |link| {
+            let way = positions[links.target(link) as usize] - positions[node as usize];
+            offset
+                .distance(way * (offset.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 0.5))
+                < metres
+        };
+        links.leaving(node).any(is_on)
+    }
+
+    /// The node from which one of `profile` approaches a slot at `point` that hangs from `node`. If the profile has no link
+    /// there, it joins at the nearest of its own links.
+    #[inline]
+    pub fn node_for_slot(&self, profile: u8, point: Vec3, node: u32) -> u32 {
+        if self.has_link(profile, node) {
+            return node;
+        }
+        let network = self.network();
+        let own = self.nearest(profile, point);
+        if network
+            .plots()
+            .nearest(network.atlas(), point, BESIDE_FLOOR, |other| other == own)
+            .is_some()
+        {
+            return own;
+        }
+        // On the navmesh, the floor between is known to be barred to it.
+        let reach = if network.is_on_mesh(point) {
+            FURNITURE
+        } else {
+            LAST_STRETCH
+        };
+        let nearest = network.nearest_link(own, point, |link| self.may_use(profile, link));
+        let is_in_reach = |near: &LinkPoint| {
+            near.point.distance(point) <= reach
+                && footing(self, profile, point, near.node).is_some()
+        };
+        nearest.filter(is_in_reach).map_or(node, |near| near.node)
+    }
+
+    /// `point`, if it lies on a level part of the navmesh that `traveller` can visit `from` a node; at the height of that.
+    pub fn floor_spot(&self, traveller: &Traveller, from: u32, point: Vec3) -> Option<Vec3> {
+        let network = self.network();
+        let near = network
+            .plots()
+            .nearest(network.atlas(), point, BESIDE_FLOOR, |_| true)?;
+        let is_fit = near.is_level
+            && near.place.distance(flat(point)) < 0.01
+            && self.has_link(traveller.profile, near.node)
+            && self.may_visit(traveller, from, near.node);
+        is_fit.then(|| network.on_plot(&near, point))
+    }
+
     /// One try for a place within `radius` of `centre` that `traveller` can visit `from` a node. It lies on the
     /// navmesh or on a link, so it is in no wall.
     pub fn spot_near(

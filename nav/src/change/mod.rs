@@ -245,7 +245,8 @@ impl Routing {
     }
 
     /// Closes the links from one node to another until a time, or opens them with `None`. Returns whether they were open.
-    fn close_one_way(&mut self, ends: [u32; 2], until: Option<Time>) -> bool {
+    fn close_one_way(&mut self, from: u32, to: u32, until: Option<Time>) -> bool {
+        let ends = [from, to];
         let changes = &mut self.changes;
         let links = self.network.links();
         let place = changes
@@ -261,7 +262,7 @@ impl Routing {
         }
         changes.next_expiry = changes.next_expiry.min(until.unwrap_or(Time::MAX));
         changes.closed.resize(links.to.len().div_ceil(64), 0);
-        for link in links.between(ends[0], ends[1]) {
+        for link in links.between(from, to) {
             changes.closed[link / 64] = changes.closed[link / 64] & !(1 << (link % 64))
                 | u64::from(until.is_some()) << (link % 64);
         }
@@ -275,7 +276,7 @@ impl Routing {
             .into_iter()
             .take(1 + usize::from(both_ways));
         if ways
-            .filter(|&ends| self.close_one_way(ends, until) == until.is_some())
+            .filter(|&[from, to]| self.close_one_way(from, to, until) == until.is_some())
             .count()
             > 0
         {
@@ -444,7 +445,7 @@ impl Routing {
         for place in (0..self.changes.closures.len()).rev() {
             let Closure { ends, until } = self.changes.closures[place];
             if until <= now {
-                self.close_one_way(ends, None);
+                self.close_one_way(ends[0], ends[1], None);
                 self.touch(ends[0], ends[1], true);
             }
         }

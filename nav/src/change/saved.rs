@@ -98,7 +98,7 @@ impl Routing {
         let network = std::sync::Arc::clone(&self.network);
         let mut lost = Vec::new();
         while let Some(&Closure { ends, .. }) = self.changes.closures.last() {
-            self.close_one_way(ends, None);
+            self.close_one_way(ends[0], ends[1], None);
             self.touch(ends[0], ends[1], true);
         }
         while let Some(placed) = self.changes.areas.last() {

@@ -24,23 +24,6 @@ fn lies_between(a: Vec3, point: Vec3, b: Vec3, aside: f32) -> bool {
         && offset.cross(way).length() <= aside.min(SHARE * length) * length
 }
 
-impl Routing {
-    /// Whether `point` lies on a link of its nearest node for `profile`, to within some `metres`.
-    pub fn is_on_link(&self, profile: u8, point: Vec3, metres: f32) -> bool {
-        let node = self.nearest(profile, point);
-        let links = self.network.links();
-        let positions = self.network.positions();
-        let offset = point - positions[node as usize];
-        let is_on = |link| {
-            let way = positions[links.target(link) as usize] - positions[node as usize];
-            offset
-                .distance(way * (offset.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 0.5))
-                < metres
-        };
-        links.leaving(node).any(is_on)
-    }
-}
-
 impl Journey {
     /// Whether `point` lies along the link from its node to that of `hop`, and no gate is on that.
     #[inline]

@@ -116,7 +116,8 @@ fn wall_off(ring: &[Edge], outline: &[Vec2]) -> Vec<Edge> {
             start: edge.start.lerp(next.start, metres / length),
             across,
         };
-        let Some([from, to]) = sides(outline).find_map(|(&a, &b)| shared(ends, [a, b])) else {
+        let Some([from, to]) = sides(outline).find_map(|(&a, &b)| shared(ends[0], ends[1], a, b))
+        else {
             walled.push(*edge);
             continue;
         };
@@ -222,8 +223,7 @@ impl Navmesh {
             for (edge, next) in sides(tile.edges(piece))
                 .filter(|(edge, _)| edge.across != PolygonId::NONE && into != from)
             {
-                if let Some(stretch) =
-                    shared([flat(a), flat(b)], [flat(edge.start), flat(next.start)])
+                if let Some(stretch) = shared(flat(a), flat(b), flat(edge.start), flat(next.start))
                 {
                     visit(
                         Some(piece),

@@ -48,7 +48,7 @@ impl View {
             first = [false; 2];
             second = [false; 2];
         }
-        let cross = |from: Vec3A| crossing(ends, from, goal.unwrap_or(from));
+        let cross = |from: Vec3A| crossing(ends[0], ends[1], from, goal.unwrap_or(from));
         let mut last = self;
         let mut point = cross(self.apex);
         let hidden = self.hides(point);
@@ -82,7 +82,7 @@ pub(super) fn metres(a: Vec3A, b: Vec3A) -> f32 {
 
 /// The point of a portal by which the way between two places is shortest.
 #[inline(always)]
-fn crossing([a, b]: [Vec3A; 2], from: Vec3A, to: Vec3A) -> Vec3A {
+fn crossing(a: Vec3A, b: Vec3A, from: Vec3A, to: Vec3A) -> Vec3A {
     let along = flat(b - a);
     let from = flat(from - a);
     let to = flat(to - a);

@@ -81,7 +81,7 @@ impl Outline {
 
 /// The stretch of the edge from `a` to `b`, in metres from `a`, along which another runs the other way.
 #[inline]
-pub(super) fn shared([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Option<[f32; 2]> {
+pub(super) fn shared(a: Vec2, b: Vec2, c: Vec2, d: Vec2) -> Option<[f32; 2]> {
     let length = a.distance(b);
     let along = (b - a) / length;
     let start = along.dot(d - a);
@@ -138,7 +138,7 @@ pub fn weave(cells: &[(IVec2, Vec<Outline>)], step: f32) -> Vec<Tile> {
                     let other_tile = &loose[id.tile()];
                     let other = &loose[id.tile()].polygons[id.index()];
                     if other.size == polygon.size
-                        && let Some([from, to]) = shared([a, b], ends)
+                        && let Some([from, to]) = shared(a, b, ends[0], ends[1])
                     {
                         let middle = at(from.midpoint(to));
                         let is_level =

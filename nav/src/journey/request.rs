@@ -1,0 +1,168 @@
+//! When a traveller asks for a route, what it does with the answer, and when a change makes it ask again.
+
+use glam::Vec3;
+use populace_core::{SECOND, Ticket, Time};
+
+use super::{Journey, Stage, WINDOW, Window};
+use crate::floor::footing;
+use crate::{Area, Routing};
+
+/// With this few nodes left in its window, a traveller asks for more. One that is ticked seldom then has enough for
+/// its next tick, or has used so many that it asks at every tick.
+const LOW: usize = WINDOW / 2;
+
+/// A request that comes this soon after an answer is a repeat.
+const REPEAT: Time = 2 * SECOND;
+
+fn stamp(now: Time) -> u32 {
+    ((now / (SECOND / 10)) as u32).wrapping_add(1)
+}
+
+impl Journey {
+    /// Whether it should ask for more of its route now.
+    #[inline]
+    pub fn wants_route(&self) -> bool {
+        self.stage == Stage::TRAVELLING
+            && self.complete == 0
+            && (self.ahead() <= LOW || self.doubtful == 1)
+            && self.ticket.is_null()
+    }
+
+    /// Whether a request now would be a repeat: it still has some way to go on, or has only just had an answer.
+    pub fn would_repeat(&self, now: Time) -> bool {
+        self.ahead() > 0
+            || (self.served_at != 0 && stamp(now).wrapping_sub(self.served_at) < stamp(REPEAT))
+    }
+
+    /// The nodes between which it needs a route.
+    pub(crate) fn wanted(&self) -> (u32, u32) {
+        (
+            self.node,
+            self.landing.checked_sub(1).unwrap_or(self.goal_node),
+        )
+    }
+
+    /// The point to get near to, if it makes do with that.
+    pub(crate) fn will_settle_near(&self) -> Option<Vec3> {
+        (self.or_nearest == 1 && self.landing == 0).then_some(self.goal)
+    }
+
+    /// Heads for the floor by `node` that is nearest to its goal, because it cannot reach that.
+    pub(crate) fn settle_for(&mut self, routing: &Routing, node: u32) {
+        self.goal_node = node;
+        self.end = routing.network().floor_by(node, self.goal);
+        self.fell_short = 1;
+    }
+
+    /// The node of its goal, if that is on the floor and it has settled for another node.
+    pub fn forgone_node(&self, routing: &Routing) -> Option<u32> {
+        if self.fell_short == 0 {
+            return None;
+        }
+        let node = routing.nearest(self.own_profile, self.goal);
+        let is_on_floor = footing(routing, self.own_profile, self.goal, node).is_some();
+        (is_on_floor && node != self.goal_node).then_some(node)
+    }
+
+    /// Takes the answer to its request: the cost of the route and its nodes after `node`, or that there is none.
+    pub(crate) fn answer(
+        &mut self,
+        routing: &Routing,
+        window: &mut Window,
+        route: Option<(u64, &[u32])>,
+        now: Time,
+    ) {
+        self.ticket = Ticket::NULL;
+        self.served_at = stamp(now);
+        self.doubtful = 0;
+        match route {
+            // It has come to a gate or to the end meanwhile, and asks again afterwards if it must.
+            _ if self.stage != Stage::TRAVELLING => {}
+            Some(_) if self.is_hopeless() => self.stage = Stage::NO_ROUTE,
+            Some((cost, nodes)) => {
+                let nodes = &nodes[..nodes.len().min(WINDOW)];
+                *window = Window::default();
+                for (hop, (&from, &to)) in window
+                    .iter_mut()
+                    .zip(std::iter::once(&self.node).chain(nodes).zip(nodes))
+                {
+                    *hop = routing.hop(from, to);
+                }
+                self.complete = u8::from(*nodes.last().unwrap_or(&self.node) == self.wanted().1);
+                self.next = 0;
+                self.len = nodes.len() as u8;
+                self.bound = cost as f32 * 0.0101
+                    / routing.metrics[usize::from(self.traveller.profile)].least_factor;
+            }
+            None => match routing.other_shore(self.shore(), self.traveller.profile) {
+                Some(shore) if self.landing != 0 && self.turned_back == 0 => {
+                    self.landing = shore + 1;
+                    self.turned_back = 1;
+                    self.forget_route();
+                }
+                _ => {
+                    self.stage = Stage::NO_ROUTE;
+                    self.turned_back = 0;
+                }
+            },
+        }
+    }
+
+    pub(super) fn forget_route(&mut self) {
+        self.complete = u8::from(self.node == self.wanted().1);
+        self.next = 0;
+        self.len = 0;
+        self.doubtful = 0;
+    }
+
+    /// Whether its route might touch `area`. Every route that does is such a one.
+    #[inline]
+    pub fn may_cross(&self, routing: &Routing, area: &Area) -> bool {
+        let through = |node: u32| {
+            routing.network().positions()[node as usize].distance(area.centre) - area.radius
+        };
+        // The first test is looser, and needs no look-up.
+        self.stage != Stage::APPROACHING
+            && self.follows_network()
+            && self.waypoint.distance(area.centre) - area.radius <= self.bound + 50.0
+            && (through(self.node) + through(self.wanted().1) <= self.bound
+                || self.is_on_link_through(routing, area))
+    }
+
+    fn is_on_link_through(&self, routing: &Routing, area: &Area) -> bool {
+        let position = |node: u32| routing.network().positions()[node as usize];
+        self.stage == Stage::TRAVELLING && area.meets(position(self.behind), position(self.node))
+    }
+
+    /// Gives up the part of its route from where that touches `area`. If it holds no such part, but may come to one, it
+    /// asks again while it goes on. One that is `here`, short of the middle of a link that has closed, turns back.
+    pub fn heed(&mut self, routing: &Routing, window: &Window, here: Vec3, area: &Area) {
+        let distance = |node: u32| routing.network().positions()[node as usize].distance(here);
+        if self.stage == Stage::TRAVELLING
+            && distance(self.behind) < distance(self.node)
+            && routing
+                .link_cost(&self.traveller, self.behind, self.node)
+                .is_none()
+        {
+            self.node = self.behind;
+            self.leave_gate(routing);
+            return self.forget_route();
+        }
+        let nodes = &window[self.next.into()..self.len.into()];
+        let position = |node: &u32| routing.network().positions()[*node as usize];
+        match self
+            .links(nodes)
+            .position(|(from, hop)| area.meets(position(&from), position(&hop.node())))
+        {
+            Some(valid) => {
+                self.len = self.next + valid as u8;
+                self.complete = 0;
+                self.doubtful = 1;
+                if valid == 0 && self.stage != Stage::TRAVELLING {
+                    self.leave_gate(routing);
+                }
+            }
+            None => self.doubtful |= 1 - self.complete,
+        }
+    }
+}
