@@ -26,7 +26,8 @@ impl Bounds {
     /// Both bounds for the values that are `ruled_out`.
     #[inline(always)]
     pub(super) fn of(&self, domain: &Domain, start: &[u64], ruled_out: &[u64]) -> [Cost; 2] {
-        let [mut sum, mut most] = [0; 2];
+        let mut sum = 0;
+        let mut most = 0;
         for (word, (start, ruled_out)) in start.iter().zip(ruled_out).enumerate() {
             for unmet in bits(start & ruled_out) {
                 let [share, whole] =

@@ -4,28 +4,11 @@ use populace_core::Cause;
 
 use super::tick::{IN_THEN, Tick};
 use super::walk::{Next, Walk};
-use super::{Brain, Call, Kind, Node, Status};
+use super::{Brain, Kind, Node, Status};
 
-impl<B: Brain> Tick<'_, B> {
-    /// Cuts short a node that runs. Inner tasks end first.
-    #[inline(never)]
-    pub(super) fn abort(&mut self, number: usize, cause: Cause) {
-        let forest = self.forest;
-        Aborting { tick: self, cause }.run(forest, number, Next::Child(number));
-    }
-
-    /// Cuts short the tree that `call` runs, if there is one.
-    pub(super) fn abort_callee(&mut self, call: Call, cause: Cause) {
-        if let Some(tree) = call.region().running(self.cursor) {
-            self.abort(self.forest.tree(tree).root as usize, cause);
-            call.region().set_running(self.cursor, None);
-        }
-    }
-}
-
-struct Aborting<'t, 'a, B> {
-    tick: &'t mut Tick<'a, B>,
-    cause: Cause,
+pub(super) struct Aborting<'t, 'a, B> {
+    pub(super) tick: &'t mut Tick<'a, B>,
+    pub(super) cause: Cause,
 }
 
 impl<B: Brain> Aborting<'_, '_, B> {

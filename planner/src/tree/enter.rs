@@ -2,52 +2,32 @@
 
 use super::tick::Tick;
 use super::walk::{Next, Walk};
-use super::{Brain, Kind, Node, Report, Status};
+use super::{Brain, Kind, Report, Status};
 
-impl<B: Brain> Tick<'_, B> {
-    /// Starts a node.
-    #[inline(always)]
-    pub(super) fn enter(&mut self, number: usize) -> Status {
-        self.enter_from(number, Next::Child(number))
-    }
+pub(super) struct Entering<'t, 'a, B> {
+    pub(super) tick: &'t mut Tick<'a, B>,
+}
 
-    /// Has the node `number` start the child that it has picked, and others if that fails and its kind says so.
-    #[inline(never)]
-    pub(super) fn enter_from(&mut self, number: usize, picked: Next<Status>) -> Status {
-        let forest = self.forest;
-        Entering(self).run(forest, number, picked)
-    }
-
-    /// Picks the first child of a `select` that may start, from `from` on.
-    #[inline(always)]
-    pub(super) fn pick_from(&mut self, select: usize, from: usize) -> Next<Status> {
-        let Node { end, slot, .. } = self.forest.nodes[select];
-        let Some(child) = self.candidate(from, end as usize) else {
-            return Next::Answer(Status::FAILED);
-        };
-        self.cursor[slot as usize] = (child - select) as u64;
-        Next::Child(child)
-    }
-
+impl<B: Brain> Entering<'_, '_, B> {
     #[inline(always)]
     fn start_task(&mut self, number: usize, task: u32) -> Status {
-        let Some(channel) = self.brain.start(task) else {
+        let Some(channel) = self.tick.brain.start(task) else {
             return Status::FAILED;
         };
-        self.cursor[self.forest.nodes[number].slot as usize] = channel as u64;
-        self.rest_at(number)
+        self.tick.cursor[self.tick.forest.nodes[number].slot as usize] = channel as u64;
+        self.tick.rest_at(number)
     }
 
     /// Picks a child of a `random`.
     fn draw(&mut self, number: usize) -> Next<Status> {
-        let forest = self.forest;
+        let forest = self.tick.forest;
         let mut total = 0.0;
         let mut drawn = None;
         for child in forest.children(number) {
             let weight = forest.details[child].weight;
-            if weight > 0.0 && self.opens(child, true, false) {
+            if weight > 0.0 && self.tick.opens(child, true, false) {
                 total += weight;
-                if self.brain.lot() * total <= weight {
+                if self.tick.brain.lot() * total <= weight {
                     drawn = Some(child);
                 }
             }
@@ -55,26 +35,24 @@ impl<B: Brain> Tick<'_, B> {
         let Some(child) = drawn else {
             return Next::Answer(Status::FAILED);
         };
-        self.cursor[forest.nodes[number].slot as usize] = (child - number) as u64;
+        self.tick.cursor[forest.nodes[number].slot as usize] = (child - number) as u64;
         Next::Child(child)
     }
 }
-
-struct Entering<'t, 'a, B>(&'t mut Tick<'a, B>);
 
 impl<B: Brain> Walk for Entering<'_, '_, B> {
     type Answer = Status;
 
     #[inline(always)]
     fn down(&mut self, number: usize) -> Next<Status> {
-        let tick = &mut *self.0;
+        let tick = &mut *self.tick;
         let node = &tick.forest.nodes[number];
         let slot = node.slot as usize;
         match node.kind {
             _ if !tick.holds(node) => return Next::Answer(Status::FAILED),
-            Kind::Task(task) => return Next::Answer(tick.start_task(number, task)),
+            Kind::Task(task) => return Next::Answer(self.start_task(number, task)),
             Kind::Select => return tick.pick_from(number, number + 1),
-            Kind::Random => return tick.draw(number),
+            Kind::Random => return self.draw(number),
             Kind::States(first) => return tick.pick_state(number, number + first as usize),
             Kind::Call(call) => return Next::Answer(tick.obey(number, call, Report::Begins)),
             Kind::Cooldown(_) if tick.cursor[slot] > tick.now => {
@@ -91,7 +69,7 @@ impl<B: Brain> Walk for Entering<'_, '_, B> {
     /// No node is done as soon as it starts, so a sequence has nothing to do here.
     #[inline(always)]
     fn up(&mut self, number: usize, child: usize, status: Status) -> Next<Status> {
-        let tick = &mut *self.0;
+        let tick = &mut *self.tick;
         let forest = tick.forest;
         match forest.nodes[number].kind {
             Kind::Select if status == Status::FAILED => {

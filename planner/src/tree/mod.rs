@@ -9,7 +9,7 @@
 mod abort;
 mod dead;
 mod enter;
-mod explain;
+mod inspect;
 mod keys;
 mod layout;
 mod load;
@@ -20,20 +20,18 @@ mod states;
 mod subtree;
 mod tick;
 mod truths;
-mod validate;
 mod walk;
 
 use std::ops::Range;
 
 pub use dead::{DeadBranch, dead_branches};
-pub use explain::Line;
+pub use inspect::{Line, Running};
 pub use keys::NodeKeys;
 pub use load::{TaskKeys, Vocabulary};
 use populace_core::{Cause, FactId, Name, Test, Time, code};
 use schemars::JsonSchema;
 pub use subtree::Subtrees;
 pub use truths::Truths;
-pub use validate::Running;
 use wide::i32x8;
 
 /// The most tasks that one NPC runs at once.

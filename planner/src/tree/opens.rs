@@ -7,24 +7,7 @@ use super::{Brain, Kind, LAST_TICK, Until};
 /// Stands for no node.
 const NOWHERE: usize = usize::MAX;
 
-impl<B: Brain> Tick<'_, B> {
-    /// Whether there is a way to start `number` that there was not at the last tick, or any way if that `is_new`. A call
-    /// that `is_asked` must have something to run, and is then always new.
-    #[inline]
-    pub(super) fn opens(&mut self, number: usize, is_new: bool, is_asked: bool) -> bool {
-        let forest = self.forest;
-        let new_from = if is_new { number } else { NOWHERE };
-        Opening {
-            tick: self,
-            is_asked,
-            new_from,
-            checking_all: NOWHERE,
-        }
-        .run(forest, number, Next::Child(number))
-    }
-}
-
-struct Opening<'t, 'a, B> {
+pub(super) struct Opening<'t, 'a, B> {
     tick: &'t mut Tick<'a, B>,
     is_asked: bool,
     /// The highest node above the walk that has only just become able to start. Any way to start below it counts.
@@ -33,7 +16,18 @@ struct Opening<'t, 'a, B> {
     checking_all: usize,
 }
 
-impl<B: Brain> Opening<'_, '_, B> {
+impl<'t, 'a, B: Brain> Opening<'t, 'a, B> {
+    /// A walk from the node `top`. If that `is_new`, any way to start it counts.
+    #[inline(always)]
+    pub(super) fn new(tick: &'t mut Tick<'a, B>, top: usize, is_new: bool, is_asked: bool) -> Self {
+        Self {
+            tick,
+            is_asked,
+            new_from: if is_new { top } else { NOWHERE },
+            checking_all: NOWHERE,
+        }
+    }
+
     fn is_new(&self, number: usize) -> bool {
         self.new_from <= number
     }

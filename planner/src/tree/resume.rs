@@ -6,24 +6,23 @@ use super::tick::{IN_THEN, Tick};
 use super::walk::{Next, Walk};
 use super::{Brain, Kind, Node, Report, Status};
 
-impl<B: Brain> Tick<'_, B> {
-    /// Goes on with a node that runs.
-    pub(super) fn resume(&mut self, number: usize) -> Status {
-        let forest = self.forest;
-        Resuming(self).run(forest, number, Next::Child(number))
-    }
+pub(super) struct Resuming<'t, 'a, B> {
+    pub(super) tick: &'t mut Tick<'a, B>,
+}
 
+impl<B: Brain> Resuming<'_, '_, B> {
     /// Goes on with the running child of a `select`, unless an earlier one interrupts that.
     #[inline(always)]
     fn resume_select(&mut self, number: usize) -> Next<Status> {
-        let forest = self.forest;
+        let forest = self.tick.forest;
         let node = &forest.nodes[number];
-        let child = number + self.cursor[node.slot as usize] as usize;
+        let child = number + self.tick.cursor[node.slot as usize] as usize;
         let rivals_end = if node.interrupts { child } else { number };
         let mut from = number + 1;
-        while let Some(rival) = self.candidate(from, rivals_end) {
-            if self.opens(rival, false, true) {
-                self.abort(child, Cause(Reason::Outranked, forest.details[rival].name));
+        while let Some(rival) = self.tick.candidate(from, rivals_end) {
+            if self.tick.opens(rival, false, true) {
+                self.tick
+                    .abort(child, Cause(Reason::Outranked, forest.details[rival].name));
                 return Next::Answer(self.select_from(number, rival));
             }
             from = forest.nodes[rival].end as usize;
@@ -34,17 +33,17 @@ impl<B: Brain> Tick<'_, B> {
     /// Enters the children of a `select` from `from` on, until one does not fail.
     #[inline(always)]
     fn select_from(&mut self, select: usize, from: usize) -> Status {
-        let picked = self.pick_from(select, from);
-        self.enter_from(select, picked)
+        let picked = self.tick.pick_from(select, from);
+        self.tick.enter_from(select, picked)
     }
 
     /// Enters the `child` of a sequence, which is done if there is none.
     #[inline(always)]
     fn go_through(&mut self, sequence: usize, child: usize) -> Status {
-        let Node { end, slot, .. } = self.forest.nodes[sequence];
-        self.cursor[slot as usize] = (child - sequence) as u64;
+        let Node { end, slot, .. } = self.tick.forest.nodes[sequence];
+        self.tick.cursor[slot as usize] = (child - sequence) as u64;
         if child < end as usize {
-            self.enter(child)
+            self.tick.enter(child)
         } else {
             Status::DONE
         }
@@ -53,16 +52,16 @@ impl<B: Brain> Tick<'_, B> {
     /// Goes on with a task, and its `then`.
     #[inline(always)]
     fn resume_task(&mut self, number: usize) -> Next<Status> {
-        let Node { end, slot, .. } = self.forest.nodes[number];
-        let word = self.cursor[slot as usize];
-        let status = match self.brain.status((word % IN_THEN) as usize) {
+        let Node { end, slot, .. } = self.tick.forest.nodes[number];
+        let word = self.tick.cursor[slot as usize];
+        let status = match self.tick.brain.status((word % IN_THEN) as usize) {
             Status::FAILED => {
-                self.abort(number, Reason::Ended.into());
+                self.tick.abort(number, Reason::Ended.into());
                 return Next::Answer(Status::FAILED);
             }
             _ if word >= IN_THEN => return Next::Child(number + 1),
-            Status::RUNNING => return Next::Answer(self.rest_at(number)),
-            _ if end as usize > number + 1 => self.enter(number + 1),
+            Status::RUNNING => return Next::Answer(self.tick.rest_at(number)),
+            _ if end as usize > number + 1 => self.tick.enter(number + 1),
             own => own,
         };
         Next::Answer(self.settle_task(number, status))
@@ -71,12 +70,13 @@ impl<B: Brain> Tick<'_, B> {
     /// Ends a task that has done its own part, unless `status`, which is that of its `then`, says that it goes on.
     #[inline(always)]
     fn settle_task(&mut self, number: usize, status: Status) -> Status {
-        let slot = self.forest.nodes[number].slot as usize;
-        let channel = (self.cursor[slot] % IN_THEN) as usize;
+        let slot = self.tick.forest.nodes[number].slot as usize;
+        let channel = (self.tick.cursor[slot] % IN_THEN) as usize;
         match status {
-            Status::RUNNING => self.cursor[slot] |= IN_THEN,
-            Status::DONE => self.brain.end(channel, status, Cause::default()),
+            Status::RUNNING => self.tick.cursor[slot] |= IN_THEN,
+            Status::DONE => self.tick.brain.end(channel, status, Cause::default()),
             _ => self
+                .tick
                 .brain
                 .end(channel, Status::RUNNING, Reason::Ended.into()),
         }
@@ -84,14 +84,12 @@ impl<B: Brain> Tick<'_, B> {
     }
 }
 
-struct Resuming<'t, 'a, B>(&'t mut Tick<'a, B>);
-
 impl<B: Brain> Walk for Resuming<'_, '_, B> {
     type Answer = Status;
 
     #[inline(always)]
     fn down(&mut self, number: usize) -> Next<Status> {
-        let tick = &mut *self.0;
+        let tick = &mut *self.tick;
         let forest = tick.forest;
         let node = &forest.nodes[number];
         if !tick.holds(node) && !node.is_latched {
@@ -102,11 +100,11 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
             return Next::Answer(Status::FAILED);
         }
         match node.kind {
-            Kind::Select => tick.resume_select(number),
+            Kind::Select => self.resume_select(number),
             Kind::Sequence | Kind::Random => {
                 Next::Child(number + tick.cursor[node.slot as usize] as usize)
             }
-            Kind::Task(_) => tick.resume_task(number),
+            Kind::Task(_) => self.resume_task(number),
             Kind::Parallel(_) => tick.next_in_parallel(number, tick.running_after(number, number)),
             Kind::States(_) => tick.resume_state(number),
             Kind::Call(call) => {
@@ -126,12 +124,12 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
 
     #[inline(always)]
     fn up(&mut self, number: usize, child: usize, status: Status) -> Next<Status> {
-        let tick = &mut *self.0;
+        let tick = &mut *self.tick;
         let forest = tick.forest;
         let node = &forest.nodes[number];
         let slot = node.slot as usize;
         Next::Answer(match node.kind {
-            Kind::Task(_) => tick.settle_task(number, status),
+            Kind::Task(_) => self.settle_task(number, status),
             Kind::Parallel(until) if tick.ends_parallel(number, until, child, status) => status,
             Kind::Parallel(_) => {
                 return tick.next_in_parallel(number, tick.running_after(number, child));
@@ -144,10 +142,10 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
             }
             _ if status == Status::RUNNING => status,
             Kind::Select if status == Status::FAILED => {
-                tick.select_from(number, forest.nodes[child].end as usize)
+                self.select_from(number, forest.nodes[child].end as usize)
             }
             Kind::Sequence if status == Status::DONE => {
-                tick.go_through(number, forest.nodes[child].end as usize)
+                self.go_through(number, forest.nodes[child].end as usize)
             }
             Kind::States(_) => tick.after_state_ended(number, child, status),
             Kind::Repeat(times) => {

@@ -2,6 +2,11 @@
 
 use populace_core::{Cause, Time};
 
+use super::abort::Aborting;
+use super::enter::Entering;
+use super::opens::Opening;
+use super::resume::Resuming;
+use super::walk::{Next, Walk};
 use super::{
     Brain, Call, Forest, HAS_TESTS, HEAD, IS_QUIET, IS_RUNNING, LAST_TICK, Node, Order, Report,
     Status, TESTS, TreeId, Truths,
@@ -83,6 +88,48 @@ impl Forest {
 }
 
 impl<B: Brain> Tick<'_, B> {
+    /// Starts a node.
+    #[inline(always)]
+    pub(super) fn enter(&mut self, number: usize) -> Status {
+        self.enter_from(number, Next::Child(number))
+    }
+
+    /// Has the node `number` start the child that it has picked, and others if that fails and its kind says so.
+    #[inline(never)]
+    pub(super) fn enter_from(&mut self, number: usize, picked: Next<Status>) -> Status {
+        let forest = self.forest;
+        Entering { tick: self }.run(forest, number, picked)
+    }
+
+    /// Goes on with a node that runs.
+    pub(super) fn resume(&mut self, number: usize) -> Status {
+        let forest = self.forest;
+        Resuming { tick: self }.run(forest, number, Next::Child(number))
+    }
+
+    /// Cuts short a node that runs. Inner tasks end first.
+    #[inline(never)]
+    pub(super) fn abort(&mut self, number: usize, cause: Cause) {
+        let forest = self.forest;
+        Aborting { tick: self, cause }.run(forest, number, Next::Child(number));
+    }
+
+    /// Cuts short the tree that `call` runs, if there is one.
+    pub(super) fn abort_callee(&mut self, call: Call, cause: Cause) {
+        if let Some(tree) = call.region().running(self.cursor) {
+            self.abort(self.forest.tree(tree).root as usize, cause);
+            call.region().set_running(self.cursor, None);
+        }
+    }
+
+    /// Whether there is a way to start `number` that there was not at the last tick, or any way if that `is_new`. A call
+    /// that `is_asked` must have something to run, and is then always new.
+    #[inline]
+    pub(super) fn opens(&mut self, number: usize, is_new: bool, is_asked: bool) -> bool {
+        let forest = self.forest;
+        Opening::new(self, number, is_new, is_asked).run(forest, number, Next::Child(number))
+    }
+
     #[inline(always)]
     pub(super) fn holds(&self, node: &Node) -> bool {
         self.forest.holds(&node.guard, node.terms, |word| {
@@ -131,6 +178,17 @@ impl<B: Brain> Tick<'_, B> {
             }
         }
         None
+    }
+
+    /// Picks the first child of a `select` that may start, from `from` on.
+    #[inline(always)]
+    pub(super) fn pick_from(&mut self, select: usize, from: usize) -> Next<Status> {
+        let Node { end, slot, .. } = self.forest.nodes[select];
+        let Some(child) = self.candidate(from, end as usize) else {
+            return Next::Answer(Status::FAILED);
+        };
+        self.cursor[slot as usize] = (child - select) as u64;
+        Next::Child(child)
     }
 
     /// Has the brain direct a call, until that rests or ends. A call cannot run inside another of its kind, so this
