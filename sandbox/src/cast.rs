@@ -133,48 +133,7 @@ impl Cast {
             .flat_map(World::markers)
             .filter(|marker| marker.kind == MarkerKind::Spawner)
             .collect();
-        let counts = file
-            .objects
-            .iter()
-            .map(|entry| entry.count)
-            .chain(file.players.iter().map(|entry| entry.count));
-        settings.objects = stage.population
-            + counts
-                .map(|count| usize::from(count.unwrap_or(1)))
-                .sum::<usize>()
-            + SPARE_ROWS;
-        for (text, marker) in added
-            .iter()
-            .map(|(text, marker)| (Some(*text), marker))
-            .chain(of_level.iter().map(|marker| (None, marker)))
-        {
-            let refusal = |error| match text {
-                Some(text) => scenario.refused(text, error).into(),
-                None => Error::Request(format!("spawner `{}`: {error}", marker.key)),
-            };
-            settings.objects +=
-                stage.content.spawner_size(&marker.what).map_err(refusal)? * marker.count as usize;
-        }
-        settings.seed = stage.seed;
-        settings.navmesh_memory = file.navmesh_memory.unwrap_or(settings.navmesh_memory);
-        // Only the viewers of a server have lists of who is in range.
-        if file
-            .players
-            .iter()
-            .map(|entry| usize::from(entry.count.unwrap_or(1)))
-            .sum::<usize>()
-            < 2
-        {
-            settings.sightings = 1;
-        }
-        if let Some(hour) = &file.hour {
-            if !(0.0..=24.0).contains(hour.get_ref()) {
-                return Err(scenario
-                    .problem(hour, "expected an hour from 0 to 24")
-                    .into());
-            }
-            settings.hour = *hour.get_ref();
-        }
+        fit_settings(stage, &added, &of_level, &mut settings)?;
         let mut world = World::new(
             host,
             &stage.level.without_tiles(),
@@ -329,4 +288,58 @@ impl Cast {
         }
         Ok(())
     }
+}
+
+/// Sets the seed, the hour and the capacities. `added` are the spawners of the scenario, and `of_level` those of its level.
+fn fit_settings(
+    stage: &Stage,
+    added: &[(&Spanned<String>, Marker)],
+    of_level: &[Marker],
+    settings: &mut Settings,
+) -> Result<(), Error> {
+    let scenario = &stage.scenario;
+    let file = &scenario.file;
+    let counts = file
+        .objects
+        .iter()
+        .map(|entry| entry.count)
+        .chain(file.players.iter().map(|entry| entry.count));
+    settings.objects = stage.population
+        + counts
+            .map(|count| usize::from(count.unwrap_or(1)))
+            .sum::<usize>()
+        + SPARE_ROWS;
+    for (text, marker) in added
+        .iter()
+        .map(|(text, marker)| (Some(*text), marker))
+        .chain(of_level.iter().map(|marker| (None, marker)))
+    {
+        let refusal = |error| match text {
+            Some(text) => scenario.refused(text, error).into(),
+            None => Error::Request(format!("spawner `{}`: {error}", marker.key)),
+        };
+        settings.objects +=
+            stage.content.spawner_size(&marker.what).map_err(refusal)? * marker.count as usize;
+    }
+    settings.seed = stage.seed;
+    settings.navmesh_memory = file.navmesh_memory.unwrap_or(settings.navmesh_memory);
+    // Only the viewers of a server have lists of who is in range.
+    if file
+        .players
+        .iter()
+        .map(|entry| usize::from(entry.count.unwrap_or(1)))
+        .sum::<usize>()
+        < 2
+    {
+        settings.sightings = 1;
+    }
+    if let Some(hour) = &file.hour {
+        if !(0.0..=24.0).contains(hour.get_ref()) {
+            return Err(scenario
+                .problem(hour, "expected an hour from 0 to 24")
+                .into());
+        }
+        settings.hour = *hour.get_ref();
+    }
+    Ok(())
 }

@@ -12,7 +12,6 @@ mod expect;
 mod flaws;
 mod gunfire;
 mod gunner;
-mod likeness;
 mod melee;
 mod missile;
 mod pilot;

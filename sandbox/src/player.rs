@@ -67,30 +67,7 @@ impl Player {
         let mut steps = Vec::new();
         let mut round = Vec::new();
         for step in &entry.steps {
-            let walk = |from: Vec3, to: Vec3| -> Result<Vec<Step>, Error> {
-                let by_mesh = terrain.survey.as_ref().and_then(|survey| {
-                    survey
-                        .path(&Travel::default(), from.into(), to.into())
-                        .ok()?
-                });
-                if let Some(path) = by_mesh {
-                    return Ok(path
-                        .points
-                        .into_iter()
-                        .map(|point| Step::Walk(point.into()))
-                        .collect());
-                }
-                let route = world.route(&Travel::default(), from.into(), to.into())?;
-                let route =
-                    route.ok_or_else(|| scenario.problem(step, "there is no route to there"))?;
-                Ok(route
-                    .points
-                    .into_iter()
-                    .map(Vec3::from)
-                    .chain([to])
-                    .map(Step::Walk)
-                    .collect())
-            };
+            let walk = |from, to| walk(stage, world, step, from, to);
             match step.get_ref() {
                 _ if !round.is_empty() => {
                     return Err(scenario
@@ -196,4 +173,35 @@ impl Player {
             on_ground(self.facing),
         )
     }
+}
+
+/// The steps of a walk over the navmesh, or else over the network. An error points at `step`.
+fn walk(
+    stage: &Stage,
+    world: &World,
+    step: &Spanned<StepEntry>,
+    from: Vec3,
+    to: Vec3,
+) -> Result<Vec<Step>, Error> {
+    let by_mesh = stage.terrain.survey.as_ref().and_then(|survey| {
+        survey
+            .path(&Travel::default(), from.into(), to.into())
+            .ok()?
+    });
+    if let Some(path) = by_mesh {
+        return Ok(path
+            .points
+            .into_iter()
+            .map(|point| Step::Walk(point.into()))
+            .collect());
+    }
+    let route = world.route(&Travel::default(), from.into(), to.into())?;
+    let route = route.ok_or_else(|| stage.scenario.problem(step, "there is no route to there"))?;
+    Ok(route
+        .points
+        .into_iter()
+        .map(Vec3::from)
+        .chain([to])
+        .map(Step::Walk)
+        .collect())
 }

@@ -3,7 +3,9 @@
 mod blocks;
 mod format;
 mod pair;
+mod places;
 mod rulebook;
+mod sources;
 mod written;
 
 use std::path::{Path, PathBuf};

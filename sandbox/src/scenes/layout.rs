@@ -160,10 +160,8 @@ impl Layout {
         };
         let width = between(random, if joint == Corridor { 1.4 } else { 1.0 }, 3.0);
         let middle = between(random, left + 2.0, right - 2.0);
-        let [bottom, top] = [
-            near.height.min(far.height),
-            near.height.max(far.height) + WALL_HEIGHT,
-        ];
+        let bottom = near.height.min(far.height);
+        let top = near.height.max(far.height) + WALL_HEIGHT;
         let key = format!("gate_{}", self.gate_keys.len());
         if !matches!(joint, Jump | Gap) {
             let rises_along = (near.height != far.height).then_some("x");
@@ -217,10 +215,8 @@ impl Layout {
         radius: f32,
         taken: &[(Vec3, f32)],
     ) -> Option<Vec3> {
-        let [low, high] = [
-            room.low + CLEARANCE + radius,
-            room.high - CLEARANCE - radius,
-        ];
+        let low = room.low + CLEARANCE + radius;
+        let high = room.high - CLEARANCE - radius;
         let is_free = |spot: &Vec3| {
             self.crates
                 .iter()

@@ -1,6 +1,8 @@
 //! Setting a scenario up: its content and its level, from which any number of runs can start.
 
-mod parts;
+mod baked;
+pub(crate) mod fixtures;
+mod terrain;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,7 +12,11 @@ use populace::internal::Spanned;
 use populace::{Content, Host, Level, LevelBuilder, LogLevel, MarkerKind, Name, NewStatic};
 use serde::{Deserialize, Serialize};
 
+use crate::scenario::Populate;
 use crate::{Error, Scenario, Terrain, populate};
+
+/// The most objects that a scenario can be populated with.
+const MAX_POPULATION: usize = 8_000_000;
 
 /// What the command line changes about a scenario.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -58,7 +64,7 @@ impl Stage {
         let seed = overrides.seed.or(scenario.file.seed).unwrap_or(1);
         scenario.population = overrides.population;
         let content = Content::parse(&scenario.sources()?)?;
-        let (mut population, mut statics) = scenario.population(overrides)?;
+        let (mut population, mut statics) = population(&scenario, overrides)?;
         let host = &Host::with_threads(threads);
         let (log, warnings) = std::sync::mpsc::channel();
         let mut baker = host.clone();
@@ -67,9 +73,9 @@ impl Stage {
                 log.send(line.to_owned()).ok();
             }
         }));
-        let baked = scenario.baked_level(overrides, &baker, |share| progress(0.9 * share))?;
+        let baked = baked::level(&scenario, overrides, &baker, |share| progress(0.9 * share))?;
         let terrain = baked.as_ref().map_or_else(
-            || scenario.terrain(overrides, seed),
+            || terrain::of(&scenario, overrides, seed),
             |level| Terrain::of_level(level, seed),
         )?;
         if baked.is_some() && overrides.population.is_none() && terrain.room() < population {
@@ -78,27 +84,17 @@ impl Stage {
         }
 
         let mut parts = terrain.to_level(&baker, |share| progress(0.05 + 0.5 * share))?;
-        let mut objects = scenario.statics(&terrain)?;
-        let random = &mut Rng::with_seed(!seed);
-        scenario.place(Some(&terrain), &mut parts)?;
+        let mut objects = fixtures::statics(&scenario, &terrain)?;
+        fixtures::add_all(&scenario, Some(&terrain), &mut parts)?;
         if let Some(populate) = &scenario.file.populate {
-            populate::add_covers(&mut parts, &terrain, random);
-            objects.extend(populate::statics(
+            scatter(
+                populate.get_ref(),
                 &terrain,
-                &populate.get_ref().labels,
                 statics,
-                random,
-            ));
-            let volumes = populate::markers(
-                &terrain,
-                &populate.get_ref().volumes,
-                MarkerKind::Volume,
-                1.0,
-                random,
+                &mut parts,
+                &mut objects,
+                seed,
             );
-            volumes
-                .into_iter()
-                .for_each(|(_, marker)| parts.add_marker(marker));
         }
         let later = if baked.is_some() {
             std::mem::take(&mut objects)
@@ -169,4 +165,54 @@ impl Stage {
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
     }
+}
+
+/// How many dynamic and static objects to populate it with.
+fn population(scenario: &Scenario, overrides: &Overrides) -> Result<(usize, usize), Error> {
+    let Some(populate) = &scenario.file.populate else {
+        let refusal = || {
+            Error::Request(format!(
+                "--population: {} has no [populate] table",
+                scenario.source.name()
+            ))
+        };
+        return overrides.population.map_or(Ok((0, 0)), |_| Err(refusal()));
+    };
+    let dynamic = populate.get_ref().dynamic as usize;
+    let statics = populate.get_ref().statics as usize;
+    let wanted = overrides.population.unwrap_or(dynamic);
+    let statics = overrides
+        .population
+        .map_or(statics, |_| statics.saturating_mul(wanted) / dynamic.max(1));
+    let limit = format!(
+        "the limits are {MAX_POPULATION} dynamic objects, and five times as many static ones"
+    );
+    match overrides.population {
+        _ if wanted <= MAX_POPULATION && statics <= 5 * MAX_POPULATION => Ok((wanted, statics)),
+        Some(_) => Err(Error::Request(format!("--population {wanted}: {limit}"))),
+        None => Err(scenario.problem(populate, limit).into()),
+    }
+}
+
+/// Adds the covers and volumes of `populate` to `parts`, and this many `statics` to `objects`.
+fn scatter(
+    populate: &Populate,
+    terrain: &Terrain,
+    statics: usize,
+    parts: &mut LevelBuilder,
+    objects: &mut Vec<NewStatic>,
+    seed: u64,
+) {
+    let random = &mut Rng::with_seed(!seed);
+    populate::add_covers(parts, terrain, random);
+    objects.extend(populate::statics(
+        terrain,
+        &populate.labels,
+        statics,
+        random,
+    ));
+    let volumes = populate::markers(terrain, &populate.volumes, MarkerKind::Volume, 1.0, random);
+    volumes
+        .into_iter()
+        .for_each(|(_, marker)| parts.add_marker(marker));
 }

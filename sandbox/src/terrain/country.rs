@@ -66,10 +66,11 @@ pub(super) fn build(
                         .min_by_key(distance)
                         .expect("a site has a rim")
                 };
-                let ends = [gate(a, b), gate(b, a)];
-                gates[a].push(ends[0]);
-                gates[b].push(ends[1]);
-                road(terrain, land, &lattice, ends);
+                let start = gate(a, b);
+                let end = gate(b, a);
+                gates[a].push(start);
+                gates[b].push(end);
+                road(terrain, land, &lattice, start, end);
             }
         }
     }
@@ -154,7 +155,7 @@ fn side_path(terrain: &mut Terrain, node: u32, other: Option<u32>, room: f32) {
 
 /// A winding road between two nodes, with bridges over any water, and side paths into the wilderness. It is left out
 /// if it would run into a wall.
-fn road(terrain: &mut Terrain, land: &Land, lattice: &Lattice, [start, end]: [u32; 2]) {
+fn road(terrain: &mut Terrain, land: &Land, lattice: &Lattice, start: u32, end: u32) {
     let from = terrain.nodes[start as usize];
     let to = terrain.nodes[end as usize];
     let steps = (from.distance(to) / ROAD) as usize + 1;

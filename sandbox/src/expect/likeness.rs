@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3};
 use populace::internal::Spanned;
 use populace::{Condition, Content, Detail, Name, Object, ObjectId, ObjectState, Presence};
 
-use crate::expect::{Sight, Who, one_of};
+use super::who::Who;
+use super::{Sight, one_of};
 use crate::run::Named;
 use crate::scenario::ExpectEntry;
 use crate::{Error, Stage, on_map};
