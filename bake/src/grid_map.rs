@@ -52,7 +52,7 @@ impl GridMap {
                 }
             }
         };
-        let (Some(width), Some(height)) = (width, height) else {
+        let Some((width, height)) = width.zip(height) else {
             return Err(source.problem_in(map_line, "the header needs both `height` and `width`"));
         };
         let mut rows = lines.filter(|line| !line.trim().is_empty());

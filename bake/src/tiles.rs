@@ -93,55 +93,14 @@ pub fn bake(
     progress: &mut dyn FnMut(f32),
 ) -> Result<Baked, Refusal> {
     let mut properties = Vec::<String>::new();
-    let mut property = |name: &str, place: &str| {
-        let name = if name.is_empty() { "ground" } else { name };
-        let number = properties
-            .iter()
-            .position(|other| other == name)
-            .unwrap_or(properties.len());
-        properties.extend((number == properties.len()).then(|| name.into()));
-        (number < 64)
-            .then_some(number as u8)
-            .ok_or_else(|| Refusal::new(place, "the limit is 64 different properties"))
-    };
     let mut triangles = Vec::new();
     for mesh in meshes.iter().filter(|mesh| !mesh.surface.ignored) {
-        let place = format!("object `{}`", mesh.name);
-        let surface = &mesh.surface;
-        let property = property(&surface.property, &place)?;
-        let property = (!surface.unwalkable).then_some(property);
-        let stops = [!surface.see_through, !surface.shoot_through];
-        for (number, corners) in mesh.triangles.iter().enumerate() {
-            let corner = |vertex: u32| {
-                let missing = || {
-                    Refusal::new(
-                        &place,
-                        format!(
-                            "triangle {number} uses vertex {vertex}, but there are {}",
-                            mesh.vertices.len()
-                        ),
-                    )
-                };
-                let point = *mesh.vertices.get(vertex as usize).ok_or_else(missing)?;
-                check_position(point)
-                    .map_err(|_| Refusal::new(&place, advice::stray(vertex as usize, point.into())))
-            };
-            let triangle = Triangle {
-                corners: [
-                    corner(corners[0])?,
-                    corner(corners[1])?,
-                    corner(corners[2])?,
-                ],
-                property,
-                stops,
-            };
-            triangles.extend((triangle.normal() != Vec3::ZERO).then_some(triangle));
-        }
+        add_triangles(mesh, &mut properties, &mut triangles)?;
     }
     let volumes = plan
         .volumes
         .iter()
-        .map(|(cuboid, name)| Ok((*cuboid, property(name, "a volume")?)))
+        .map(|(cuboid, name)| Ok((*cuboid, property_number(&mut properties, name, "a volume")?)))
         .collect::<Result<Vec<_>, _>>()?;
     let own = triangles
         .iter()
@@ -179,17 +138,7 @@ pub fn bake(
 
     let walkable = islands::measure(&patches, plan.sizes[0].height);
     if plan.bounds.is_some() {
-        let rectangle = bounds.map(flat);
-        let inside = |triangle: &Triangle| {
-            let ring = clip_ring(&triangle.corners, rectangle);
-            (2..ring.len())
-                .map(|last| Triangle {
-                    corners: [ring[0], ring[last - 1], ring[last]],
-                    ..*triangle
-                })
-                .collect::<Vec<_>>()
-        };
-        triangles = triangles.iter().flat_map(inside).collect();
+        triangles = clip_triangles(&triangles, bounds.map(flat));
     }
     match advice::diagnose(&triangles, &plan.sizes[0], walkable) {
         _ if triangles.is_empty() => Err(Refusal::new(
@@ -206,6 +155,73 @@ pub fn bake(
             warning,
         }),
     }
+}
+
+/// The place of `name` among the `properties`, to which it is added if it is new. A refusal names `place`.
+fn property_number(properties: &mut Vec<String>, name: &str, place: &str) -> Result<u8, Refusal> {
+    let name = if name.is_empty() { "ground" } else { name };
+    let number = properties
+        .iter()
+        .position(|other| other == name)
+        .unwrap_or(properties.len());
+    properties.extend((number == properties.len()).then(|| name.into()));
+    (number < 64)
+        .then_some(number as u8)
+        .ok_or_else(|| Refusal::new(place, "the limit is 64 different properties"))
+}
+
+/// Checks the triangles of `mesh`, and adds those that have an area.
+fn add_triangles(
+    mesh: &Mesh,
+    properties: &mut Vec<String>,
+    triangles: &mut Vec<Triangle>,
+) -> Result<(), Refusal> {
+    let place = format!("object `{}`", mesh.name);
+    let surface = &mesh.surface;
+    let property = property_number(properties, &surface.property, &place)?;
+    let property = (!surface.unwalkable).then_some(property);
+    let stops = [!surface.see_through, !surface.shoot_through];
+    for (number, corners) in mesh.triangles.iter().enumerate() {
+        let corner = |vertex: u32| {
+            let missing = || {
+                Refusal::new(
+                    &place,
+                    format!(
+                        "triangle {number} uses vertex {vertex}, but there are {}",
+                        mesh.vertices.len()
+                    ),
+                )
+            };
+            let point = *mesh.vertices.get(vertex as usize).ok_or_else(missing)?;
+            check_position(point)
+                .map_err(|_| Refusal::new(&place, advice::stray(vertex as usize, point.into())))
+        };
+        let triangle = Triangle {
+            corners: [
+                corner(corners[0])?,
+                corner(corners[1])?,
+                corner(corners[2])?,
+            ],
+            property,
+            stops,
+        };
+        triangles.extend((triangle.normal() != Vec3::ZERO).then_some(triangle));
+    }
+    Ok(())
+}
+
+/// The parts of `triangles` that lie over a rectangle on the map.
+fn clip_triangles(triangles: &[Triangle], rectangle: [Vec2; 2]) -> Vec<Triangle> {
+    let inside = |triangle: &Triangle| {
+        let ring = clip_ring(&triangle.corners, rectangle);
+        (2..ring.len())
+            .map(|last| Triangle {
+                corners: [ring[0], ring[last - 1], ring[last]],
+                ..*triangle
+            })
+            .collect::<Vec<_>>()
+    };
+    triangles.iter().flat_map(inside).collect()
 }
 
 /// A tile, the part of it that is within the bounds, and the triangles that bear on it.

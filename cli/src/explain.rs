@@ -106,7 +106,8 @@ impl Listener<'_> {
         is_called(
             &self.0.npc,
             id,
-            [moment.name_of(id), moment.world.content().text(type_name)],
+            moment.name_of(id),
+            moment.world.content().text(type_name),
         )
     }
 

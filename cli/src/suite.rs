@@ -146,16 +146,60 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         .transpose()?;
     let mut host = arguments.machine.host()?;
     let seeds = arguments.seeds as usize;
-    let next = AtomicUsize::new(0);
     let threads = std::mem::replace(&mut host.threads, 1);
+    let total = scenarios.len() * seeds;
+    let cases = run_all(arguments, &scenarios, &host, threads);
+    let warnings: BTreeSet<&String> = cases.iter().flat_map(|case| &case.warnings).collect();
+    warnings
+        .into_iter()
+        .for_each(|warning| crate::machine::warn(warning));
+    let suites: Vec<_> = cases.chunks(seeds).collect();
+    junit
+        .map(|file| {
+            file.finish(
+                xml(&suites)
+                    .expect("writing to a string cannot fail")
+                    .as_bytes(),
+            )
+        })
+        .transpose()?;
+
+    let mut text = listing(&suites, seeds)?;
+    let failures = cases.iter().flat_map(|case| {
+        case.failures().iter().map(|verdict| {
+            let npc = (!verdict.object.is_null()).then(|| verdict.object.to_string());
+            json!({ "scenario": case.path.display().to_string(), "seed": case.seed, "name": verdict.name, "t": crate::report::page::short(verdict.time), "npc": npc })
+        })
+    });
+    let failed = cases.iter().filter(|case| case.has_failed()).count();
+    text += &format!("{} of {total} runs passed\n", total - failed);
+    let mut json =
+        json!({ "runs": total, "failed": failed, "failures": failures.collect::<Value>() });
+    if arguments.anomalies {
+        json["anomalies"] = cases.iter().flat_map(anomalies_json).collect();
+    }
+    Ok(Report {
+        text,
+        json,
+        passed: failed == 0,
+    })
+}
+
+/// Runs each scenario with each seed, on this many `threads`. The cases come sorted by both.
+fn run_all<'a>(
+    arguments: &Arguments,
+    scenarios: &'a [PathBuf],
+    host: &Host,
+    threads: usize,
+) -> Vec<Case<'a>> {
+    let seeds = arguments.seeds as usize;
+    let next = AtomicUsize::new(0);
     let total = scenarios.len() * seeds;
     let mut cases = Vec::new();
     let mut running = progress::bar("Running");
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::scope(|scope| {
         for sender in vec![sender; threads] {
-            let scenarios = &scenarios;
-            let host = &host;
             let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                 .take_while(move |&nth| nth < total);
             let seed = move |nth| u64::from(arguments.first_seed) + (nth % seeds) as u64;
@@ -176,24 +220,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         }
     });
     cases.sort_by_key(|case| (case.path, case.seed));
-    let warnings: BTreeSet<&String> = cases.iter().flat_map(|case| &case.warnings).collect();
-    warnings
-        .into_iter()
-        .for_each(|warning| crate::machine::warn(warning));
-    let suites: Vec<_> = cases.chunks(seeds).collect();
-    junit
-        .map(|file| {
-            file.finish(
-                xml(&suites)
-                    .expect("writing to a string cannot fail")
-                    .as_bytes(),
-            )
-        })
-        .transpose()?;
+    cases
+}
 
+/// A line for each scenario. If any could not run, this is an error that has those lines too.
+fn listing(suites: &[&[Case<'_>]], seeds: usize) -> Result<String, Error> {
     let mut text = String::new();
     let mut errors = Vec::new();
-    for suite in &suites {
+    for suite in suites {
         let path = suite[0].path.display();
         let failed = suite
             .iter()
@@ -224,24 +258,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             text.trim_end()
         )));
     }
-    let failures = cases.iter().flat_map(|case| {
-        case.failures().iter().map(|verdict| {
-            let npc = (!verdict.object.is_null()).then(|| verdict.object.to_string());
-            json!({ "scenario": case.path.display().to_string(), "seed": case.seed, "name": verdict.name, "t": crate::report::page::short(verdict.time), "npc": npc })
-        })
-    });
-    let failed = cases.iter().filter(|case| case.has_failed()).count();
-    text += &format!("{} of {total} runs passed\n", total - failed);
-    let mut json =
-        json!({ "runs": total, "failed": failed, "failures": failures.collect::<Value>() });
-    if arguments.anomalies {
-        json["anomalies"] = cases.iter().flat_map(anomalies_json).collect();
-    }
-    Ok(Report {
-        text,
-        json,
-        passed: failed == 0,
-    })
+    Ok(text)
 }
 
 fn anomalies_json<'a>(case: &'a Case<'_>) -> impl Iterator<Item = Value> + 'a {

@@ -218,40 +218,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         let mut scenery = Scenery::of(&stage.level)?;
         scenery.look(run.world(), 0)?;
         scenery.finish(run.world(), &mut page)?;
-        let rows = stops.iter().zip(&spots).map(
-            |(([column, row], _), Spot(place, [cost, real, bulk]))| {
-                let [x, y, z] = parts([
-                    (*column as f32 + 0.5) * step,
-                    place[1],
-                    (*row as f32 + 0.5) * step,
-                ]);
-                [x, y, z, *cost, *real, *bulk]
-            },
-        );
-        page.table("spots", &rows.collect::<Vec<_>>());
-        page.set("spot_size", step);
-        page.push("about", about.as_str());
-        let measures = [
-            ("cost", "ms a frame", 1e-3),
-            ("real", "real objects", 1.0),
-            ("bulk", "bulk objects", 1.0),
-        ];
-        for (nth, (name, unit, factor)) in measures.into_iter().enumerate() {
-            let most = f64::from(spots.iter().map(|spot| spot.1[nth]).fold(1, i32::max)) * factor;
-            page.push(
-                "measures",
-                json!({ "name": name, "unit": unit, "factor": factor, "most": most, "more_is_good": false }),
-            );
-        }
-        for (title, spots) in &lists {
-            let places = spots.iter().map(
-                |spot| json!({ "text": spot.text(), "position": spot.0.map(short), "bad": true }),
-            );
-            page.push(
-                "lists",
-                json!({ "title": title, "places": places.collect::<Value>() }),
-            );
-        }
+        fill_page(&mut page, &stops, &spots, step, &about, &lists);
         page.write(file)?;
     }
     let text = lists.iter().fold(about + "\n", |text, (title, spots)| {
@@ -269,4 +236,51 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         json: json!({ "dearest": dearest, "most_crowded": most_crowded, "spots": spots }),
         passed: true,
     })
+}
+
+/// Gives the report its map of `spots`, its scales and its `lists` of the worst.
+fn fill_page(
+    page: &mut Page,
+    stops: &[Stop],
+    spots: &[Spot],
+    step: f32,
+    about: &str,
+    lists: &[(&str, Vec<&Spot>)],
+) {
+    let rows =
+        stops
+            .iter()
+            .zip(spots)
+            .map(|(([column, row], _), Spot(place, [cost, real, bulk]))| {
+                let [x, y, z] = parts([
+                    (*column as f32 + 0.5) * step,
+                    place[1],
+                    (*row as f32 + 0.5) * step,
+                ]);
+                [x, y, z, *cost, *real, *bulk]
+            });
+    page.table("spots", &rows.collect::<Vec<_>>());
+    page.set("spot_size", step);
+    page.push("about", about);
+    let measures = [
+        ("cost", "ms a frame", 1e-3),
+        ("real", "real objects", 1.0),
+        ("bulk", "bulk objects", 1.0),
+    ];
+    for (nth, (name, unit, factor)) in measures.into_iter().enumerate() {
+        let most = f64::from(spots.iter().map(|spot| spot.1[nth]).fold(1, i32::max)) * factor;
+        page.push(
+                "measures",
+                json!({ "name": name, "unit": unit, "factor": factor, "most": most, "more_is_good": false }),
+            );
+    }
+    for (title, spots) in lists {
+        let places = spots
+            .iter()
+            .map(|spot| json!({ "text": spot.text(), "position": spot.0.map(short), "bad": true }));
+        page.push(
+            "lists",
+            json!({ "title": title, "places": places.collect::<Value>() }),
+        );
+    }
 }

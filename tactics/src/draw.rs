@@ -34,7 +34,7 @@ impl Gaze {
     /// Draws its shapes, with every range multiplied by `scale`.
     pub fn draw(&self, pen: &mut Pen<'_>, scale: f32) {
         let eyes = self.eyes;
-        let apex = [self.eye, Vec3::new(self.facing.x, 0.0, self.facing.y)];
+        let facing = Vec3::new(self.facing.x, 0.0, self.facing.y);
         let cones = [
             (eyes.peripheral, colours::GREY),
             (eyes.forward, colours::YELLOW),
@@ -43,11 +43,12 @@ impl Gaze {
         for (cone, colour) in cones.into_iter().filter(|(cone, _)| cone.range > 0.0) {
             pen.sector(
                 colour,
-                apex,
+                self.eye,
+                facing,
                 cone.range * scale,
                 2.0 * libm::acosf(cone.cosine.clamp(-1.0, 1.0)).to_degrees(),
             );
         }
-        pen.sector(colours::YELLOW, apex, eyes.close * scale, 360.0);
+        pen.sector(colours::YELLOW, self.eye, facing, eyes.close * scale, 360.0);
     }
 }

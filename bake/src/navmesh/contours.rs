@@ -299,8 +299,8 @@ impl<'a> Tracer<'a> {
             };
             let moved_edges = (0..count).filter(|&nth| is_moved(nth) || is_moved(nth + 1));
             let pairs = moved_edges.flat_map(|one| (0..count).map(move |other| (one, other)));
-            let mut crossings = pairs
-                .filter(|&(one, other)| cross([at(one), at(one + 1)], [at(other), at(other + 1)]));
+            let mut crossings =
+                pairs.filter(|&(one, other)| cross(at(one), at(one + 1), at(other), at(other + 1)));
             let Some(nth) = crossings.find_map(to_remove) else {
                 break;
             };
@@ -340,11 +340,11 @@ impl<'a> Tracer<'a> {
 }
 
 /// Whether two edges cross, or one ends within the other.
-fn cross([a, b]: [IVec2; 2], [c, d]: [IVec2; 2]) -> bool {
-    let sides =
-        |[from, to]: [IVec2; 2], ends: [IVec2; 2]| ends.map(|end| turn(from, to, end).signum());
-    let [one, other] = [sides([a, b], [c, d]), sides([c, d], [a, b])];
-    one[0] != one[1] && other[0] != other[1] && ![c, d].contains(&a) && ![c, d].contains(&b)
+fn cross(a: IVec2, b: IVec2, c: IVec2, d: IVec2) -> bool {
+    let side = |from, to, point| turn(from, to, point).signum();
+    let parts_second = side(a, b, c) != side(a, b, d);
+    let parts_first = side(c, d, a) != side(c, d, b);
+    parts_second && parts_first && ![c, d].contains(&a) && ![c, d].contains(&b)
 }
 
 fn points(contour: &Contour) -> Vec<Point> {

@@ -29,15 +29,7 @@ pub(super) fn fit(
         .zip(&polygon.corners)
         .map(|(place, at)| Vec3::new(place.x, metres(at.layer), place.y))
         .collect();
-    // The corners of a sliver can give a plane of any steepness.
-    let plane = Outline::flat(&ring, cell)
-        .map(|outline| outline.plane)
-        .filter(|plane| plane[1].abs().max(plane[2].abs()) < 2.0);
-    let plane = plane.unwrap_or([
-        ring.iter().map(|point| point.y).sum::<f32>() / ring.len() as f32,
-        0.0,
-        0.0,
-    ]);
+    let plane = plane_through(&ring, cell);
     let level = |place: Vec2| plane[0] + Vec2::new(plane[1], plane[2]).dot(place - corner);
 
     // Simplifying has moved the edges. A wall is a few voxels from the region, but the border with another can be far.
@@ -47,11 +39,9 @@ pub(super) fn fit(
             .iter()
             .map(|corner| corner.at / PARTS + voxels.border)
     };
-    let bounds = [
-        corners().fold(IVec2::MAX, IVec2::min) - 2,
-        corners().fold(IVec2::MIN, IVec2::max) + 2,
-    ];
-    let spread = LazyCell::new(|| spread(open, polygon.region, bounds));
+    let low = corners().fold(IVec2::MAX, IVec2::min) - 2;
+    let high = corners().fold(IVec2::MIN, IVec2::max) + 2;
+    let spread = LazyCell::new(|| spread(open, polygon.region, low, high));
     let floor = |place: Vec2| {
         let at = ((place - voxels.area[0]) / voxels.cell)
             .as_ivec2()
@@ -79,6 +69,25 @@ pub(super) fn fit(
             .or_else(|| (0..=voxels.border).find_map(other))
             .map(metres)
     };
+    let off = |at: Vec2| floor(at).map_or(0.0, |height| height - level(at));
+    (plane, relief(&ring, corner, off))
+}
+
+/// The plane that fits `ring`, in the tile `cell`; or a level one.
+fn plane_through(ring: &[Vec3], cell: IVec2) -> [f32; 3] {
+    // The corners of a sliver can give a plane of any steepness.
+    let plane = Outline::flat(ring, cell)
+        .map(|outline| outline.plane)
+        .filter(|plane| plane[1].abs().max(plane[2].abs()) < 2.0);
+    plane.unwrap_or([
+        ring.iter().map(|point| point.y).sum::<f32>() / ring.len() as f32,
+        0.0,
+        0.0,
+    ])
+}
+
+/// A grid over `ring` of how far the floor is `off` its plane, or none if it is even. `corner` is that of the tile.
+fn relief(ring: &[Vec3], corner: Vec2, off: impl Fn(Vec2) -> f32) -> Relief {
     let places = || ring.iter().map(|&point| flat(point) - corner);
     let low = places()
         .fold(Vec2::MAX, Vec2::min)
@@ -88,14 +97,13 @@ pub(super) fn fit(
     let size =
         (places().fold(Vec2::MIN, Vec2::max).ceil().as_ivec2() - low + 1).max(IVec2::splat(2));
     let inside =
-        |place: Vec2| nearest_in_ring(sides(&ring).map(|(&a, &b)| (flat(a), flat(b))), place);
+        |place: Vec2| nearest_in_ring(sides(ring).map(|(&a, &b)| (flat(a), flat(b))), place);
     let mut heights = Vec::new();
     let mut worst = 0.0_f32;
     for place in (0..size.y).flat_map(|row| {
         (0..size.x).map(move |column| corner + (low + IVec2::new(column, row)).as_vec2())
     }) {
         let near = inside(place);
-        let off = |at: Vec2| floor(at).map_or(0.0, |height| height - level(at));
         // What lies far outside is never read. What lies just outside carries on the slope from within.
         let outside = near.distance(place);
         let inner = inside(2.0 * near - place);
@@ -109,25 +117,23 @@ pub(super) fn fit(
         heights.push(((edge + slope.clamp(-1.5, 1.5) * outside) * 100.0) as i16);
     }
     let bytes = |pair: IVec2| pair.to_array().map(|number| number as u8);
-    (
-        plane,
-        if worst <= EVEN {
-            Relief::default()
-        } else {
-            Relief {
-                low: bytes(low),
-                size: bytes(size),
-                heights,
-            }
-        },
-    )
+    if worst <= EVEN {
+        Relief::default()
+    } else {
+        Relief {
+            low: bytes(low),
+            size: bytes(size),
+            heights,
+        }
+    }
 }
 
-/// For each column within `bounds`, the layer of the floor that is the fewest steps from `region`.
+/// For each column from `low` to `high`, the layer of the floor that is the fewest steps from `region`.
 fn spread(
     open: &CompactHeightfield,
     region: RegionId,
-    [low, high]: [IVec2; 2],
+    low: IVec2,
+    high: IVec2,
 ) -> Vec<Option<u16>> {
     let size = IVec2::new(open.width.into(), open.height.into());
     let low = low.max(IVec2::ZERO);

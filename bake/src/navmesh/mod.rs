@@ -18,7 +18,7 @@ use rerecast::{
     Aabb3d, AreaType, CompactHeightfield, ConvexVolume, Heightfield, HeightfieldBuilder, Span,
 };
 
-use crate::tiles::{Plan, Triangle};
+use crate::tiles::{AgentSize, Plan, Triangle};
 use contours::Tracer;
 use gaps::Gaps;
 use solid::{BARRED, Filler};
@@ -101,7 +101,6 @@ impl Site<'_> {
     pub(crate) fn outlines(&self, size: usize) -> Result<Vec<Outline>, String> {
         let agent = self.plan.sizes[size];
         let cell = self.plan.cell;
-        let level = libm::cosf(agent.slope.to_radians());
         let radius = (agent.radius / cell - 0.02).ceil() as i32;
         let count = ((self.area[1] - self.area[0]) / cell)
             .round()
@@ -111,21 +110,7 @@ impl Site<'_> {
             self.area[0] - (radius + 3) as f32 * cell,
             self.area[0] + (count + radius + 3).as_vec2() * cell,
         ];
-        // Clipping first keeps the numbers of a huge triangle small.
-        let clipped = |triangle: &&'_ Triangle| {
-            let [low, high] = triangle.bounds();
-            let is_within =
-                flat(low).cmpge(around[0] - 1.0).all() && flat(high).cmple(around[1] + 1.0).all();
-            let ring = if is_within {
-                triangle.corners.to_vec()
-            } else {
-                clip_ring(&triangle.corners, [around[0] - 1.0, around[1] + 1.0])
-            };
-            let is_level = triangle.normal().y >= level * triangle.normal().length();
-            (ring.len() > 2 && high.y >= self.heights[0] && low.y <= self.heights[1] + agent.height)
-                .then(|| (ring, is_level.then_some(triangle.property)))
-        };
-        let rings: Vec<_> = self.triangles.iter().filter_map(clipped).collect();
+        let rings = self.faces(agent, around);
         let near = |cuboid: &Cuboid| {
             flat(cuboid.base)
                 .clamp(around[0], around[1])
@@ -176,20 +161,7 @@ impl Site<'_> {
             layer,
             floor: ((low / layer).floor() - 2.0) * layer,
         };
-        let height = (agent.height / layer - 0.01).ceil() as u16;
-        let climb = (agent.climb / layer + 0.01) as u16;
-        let mut solid = self.rasterise(&voxels, &rings, high + agent.height + 1.0, climb)?;
-        solid.filter_low_hanging_walkable_obstacles(climb);
-        solid
-            .allocated_spans
-            .values_mut()
-            .filter(|span| span.area.0 == BARRED)
-            .for_each(|span| span.area.0 = 0);
-        solid.filter_ledge_spans(height, climb);
-        solid.filter_walkable_low_height_spans(height);
-        let mut open = solid
-            .into_compact(height, climb)
-            .map_err(|error| error.to_string())?;
+        let mut open = self.open_space(agent, &voxels, &rings, high)?;
         let areas = open.areas.clone();
         open.erode_walkable_area(radius as u16);
         let exact_radius = agent.radius / cell;
@@ -203,36 +175,84 @@ impl Site<'_> {
                 .map(|(nth, &door)| (self.plan.doors[door], FIRST_DOOR + nth)),
         );
         marks.for_each(|(cuboid, area)| mark(&mut open, &voxels, cuboid, area));
-        open.build_distance_field();
-        // The watershed makes no region at all in a tile whose floor is nowhere more than two voxels wide.
-        open.max_distance = open.max_distance.max(2);
-        let cells = |area: f32| (area / (cell * cell)) as u16;
-        open.build_regions(voxels.border as u16, cells(SPECK), cells(SMALL))
-            .map_err(|error| error.to_string())?;
-        regions::unwind(&mut open);
+        build_regions(&mut open, &voxels)?;
         regions::cover(&mut open, &gaps.cells);
         let contours = Tracer::new(&open, &voxels).rings(&gaps, &mut walls, exact_radius);
 
-        let outline = |polygon: polygons::Polygon| {
-            let (plane, relief) = heights::fit(&open, &voxels, self.cell, &polygon);
-            let door = usize::from(polygon.area)
-                .checked_sub(FIRST_DOOR)
-                .map(|nth| doors[nth] as u32);
-            let corners = polygon
-                .corners
-                .iter()
-                .map(|corner| voxels.place(corner.at))
-                .collect();
-            Outline {
-                corners,
-                plane,
-                relief,
-                property: if door.is_some() { 0 } else { polygon.area - 1 },
-                size: size as u8,
-                gate: door.unwrap_or(NONE),
-            }
-        };
+        let outline = |polygon| self.outline(&open, &voxels, &polygon, &doors, size);
         Ok(polygons::of(&contours).into_iter().map(outline).collect())
+    }
+
+    /// The triangles that bear on the rectangle `around`, clipped to it.
+    fn faces(&self, agent: AgentSize, around: [Vec2; 2]) -> Vec<Face> {
+        let level = libm::cosf(agent.slope.to_radians());
+        // Clipping first keeps the numbers of a huge triangle small.
+        let clipped = |triangle: &&'_ Triangle| {
+            let [low, high] = triangle.bounds();
+            let is_within =
+                flat(low).cmpge(around[0] - 1.0).all() && flat(high).cmple(around[1] + 1.0).all();
+            let ring = if is_within {
+                triangle.corners.to_vec()
+            } else {
+                clip_ring(&triangle.corners, [around[0] - 1.0, around[1] + 1.0])
+            };
+            let is_level = triangle.normal().y >= level * triangle.normal().length();
+            (ring.len() > 2 && high.y >= self.heights[0] && low.y <= self.heights[1] + agent.height)
+                .then(|| (ring, is_level.then_some(triangle.property)))
+        };
+        self.triangles.iter().filter_map(clipped).collect()
+    }
+
+    /// The voxels on which `agent` has room to stand. No floor is above `high`.
+    fn open_space(
+        &self,
+        agent: AgentSize,
+        voxels: &Voxels,
+        rings: &[Face],
+        high: f32,
+    ) -> Result<CompactHeightfield, String> {
+        let height = (agent.height / voxels.layer - 0.01).ceil() as u16;
+        let climb = (agent.climb / voxels.layer + 0.01) as u16;
+        let mut solid = self.rasterise(voxels, rings, high + agent.height + 1.0, climb)?;
+        solid.filter_low_hanging_walkable_obstacles(climb);
+        solid
+            .allocated_spans
+            .values_mut()
+            .filter(|span| span.area.0 == BARRED)
+            .for_each(|span| span.area.0 = 0);
+        solid.filter_ledge_spans(height, climb);
+        solid.filter_walkable_low_height_spans(height);
+        solid
+            .into_compact(height, climb)
+            .map_err(|error| error.to_string())
+    }
+
+    /// `polygon` in metres, with its heights. `doors` has the number of each door in this tile.
+    fn outline(
+        &self,
+        open: &CompactHeightfield,
+        voxels: &Voxels,
+        polygon: &polygons::Polygon,
+        doors: &[usize],
+        size: usize,
+    ) -> Outline {
+        let (plane, relief) = heights::fit(open, voxels, self.cell, polygon);
+        let door = usize::from(polygon.area)
+            .checked_sub(FIRST_DOOR)
+            .map(|nth| doors[nth] as u32);
+        let corners = polygon
+            .corners
+            .iter()
+            .map(|corner| voxels.place(corner.at))
+            .collect();
+        Outline {
+            corners,
+            plane,
+            relief,
+            property: if door.is_some() { 0 } else { polygon.area - 1 },
+            size: size as u8,
+            gate: door.unwrap_or(NONE),
+        }
     }
 
     /// One polygon for the whole area, if there is nothing but one level floor all `around` it.
@@ -375,4 +395,16 @@ fn mark(open: &mut CompactHeightfield, voxels: &Voxels, cuboid: Cuboid, area: us
         max_y: bottom + cuboid.size.y,
         area: AreaType(area as u8),
     });
+}
+
+/// Divides the floor into regions.
+fn build_regions(open: &mut CompactHeightfield, voxels: &Voxels) -> Result<(), String> {
+    open.build_distance_field();
+    // The watershed makes no region at all in a tile whose floor is nowhere more than two voxels wide.
+    open.max_distance = open.max_distance.max(2);
+    let cells = |area: f32| (area / (voxels.cell * voxels.cell)) as u16;
+    open.build_regions(voxels.border as u16, cells(SPECK), cells(SMALL))
+        .map_err(|error| error.to_string())?;
+    regions::unwind(open);
+    Ok(())
 }

@@ -110,7 +110,10 @@ fn flip(faces: &mut [Vec<usize>], corners: &[Corner]) {
     let mut owners = owners(faces);
     let mut open: Vec<_> = owners.keys().copied().collect();
     while let Some([a, b]) = open.pop() {
-        let (Some(&one), Some(&other)) = (owners.get(&[a, b]), owners.get(&[b, a])) else {
+        let Some(&one) = owners.get(&[a, b]) else {
+            continue;
+        };
+        let Some(&other) = owners.get(&[b, a]) else {
             continue;
         };
         let c = starting(&faces[one], a)[2];
@@ -148,7 +151,10 @@ fn merge(faces: &mut [Vec<usize>], corners: &[Corner]) {
     let mut diagonals: Vec<_> = owners.keys().copied().filter(|&[a, b]| a < b).collect();
     diagonals.sort_by_key(|&[a, b]| -corners[a].at.distance_squared(corners[b].at));
     for [a, b] in diagonals {
-        let (Some(&one), Some(&other)) = (owners.get(&[a, b]), owners.get(&[b, a])) else {
+        let Some(&one) = owners.get(&[a, b]) else {
+            continue;
+        };
+        let Some(&other) = owners.get(&[b, a]) else {
             continue;
         };
         if one == other || !faces[one].contains(&b) || !faces[other].contains(&a) {

@@ -173,11 +173,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     for path in [&arguments.report, &arguments.output].into_iter().flatten() {
         Replacement::begin(path)?;
     }
-    let asked = [
-        arguments.step.unwrap_or(1.0) as f32,
-        arguments.range.unwrap_or(40.0) as f32,
-    ];
-    let [step, range] = earlier.as_ref().map_or(asked, |it| [it.step, it.range]);
+    let step = earlier
+        .as_ref()
+        .map_or(arguments.step.unwrap_or(1.0) as f32, |it| it.step);
+    let range = earlier
+        .as_ref()
+        .map_or(arguments.range.unwrap_or(40.0) as f32, |it| it.range);
     let stage = stage(path)?;
     if stage.level.tiles() == 0 {
         return Err(in_file(path)(
@@ -205,14 +206,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         spots,
     };
     if let Some((earlier, file)) = earlier.as_ref().zip(arguments.against.as_deref()) {
-        let shared = coverage.counts_in(earlier).iter().flatten().count();
-        if 2 * shared < earlier.spots.len().max(coverage.spots.len()) {
-            return Err(in_file(file)(format!(
-                "it seems to be of another level: it has {} spots and this has {}, of which they share {shared}",
-                earlier.spots.len(),
-                coverage.spots.len()
-            )));
-        }
+        check_same_level(&coverage, earlier, file)?;
     }
     let worse = earlier
         .as_ref()
@@ -242,18 +236,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     if let Some(file) = &arguments.output {
         Replacement::begin(file)?.finish(&serde_json::to_vec(&coverage).map_err(in_file(file))?)?;
     }
-    let mut text = uncovered
-        .iter()
-        .take(LISTED)
-        .fold(about + "\n", |text, it| {
-            format!("{text}  uncovered  {} at {:.1?}\n", it.key, it.position)
-        });
-    if let Some(worse) = &worse {
-        text = worse.iter().take(LISTED).fold(text, |text, it| {
-            format!("{text}  WORSE      {}\n", it.text())
-        });
-        text += &format!("Places that got worse: {}\n", worse.len());
-    }
+    let text = listing(about, &uncovered, worse.as_deref());
     let keys: Vec<_> = uncovered.iter().map(|entrance| &entrance.key).collect();
     let json = json!({ "spots": count, "uncovered_spots": bare, "entrances": coverage.entrances, "uncovered": keys, "worse": worse });
     Ok(Report {
@@ -261,6 +244,36 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         json,
         passed: worse.is_none_or(|worse| worse.is_empty()),
     })
+}
+
+/// Refuses an `earlier` result, from `file`, that shares under half of its spots with `coverage`.
+fn check_same_level(coverage: &Coverage, earlier: &Coverage, file: &Path) -> Result<(), Error> {
+    let shared = coverage.counts_in(earlier).iter().flatten().count();
+    if 2 * shared < earlier.spots.len().max(coverage.spots.len()) {
+        return Err(in_file(file)(format!(
+            "it seems to be of another level: it has {} spots and this has {}, of which they share {shared}",
+            earlier.spots.len(),
+            coverage.spots.len()
+        )));
+    }
+    Ok(())
+}
+
+/// `about`, and then the first few entrances that are `uncovered` and places that got `worse`.
+fn listing(about: String, uncovered: &[&Entrance], worse: Option<&[Regression]>) -> String {
+    let mut text = uncovered
+        .iter()
+        .take(LISTED)
+        .fold(about + "\n", |text, it| {
+            format!("{text}  uncovered  {} at {:.1?}\n", it.key, it.position)
+        });
+    if let Some(worse) = worse {
+        text = worse.iter().take(LISTED).fold(text, |text, it| {
+            format!("{text}  WORSE      {}\n", it.text())
+        });
+        text += &format!("Places that got worse: {}\n", worse.len());
+    }
+    text
 }
 
 fn page(

@@ -142,10 +142,8 @@ impl Cast {
         self.focus.is_set()
             && self.focus.admits(
                 id,
-                [
-                    moment.name_of(id),
-                    moment.world.content().text(object.type_name),
-                ],
+                moment.name_of(id),
+                moment.world.content().text(object.type_name),
             )
     }
 

@@ -3,7 +3,7 @@
 use populace::ObjectId;
 
 /// Whether `who` is the id, the name or the type of an object.
-pub(crate) fn is_called(who: &str, id: ObjectId, [name, type_name]: [&str; 2]) -> bool {
+pub(crate) fn is_called(who: &str, id: ObjectId, name: &str, type_name: &str) -> bool {
     let is_id = || who.parse() == Ok(u64::from(id)) || who == id.to_string();
     !who.is_empty()
         && (who == name
@@ -60,10 +60,13 @@ impl Focus {
     }
 
     /// Whether an object could ever be in focus.
-    pub(super) fn admits(&self, id: ObjectId, names: [&str; 2]) -> bool {
+    pub(super) fn admits(&self, id: ObjectId, name: &str, type_name: &str) -> bool {
         self.is_set()
             && (self.report_npc.is_empty()
-                || self.report_npc.iter().any(|who| is_called(who, id, names)))
+                || self
+                    .report_npc
+                    .iter()
+                    .any(|who| is_called(who, id, name, type_name)))
     }
 
     /// Whether one that it admits is in focus at this place and time.

@@ -260,7 +260,10 @@ impl<'a> Collector<'a> {
             };
             Replacement::begin(path)?.finish(text.as_bytes())?;
         }
-        let (Some(path), Some(mut cast)) = (&self.arguments.report, self.cast) else {
+        let Some(path) = &self.arguments.report else {
+            return Ok(());
+        };
+        let Some(mut cast) = self.cast else {
             return Ok(());
         };
         let page = &mut self.page;

@@ -129,14 +129,7 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
     if arguments.list {
         return list();
     }
-    // A save may replace the one that it goes on from.
-    let outputs = || {
-        [&arguments.record, &arguments.trace]
-            .into_iter()
-            .chain(arguments.report.outputs())
-    };
-    files::keep_apart(&arguments.load, outputs())?;
-    files::keep_apart(&arguments.level, outputs().chain([&arguments.save]))?;
+    check_paths(arguments)?;
     let default = Path::new(
         Scenario::names()
             .next()
@@ -156,12 +149,7 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
     } else {
         scenario.seconds().into()
     }));
-    let mut overrides = Overrides {
-        seed: arguments.seed,
-        population: arguments.population,
-        level: arguments.level.clone(),
-        cell_size: arguments.cell_size.map(|size| size as f32),
-    };
+    let mut overrides = overrides(arguments);
     let save = arguments
         .load
         .as_deref()
@@ -234,6 +222,28 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
         crate::anomalies::add_to(&mut report, found);
     }
     Ok(report)
+}
+
+/// Refuses a command line that would write over one of its inputs.
+fn check_paths(arguments: &Arguments) -> Result<(), Error> {
+    // A save may replace the one that it goes on from.
+    let outputs = || {
+        [&arguments.record, &arguments.trace]
+            .into_iter()
+            .chain(arguments.report.outputs())
+    };
+    files::keep_apart(&arguments.load, outputs())?;
+    files::keep_apart(&arguments.level, outputs().chain([&arguments.save]))?;
+    Ok(())
+}
+
+fn overrides(arguments: &Arguments) -> Overrides {
+    Overrides {
+        seed: arguments.seed,
+        population: arguments.population,
+        level: arguments.level.clone(),
+        cell_size: arguments.cell_size.map(|size| size as f32),
+    }
 }
 
 /// Runs up to frame `last`, writing the trace and the recording, and gathering the report.

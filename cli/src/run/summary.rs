@@ -25,6 +25,14 @@ fn rounded(number: impl Into<f64>) -> f64 {
     (number.into() * 1e3).round() / 1e3
 }
 
+fn count_at(json: &Value, path: &str) -> HumanCount {
+    HumanCount(json.pointer(path).and_then(Value::as_u64).unwrap_or(0))
+}
+
+fn number_at(json: &Value, path: &str) -> f64 {
+    json.pointer(path).and_then(Value::as_f64).unwrap_or(0.0)
+}
+
 impl Summary<'_> {
     pub(super) fn report(&self) -> Report {
         let json = self.json();
@@ -100,9 +108,8 @@ impl Summary<'_> {
     }
 
     fn text(&self, json: &Value) -> Result<String, std::fmt::Error> {
-        let count =
-            |path: &str| HumanCount(json.pointer(path).and_then(Value::as_u64).unwrap_or(0));
-        let number = |path: &str| json.pointer(path).and_then(Value::as_f64).unwrap_or(0.0);
+        let count = |path: &str| count_at(json, path);
+        let number = |path: &str| number_at(json, path);
         let list = |table: &str, keys: &[&str]| {
             let items = keys.iter().map(|key| {
                 format!(
@@ -159,45 +166,7 @@ impl Summary<'_> {
                 WARM_UP / u64::from(FRAMES_PER_SECOND)
             )?;
         } else {
-            let times = |table| {
-                (
-                    number(&format!("/{table}/mean")),
-                    number(&format!("/{table}/p99")),
-                )
-            };
-            let (frame, frame_p99) = times("frame_ms");
-            let (meta, meta_p99) = times("meta_ms");
-            let allocations = count("/allocations_after_warm_up");
-            writeln!(
-                out,
-                "  Frame     {frame:.3} ms mean, {frame_p99:.3} ms at the 99th percentile, {allocations} allocations"
-            )?;
-            if let Some(phases) = self.measure.phases() {
-                phases
-                    .means
-                    .iter()
-                    .try_for_each(|(name, ms)| writeln!(out, "            {ms:.3} ms {name}"))?;
-                writeln!(
-                    out,
-                    "            {:.0}% of that is serial, and its parallelism is {:.1}",
-                    phases.serial_share * 100.0,
-                    phases.parallelism
-                )?;
-            }
-            let budget = match self.settings.meta_budget {
-                Budget::Units(units) => format!("{} objects", HumanCount(units.into())),
-                _ => format!("{} ms", self.budget_ms),
-            };
-            writeln!(
-                out,
-                "  Meta tick {meta:.3} ms mean, {meta_p99:.3} ms at the 99th percentile, of a budget of {budget}"
-            )?;
-            let update = number("/oldest_update_s");
-            let route = number("/longest_route_wait_s");
-            writeln!(
-                out,
-                "  Waits     at most {update:.1} s for a tick, and {route:.2} s for a route"
-            )?;
+            self.write_times(&mut out, json)?;
         }
         let [total, network, statics, dynamic] = ["total", "network", "static", "dynamic"]
             .map(|key| number(&format!("/memory_mb/{key}")));
@@ -212,6 +181,64 @@ impl Summary<'_> {
                 count("/events_dropped")
             )?;
         }
+        self.write_loaded(&mut out)?;
+        writeln!(
+            out,
+            "  Hash      {}\n",
+            json["hash"].as_str().unwrap_or_default()
+        )?;
+        for verdict in self.run.verdicts() {
+            match verdict.held {
+                true => writeln!(out, "  ok        {}", verdict.name)?,
+                false => writeln!(out, "  FAILED    {verdict}")?,
+            }
+        }
+        Ok(out)
+    }
+
+    /// The lines about what a frame costs.
+    fn write_times(&self, out: &mut String, json: &Value) -> std::fmt::Result {
+        let number = |path: &str| number_at(json, path);
+        let frame = number("/frame_ms/mean");
+        let frame_p99 = number("/frame_ms/p99");
+        let meta = number("/meta_ms/mean");
+        let meta_p99 = number("/meta_ms/p99");
+        let allocations = count_at(json, "/allocations_after_warm_up");
+        writeln!(
+            out,
+            "  Frame     {frame:.3} ms mean, {frame_p99:.3} ms at the 99th percentile, {allocations} allocations"
+        )?;
+        if let Some(phases) = self.measure.phases() {
+            phases
+                .means
+                .iter()
+                .try_for_each(|(name, ms)| writeln!(out, "            {ms:.3} ms {name}"))?;
+            writeln!(
+                out,
+                "            {:.0}% of that is serial, and its parallelism is {:.1}",
+                phases.serial_share * 100.0,
+                phases.parallelism
+            )?;
+        }
+        let budget = match self.settings.meta_budget {
+            Budget::Units(units) => format!("{} objects", HumanCount(units.into())),
+            _ => format!("{} ms", self.budget_ms),
+        };
+        writeln!(
+            out,
+            "  Meta tick {meta:.3} ms mean, {meta_p99:.3} ms at the 99th percentile, of a budget of {budget}"
+        )?;
+        let update = number("/oldest_update_s");
+        let route = number("/longest_route_wait_s");
+        writeln!(
+            out,
+            "  Waits     at most {update:.1} s for a tick, and {route:.2} s for a route"
+        )?;
+        Ok(())
+    }
+
+    /// The lines about the save that the run went on from, if any.
+    fn write_loaded(&self, out: &mut String) -> std::fmt::Result {
         match &self.loaded {
             Some(Loaded { exact: true, .. }) => writeln!(out, "  Loaded    exactly")?,
             Some(Loaded { adjustments, .. }) => {
@@ -227,17 +254,6 @@ impl Summary<'_> {
             }
             None => {}
         }
-        writeln!(
-            out,
-            "  Hash      {}\n",
-            json["hash"].as_str().unwrap_or_default()
-        )?;
-        for verdict in self.run.verdicts() {
-            match verdict.held {
-                true => writeln!(out, "  ok        {}", verdict.name)?,
-                false => writeln!(out, "  FAILED    {verdict}")?,
-            }
-        }
-        Ok(out)
+        Ok(())
     }
 }

@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
             strays: &strays,
         });
         let can_go_on = self.report(value, &strays.into_inner(), read.as_ref().err());
-        read.ok().filter(|_| can_go_on)
+        if can_go_on { read.ok() } else { None }
     }
 
     /// A `T` from those keys of `table` that it takes. The other keys are left to the caller.

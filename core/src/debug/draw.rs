@@ -264,7 +264,7 @@ impl<'a> Pen<'a> {
     }
 
     /// Adds a sector.
-    pub fn sector(&mut self, colour: Colour, [base, facing]: [Vec3; 2], radius: f32, angle: f32) {
+    pub fn sector(&mut self, colour: Colour, base: Vec3, facing: Vec3, radius: f32, angle: f32) {
         self.shape(
             colour,
             ShapeKind::Sector,

@@ -70,7 +70,7 @@ type Stack = [u32; STACK];
 
 impl<'a> Probe<'a> {
     #[inline(always)]
-    fn begin(&mut self, number: usize, [from, to]: [Vec3; 2]) {
+    fn begin(&mut self, number: usize, from: Vec3, to: Vec3) {
         let extent = Vec3::select(
             (to - from).abs().cmplt(Vec3::splat(1e-12)),
             Vec3::splat(1e-12),
@@ -260,7 +260,7 @@ impl Kernel for Batch<'_> {
                     let Some((number, &segment)) = waiting.next() else {
                         continue;
                     };
-                    probe.begin(number, segment);
+                    probe.begin(number, segment[0], segment[1]);
                 }
                 entering[count % TURNS] = (
                     turn,
