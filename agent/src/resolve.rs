@@ -3,7 +3,7 @@
 use populace_core::{Cause, Claims, Event, EventKind, Events, NONE, ObjectId, Reason};
 use populace_meta::needs::ending;
 use populace_meta::objects::family;
-use populace_meta::{Objects, Phase, Population, travel};
+use populace_meta::{Objects, Phase, Population, object_tables, travel};
 use populace_nav::Router;
 use populace_planner::tree::Status;
 
@@ -318,15 +318,7 @@ fn start(context: &mut TaskContext<'_>, kind: TaskKind) -> Result<(), Reason> {
     let population = &mut *context.population;
     let is_carried = population.objects.mover(row) != row;
     if kind.needs_feet() && family::may_alight(setting, &population.objects, row) {
-        family::dismount(
-            setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
-            row,
-            context.events,
-        );
+        family::dismount(setting, object_tables!(population), row, context.events);
     } else if (kind.moves() && is_carried) || (kind.needs_feet() && population.objects.drives(row))
     {
         return Err(Reason::Unavailable);

@@ -6,13 +6,12 @@
 use bytemuck::{Pod, Zeroable};
 use populace_core::validity::Validity;
 use populace_core::{EventKind, Events, ObjectId, code, ensure};
-use populace_nav::Router;
 
 use crate::needs::routine::Motive;
 use crate::needs::{conduct, ending};
 use crate::objects::{label, ring};
 use crate::spawning::density;
-use crate::{Objects, Phase, Places, Rules, Setting, Turns};
+use crate::{ObjectTables, Objects, Phase, Rules, Setting};
 
 code! {
     /// What holds a group together.
@@ -94,47 +93,40 @@ pub(crate) fn followed(objects: &Objects, row: usize) -> Option<usize> {
 /// group, it leads a new one with this `cohesion`.
 pub fn join_group(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    [row, other]: [usize; 2],
+    tables: &mut ObjectTables<'_>,
+
+    row: usize,
+    other: usize,
     cohesion: Cohesion,
     events: &mut Events,
 ) {
-    let own = objects.leader[row];
-    let theirs = objects.leader[other];
+    let own = tables.objects.leader[row];
+    let theirs = tables.objects.leader[other];
     if own.is_null() || own != theirs {
-        leave_group(setting, objects, places, router, turns, row, events);
+        leave_group(setting, tables, row, events);
         if theirs.is_null() {
             set_leader(
                 setting,
-                objects,
-                places,
-                router,
-                turns,
+                tables,
                 other,
-                objects.id(other),
+                tables.objects.id(other),
                 cohesion,
                 events,
             );
         }
         if row != other {
             ring::join(
-                &mut objects.membership,
+                &mut tables.objects.membership,
                 |membership| &mut membership.next,
                 row,
                 other,
             );
             set_leader(
                 setting,
-                objects,
-                places,
-                router,
-                turns,
+                tables,
                 row,
-                objects.leader[other],
-                objects.membership[other].cohesion,
+                tables.objects.leader[other],
+                tables.objects.membership[other].cohesion,
                 events,
             );
         }
@@ -158,21 +150,20 @@ pub(crate) fn relink(objects: &mut Objects, row: usize, leader: usize, cohesion:
 
 fn set_leader(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     leader: ObjectId,
     cohesion: Cohesion,
     events: &mut Events,
 ) {
-    objects.leader[row] = leader;
-    objects.membership[row].cohesion = cohesion;
-    events.note_with(EventKind::Regrouped, objects.id(row), leader);
-    let motive = objects.routine[row].motive;
-    if motive == Motive::GROUP || (motive == Motive::OWN && followed(objects, row).is_some()) {
-        ending::rethink(setting, objects, places, router, turns, row, events);
+    tables.objects.leader[row] = leader;
+    tables.objects.membership[row].cohesion = cohesion;
+    events.note_with(EventKind::Regrouped, tables.objects.id(row), leader);
+    let motive = tables.objects.routine[row].motive;
+    if motive == Motive::GROUP || (motive == Motive::OWN && followed(tables.objects, row).is_some())
+    {
+        ending::rethink(setting, tables, row, events);
     }
 }
 
@@ -190,77 +181,54 @@ fn merit(objects: &Objects, row: usize) -> impl Ord + use<> {
 /// other members.
 pub fn leave_group(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    let leader = objects.leader[row];
-    let was = objects.membership[row];
+    let leader = tables.objects.leader[row];
+    let was = tables.objects.membership[row];
     let none = Default::default();
     if leader.is_null() {
         return;
     }
     let heir = match was.cohesion {
         _ if leader.index() != row => Some(leader.index()),
-        Cohesion::SOFT => group_mates(objects, row).max_by_key(|&other| merit(objects, other)),
-        _ => group_mates(objects, row).min(),
+        Cohesion::SOFT => {
+            group_mates(tables.objects, row).max_by_key(|&other| merit(tables.objects, other))
+        }
+        _ => group_mates(tables.objects, row).min(),
     };
     ring::leave(
-        &mut objects.membership,
+        &mut tables.objects.membership,
         |membership| &mut membership.next,
         row,
     );
-    objects.membership[row] = Membership::zeroed();
-    share_facts(setting.rules, objects, leader.index(), row);
-    set_leader(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        row,
-        ObjectId::NULL,
-        none,
-        events,
-    );
+    tables.objects.membership[row] = Membership::zeroed();
+    share_facts(setting.rules, tables.objects, leader.index(), row);
+    set_leader(setting, tables, row, ObjectId::NULL, none, events);
     if leader.index() != row {
         return;
     }
     let Some(heir) = heir else {
         return;
     };
-    objects.membership[heir].need = was.need;
-    objects.membership[heir].place = was.place;
+    tables.objects.membership[heir].need = was.need;
+    tables.objects.membership[heir].place = was.place;
     let mut next = Some(heir);
     let ends = was.cohesion == Cohesion::HARD;
     while let Some(member) = next {
-        next = ring::after(heir, objects.membership[member].next);
-        share_facts(setting.rules, objects, row, member);
+        next = ring::after(heir, tables.objects.membership[member].next);
+        share_facts(setting.rules, tables.objects, row, member);
         if ends {
-            objects.membership[member] = Membership::zeroed();
-            set_leader(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                member,
-                ObjectId::NULL,
-                none,
-                events,
-            );
+            tables.objects.membership[member] = Membership::zeroed();
+            set_leader(setting, tables, member, ObjectId::NULL, none, events);
         } else {
             set_leader(
                 setting,
-                objects,
-                places,
-                router,
-                turns,
+                tables,
                 member,
-                objects.id(heir),
+                tables.objects.id(heir),
                 was.cohesion,
                 events,
             );
@@ -292,19 +260,17 @@ fn share_facts(rules: &Rules, objects: &mut Objects, from: usize, to: usize) {
 #[inline]
 pub(crate) fn rally(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
     let mut at = row;
-    while let Some(member) = ring::after(row, objects.membership[at].next)
-        .filter(|&member| followed(objects, member) == Some(row))
+    while let Some(member) = ring::after(row, tables.objects.membership[at].next)
+        .filter(|&member| followed(tables.objects, member) == Some(row))
     {
-        if objects.routine[member].motive <= Motive::GROUP {
-            ending::rethink(setting, objects, places, router, turns, member, events);
+        if tables.objects.routine[member].motive <= Motive::GROUP {
+            ending::rethink(setting, tables, member, events);
         }
         at = member;
     }
@@ -314,77 +280,63 @@ pub(crate) fn rally(
 /// with the same target. Each brings its followers.
 pub fn fall_in(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     range: f32,
     events: &mut Events,
 ) {
     let rules = setting.rules;
     let aim = |row: usize| {
-        let routine = &objects.routine[row];
-        let is_free =
-            objects.leader[row].is_null() || objects.membership[row].cohesion == Cohesion::SOFT;
+        let routine = &tables.objects.routine[row];
+        let is_free = tables.objects.leader[row].is_null()
+            || tables.objects.membership[row].cohesion == Cohesion::SOFT;
         (routine.phase == Phase::GOING
             && routine.motive == Motive::OWN
             && is_free
-            && objects.quest[row] == 0)
+            && tables.objects.quest[row] == 0)
             .then(|| {
                 (
                     routine.need,
-                    objects.object_type(rules, row).faction,
+                    tables.objects.object_type(rules, row).faction,
                     routine.target,
-                    conduct::place(setting, objects, row),
+                    conduct::place(setting, tables.objects, row),
                 )
             })
     };
     let Some(own) = aim(row) else { return };
     let fits = |&other: &usize| {
-        other != row && objects.routine[other].need == own.0 && aim(other) == Some(own)
+        other != row && tables.objects.routine[other].need == own.0 && aim(other) == Some(own)
     };
     let has_room = |other| {
-        group_mates(objects, row).count() + group_mates(objects, other).count() + 2
+        group_mates(tables.objects, row).count() + group_mates(tables.objects, other).count() + 2
             <= rules.groups.cap.into()
     };
     let Some(other) = label::nearest(
         setting,
-        objects,
-        objects.position(row),
+        tables.objects,
+        tables.objects.position(row),
         [0.0, range],
-        density::glance(objects, &places.cells, objects.position(row), range).filter(fits),
+        density::glance(
+            tables.objects,
+            &tables.places.cells,
+            tables.objects.position(row),
+            range,
+        )
+        .filter(fits),
         has_room,
     ) else {
         return;
     };
-    let [leader, loser] = if merit(objects, row) > merit(objects, other) {
+    let [leader, loser] = if merit(tables.objects, row) > merit(tables.objects, other) {
         [row, other]
     } else {
         [other, row]
     };
-    while let Some(member) = ring::after(loser, objects.membership[loser].next) {
-        join_group(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            [member, leader],
-            Cohesion::SOFT,
-            events,
-        );
+    while let Some(member) = ring::after(loser, tables.objects.membership[loser].next) {
+        join_group(setting, tables, member, leader, Cohesion::SOFT, events);
     }
-    join_group(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        [loser, leader],
-        Cohesion::SOFT,
-        events,
-    );
-    objects.membership[leader].need = own.0;
-    objects.membership[leader].place = own.3;
+    join_group(setting, tables, loser, leader, Cohesion::SOFT, events);
+    tables.objects.membership[leader].need = own.0;
+    tables.objects.membership[leader].place = own.3;
 }

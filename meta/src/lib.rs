@@ -29,7 +29,7 @@ pub use objects::state::ObjectState;
 pub use objects::statics::{NewStatic, Slot, Statics};
 pub use objects::table::{Control, Objects, ObjectsPart, Presence};
 pub use persist::adjustment::{Adjustment, AdjustmentKind};
-pub use population::{Places, Population, Setting};
+pub use population::{ObjectTables, Places, Population, Setting};
 pub use presence::viewer::{Eye, MAX_VIEWERS};
 pub use presence::{Change, Detail, DetailChange, DetailRules, PresenceRules, Presences, Sighting};
 pub use quest::QuestDirective;

@@ -49,6 +49,33 @@ pub struct Places {
     pub ambiences: Vec<Ambience>,
 }
 
+/// The four tables that change together when an object starts or stops doing something.
+///
+/// A system that writes all four takes them as one parameter. Any other system takes only the tables that it needs.
+pub struct ObjectTables<'a> {
+    /// The dynamic objects.
+    pub objects: &'a mut Objects,
+    /// Slots, density cells and moods.
+    pub places: &'a mut Places,
+    /// The objects' requests for routes.
+    pub router: &'a mut Router,
+    /// When each object has its next meta tick.
+    pub turns: &'a mut Turns,
+}
+
+/// Borrows the [`ObjectTables`] of a [`Population`]. Unlike a method, this leaves the other tables free to be borrowed.
+#[macro_export]
+macro_rules! object_tables {
+    ($population:expr) => {
+        &mut $crate::ObjectTables {
+            objects: &mut $population.objects,
+            places: &mut $population.places,
+            router: &mut $population.router,
+            turns: &mut $population.turns,
+        }
+    };
+}
+
 /// Owns the tables of the meta AI. It has no behaviour: each system takes the tables that it needs.
 pub struct Population {
     /// The dynamic objects.

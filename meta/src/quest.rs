@@ -3,14 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time};
-use populace_nav::Router;
 
 use crate::needs::routine::Motive;
 use crate::needs::{conduct, ending, schedule};
 use crate::objects::mortality;
 use crate::spawning::density;
 use crate::travel::errand;
-use crate::{Cohesion, Objects, Places, Setting, Turns, group};
+use crate::{Cohesion, ObjectTables, Objects, Setting, group};
 
 /// A goal that is pushed from outside.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -64,63 +63,48 @@ pub fn goals(objects: &Objects, row: usize) -> &[QuestDirective] {
 /// Lets `quest` hold an object that no other quest holds.
 pub fn acquire(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     quest: u64,
     events: &mut Events,
 ) {
-    objects.quest[row] = quest;
-    if objects.membership[row].cohesion == Cohesion::SOFT {
-        group::leave_group(setting, objects, places, router, turns, row, events);
+    tables.objects.quest[row] = quest;
+    if tables.objects.membership[row].cohesion == Cohesion::SOFT {
+        group::leave_group(setting, tables, row, events);
     }
-    mortality::rouse(setting, objects, places, router, turns, row, events);
-    density::enter_grid(setting.rules, objects, &mut places.cells, row);
+    mortality::rouse(setting, tables, row, events);
+    density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
 }
 
 /// Ends a quest's hold on an object, with all goals and any schedule that came with the hold.
 pub fn release(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    fail_goals(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        row,
-        Reason::Host,
-        events,
-    );
-    set_schedule(setting, objects, places, router, turns, row, None, events);
-    objects.quest[row] = 0;
-    density::enter_grid(setting.rules, objects, &mut places.cells, row);
+    fail_goals(setting, tables, row, Reason::Host, events);
+    set_schedule(setting, tables, row, None, events);
+    tables.objects.quest[row] = 0;
+    density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
 }
 
 /// Gives an object that a quest holds the schedule with this number, or its own again.
 pub fn set_schedule(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     schedule: Option<usize>,
     events: &mut Events,
 ) {
-    if usize::from(objects.schedule[row]).checked_sub(1) != schedule {
-        if objects.routine[row].motive <= Motive::GROUP {
-            ending::rethink(setting, objects, places, router, turns, row, events);
+    if usize::from(tables.objects.schedule[row]).checked_sub(1) != schedule {
+        if tables.objects.routine[row].motive <= Motive::GROUP {
+            ending::rethink(setting, tables, row, events);
         }
-        schedule::swap_schedule(setting, objects, row, schedule);
+        schedule::swap_schedule(setting, tables.objects, row, schedule);
     }
 }
 
@@ -128,28 +112,29 @@ pub fn set_schedule(
 /// allocate.
 pub fn push_goal(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     directive: QuestDirective,
     events: &mut Events,
 ) {
     let row = directive.object.index();
-    let all = directives_of(objects, directive.object.index());
-    let before = goals(objects, row).partition_point(|other| other.rank >= directive.rank);
-    if before == 0 && objects.routine[row].motive != Motive::FRIGHT {
+    let all = directives_of(tables.objects, directive.object.index());
+    let before = goals(tables.objects, row).partition_point(|other| other.rank >= directive.rank);
+    if before == 0 && tables.objects.routine[row].motive != Motive::FRIGHT {
         errand::end_errand(
             setting,
-            objects,
-            router,
+            tables.objects,
+            tables.router,
             row,
             EventKind::ErrandDropped,
             events,
         );
-        ending::rethink(setting, objects, places, router, turns, row, events);
+        ending::rethink(setting, tables, row, events);
     }
-    objects.directives.insert(all.start + before, directive);
+    tables
+        .objects
+        .directives
+        .insert(all.start + before, directive);
 }
 
 /// Ends the first goal of an object. The goal counts as done unless there is a `reason`.
@@ -184,45 +169,42 @@ pub(crate) fn end_goal(
 /// Ends every goal of an object as failed.
 pub fn fail_goals(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     reason: Reason,
     events: &mut Events,
 ) {
-    if objects.routine[row].motive == Motive::GOAL {
-        ending::rethink(setting, objects, places, router, turns, row, events);
+    if tables.objects.routine[row].motive == Motive::GOAL {
+        ending::rethink(setting, tables, row, events);
     }
-    (0..goals(objects, row).len()).for_each(|_| end_goal(setting, objects, row, reason, events));
+    (0..goals(tables.objects, row).len())
+        .for_each(|_| end_goal(setting, tables.objects, row, reason, events));
 }
 
 /// Notes that the first goal of an object has nothing to go to. The goal fails once that has
 /// lasted a while, or if its target is gone.
 pub fn goal_finds_nothing(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    let QuestDirective { target, place, .. } = goals(objects, row)[0];
-    if !target.is_null() && objects.living(target).is_none() {
-        end_goal(setting, objects, row, Reason::TargetLost, events);
-    } else if !has_patience(setting, objects, row) {
-        end_goal(setting, objects, row, Reason::Unavailable, events);
+    let QuestDirective { target, place, .. } = goals(tables.objects, row)[0];
+    if !target.is_null() && tables.objects.living(target).is_none() {
+        end_goal(setting, tables.objects, row, Reason::TargetLost, events);
+    } else if !has_patience(setting, tables.objects, row) {
+        end_goal(setting, tables.objects, row, Reason::Unavailable, events);
     } else if place != NONE
-        && let Some(other) = (0..objects.ids.rows()).find(|&other| {
-            conduct::place(setting, objects, other) == place
-                && objects.routine[other].motive < Motive::GOAL
+        && let Some(other) = (0..tables.objects.ids.rows()).find(|&other| {
+            conduct::place(setting, tables.objects, other) == place
+                && tables.objects.routine[other].motive < Motive::GOAL
         })
     {
         // Whoever uses the very static object that the goal names makes room.
-        ending::rethink(setting, objects, places, router, turns, row, events);
-        ending::rethink(setting, objects, places, router, turns, other, events);
+        ending::rethink(setting, tables, row, events);
+        ending::rethink(setting, tables, other, events);
     }
 }
 

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Cuboid, Events, Fault, ObjectId};
 use populace_meta::objects::{mortality, property};
-use populace_meta::{Objects, Population, Presence, Property};
+use populace_meta::{Objects, Population, Presence, Property, object_tables};
 
 use crate::facts::sight;
 use crate::party::Allegiance;
@@ -44,10 +44,7 @@ pub fn write(
     if property == Property::Health && (before == 0.0) != (value == 0.0) {
         mortality::heed_health(
             &scene.setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             &mut population.spawners,
             row,
             ObjectId::NULL,

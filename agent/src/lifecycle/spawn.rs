@@ -6,7 +6,7 @@ use populace_core::{Claims, Events, Random, Reason, SECOND, Time};
 use populace_meta::needs::{ending, flee};
 use populace_meta::objects::property;
 use populace_meta::travel::trail;
-use populace_meta::{Control, Objects, Population, Presence, travel};
+use populace_meta::{Control, Objects, Population, Presence, object_tables, travel};
 use populace_nav::Stage;
 
 use crate::decision::utility::{cooldowns, overrides};
@@ -223,17 +223,14 @@ fn flee_on(
     danger: Vec3,
     events: &mut Events,
 ) {
-    let objects = &mut population.objects;
+    let objects = &population.objects;
     let reactions = &objects.object_type(scene.setting.rules, row).reactions;
     if let Some(&need) = reactions.first()
         && objects.presence[row] != Presence::REAL
     {
         flee::frighten(
             &scene.setting,
-            objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             need,
             danger,

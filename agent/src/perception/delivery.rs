@@ -6,7 +6,7 @@ use populace_core::{
     Cause, Cuboid, Event, EventKind, Events, Fault, NONE, ObjectId, Tickets, Time,
 };
 use populace_meta::needs::flee;
-use populace_meta::{Objects, Places, Population};
+use populace_meta::{Objects, Places, Population, object_tables};
 
 use crate::facts::values::FactContext;
 use crate::facts::{bias, write};
@@ -291,10 +291,7 @@ pub fn take_stimulus(
         {
             flee::frighten(
                 &scene.setting,
-                &mut population.objects,
-                &mut population.places,
-                &mut population.router,
-                &mut population.turns,
+                object_tables!(population),
                 row,
                 need,
                 memory.position,
@@ -340,10 +337,7 @@ pub fn take_stimulus(
     }
     flee::spread_fright(
         &scene.setting,
-        &mut population.objects,
-        &mut population.places,
-        &mut population.router,
-        &mut population.turns,
+        object_tables!(population),
         &mut population.alarms,
         kind.name,
         memory.position,

@@ -9,9 +9,9 @@ use populace_core::profile::Profile;
 use populace_core::{Events, Jobs, Meter, seconds};
 use populace_meta::travel::{self, motion};
 use populace_meta::{
-    Eye, Motion, Objects, Places, Presences, Setting, Spawners, Ticker, Traffic, Turns,
+    Eye, Motion, ObjectTables, Presences, Setting, Spawners, Ticker, Traffic, object_tables,
 };
-use populace_nav::{Corridor, Router};
+use populace_nav::Corridor;
 
 use super::Frame;
 use crate::Stats;
@@ -52,10 +52,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         setting: &scene.setting,
         viewers: &population.viewers,
         corridors: &population.corridors,
-        objects: &mut population.objects,
-        places: &mut population.places,
-        router: &mut population.router,
-        turns: &mut population.turns,
+        tables: object_tables!(population),
         spawners: &mut population.spawners,
         ticker,
         events,
@@ -88,10 +85,7 @@ struct MetaBranch<'a> {
     setting: &'a Setting<'a>,
     viewers: &'a [Eye],
     corridors: &'a [Corridor],
-    objects: &'a mut Objects,
-    places: &'a mut Places,
-    router: &'a mut Router,
-    turns: &'a mut Turns,
+    tables: &'a mut ObjectTables<'a>,
     spawners: &'a mut Spawners,
     ticker: &'a mut Ticker,
     events: &'a mut Events,
@@ -110,12 +104,18 @@ impl MetaBranch<'_> {
         jobs: &mut Jobs,
     ) {
         let _zone = self.profile.zone(c"Move");
-        presences.look_after(self.setting, self.objects, self.places, self.turns, traffic);
+        presences.look_after(
+            self.setting,
+            self.tables.objects,
+            self.tables.places,
+            self.tables.turns,
+            traffic,
+        );
         motion::move_bulk(
             self.setting,
-            self.objects,
-            &mut self.places.cells,
-            self.turns,
+            self.tables.objects,
+            &mut self.tables.places.cells,
+            self.tables.turns,
             presences.bulk(),
             motions,
             jobs,
@@ -128,11 +128,8 @@ impl MetaBranch<'_> {
         let clocks = setting.clocks;
         let start = Instant::now();
         self.stats.meta_ticks += self.ticker.tick(
-            self.objects,
-            self.places,
+            self.tables,
             self.viewers,
-            self.router,
-            self.turns,
             self.spawners,
             setting,
             jobs,
@@ -140,7 +137,7 @@ impl MetaBranch<'_> {
             self.events,
         ) as u64;
         self.stats.meta_ms = start.elapsed().as_secs_f32() * 1e3;
-        self.stats.oldest_update = seconds(self.turns.oldest(clocks.play));
+        self.stats.oldest_update = seconds(self.tables.turns.oldest(clocks.play));
 
         let period = seconds(setting.rules.presence.far_period.0);
         self.stats.stretch = (self.stats.oldest_update / period).max(1.0);
@@ -161,14 +158,14 @@ impl MetaBranch<'_> {
         let setting = self.setting;
         let clocks = setting.clocks;
         self.stats.longest_route_wait =
-            seconds(self.router.longest_wait(clocks.play + clocks.step));
+            seconds(self.tables.router.longest_wait(clocks.play + clocks.step));
         let start = Instant::now();
         let [found, ways, relaxed] = travel::answer_routes(
             setting,
-            self.objects,
-            self.router,
+            self.tables.objects,
+            self.tables.router,
             self.corridors,
-            self.turns,
+            self.tables.turns,
             jobs,
             meter,
         );

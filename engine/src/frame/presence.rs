@@ -6,7 +6,7 @@ use populace_agent::{Agents, Scene};
 use populace_core::{EventKind, Events, Name};
 use populace_meta::needs::flee;
 use populace_meta::spawning::upkeep;
-use populace_meta::{Population, Presence, Presences};
+use populace_meta::{Population, Presence, Presences, object_tables};
 
 use super::Frame;
 use crate::frame::warnings::Topic;
@@ -48,20 +48,14 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     );
     flee::spread_alarms(
         &scene.setting,
-        &mut population.objects,
-        &mut population.places,
-        &mut population.router,
-        &mut population.turns,
+        object_tables!(population),
         &mut population.alarms,
         events,
     );
     if !upkeep::spawn(
         &scene.setting,
-        &mut population.objects,
-        &mut population.places,
+        object_tables!(population),
         &population.viewers,
-        &mut population.router,
-        &mut population.turns,
         &mut population.spawners,
         events,
     ) {
@@ -103,11 +97,8 @@ pub(crate) fn review(
     events: &mut Events,
 ) -> bool {
     let Some(changes) = presences.review(
-        &mut population.objects,
-        &mut population.places,
+        object_tables!(population),
         &population.viewers,
-        &mut population.router,
-        &mut population.turns,
         &scene.setting,
         events,
     ) else {

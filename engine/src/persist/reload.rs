@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use populace_core::{FloatMode, Source};
 use populace_meta::persist::{reconnect, references};
-use populace_meta::{Adjustment, AdjustmentKind, Ticker};
+use populace_meta::{Adjustment, AdjustmentKind, Ticker, object_tables};
 
 use crate::persist::call::Call;
 use crate::world::{Environment, Tables};
@@ -82,30 +82,21 @@ impl World {
         ));
         let references = references::cut_references(
             &scenes[0].setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             &population.spawners,
             events,
         );
         adjustments.extend(populace_meta::persist::reload::revise(
             &scenes[0].setting,
             &scenes[1].setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
+            object_tables!(population),
             &mut population.corridors,
-            &mut population.turns,
             names,
             events,
         ));
         adjustments.extend(reconnect::restore_references(
             &scenes[1].setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             &mut population.spawners,
             &references,
             events,

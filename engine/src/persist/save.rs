@@ -10,7 +10,7 @@ use populace_core::{
     Archive, Damage, FloatMode, Format, ObjectId, Writer, decode, encode, hash_layout,
 };
 use populace_meta::persist::carry_over;
-use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker};
+use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker, object_tables};
 use serde::{Deserialize, Serialize};
 
 use crate::host::write_log;
@@ -232,10 +232,7 @@ impl World {
         } else {
             adjustments.extend(carry_over::carry_over(
                 &scene.setting,
-                &mut population.objects,
-                &mut population.places,
-                &mut population.router,
-                &mut population.turns,
+                object_tables!(population),
                 &mut population.spawners,
                 &environment.content.0.names,
                 presences,

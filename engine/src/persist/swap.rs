@@ -5,7 +5,7 @@ use std::sync::Arc;
 use populace_agent::directive::kept;
 use populace_core::FloatMode;
 use populace_meta::persist::{reconnect, references, relocate};
-use populace_meta::{Adjustment, AdjustmentKind, Ticker};
+use populace_meta::{Adjustment, AdjustmentKind, Ticker, object_tables};
 use populace_nav::Routing;
 
 use crate::persist::call::{Bytes, Call};
@@ -96,28 +96,19 @@ impl World {
         let directives = kept::kept_directives(&old.scene(), &agents.knowledge.squads);
         let references = references::cut_references(
             &old.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             &population.spawners,
             events,
         );
         adjustments.extend(relocate::relocate(
             &old.scene().setting,
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
+            object_tables!(population),
             &mut population.corridors,
-            &mut population.turns,
         ));
         adjustments.extend(reconnect::restore_references(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             &mut population.spawners,
             &references,
             events,

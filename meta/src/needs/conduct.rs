@@ -13,7 +13,7 @@ use crate::objects::{family, label};
 use crate::spawning::density;
 use crate::travel::{errand, motion};
 use crate::{
-    Ambience, Behaviour, Cohesion, Need, Objects, Phase, Places, Presence, Routine, Setting, Turns,
+    Ambience, Behaviour, Cohesion, Need, ObjectTables, Objects, Phase, Presence, Routine, Setting,
     group, quest, travel,
 };
 
@@ -61,20 +61,21 @@ pub(crate) fn tell(
 /// Starts an idle object on its `choice`, unless another object has just got there first.
 pub fn begin(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     choice: Option<&Choice>,
     events: &mut Events,
 ) {
     let rules = setting.rules;
     let slots = setting.statics.slots();
-    let before = objects.routine[row];
+    let before = tables.objects.routine[row];
     if choice.is_none_or(|choice| choice.motive <= Motive::MOOD) {
-        objects.attended[row] = mood::mood_to_join(rules, objects, &places.ambiences, row)
-            .map_or(objects.attended[row], |(ambience, _)| ambience.id as u16);
+        tables.objects.attended[row] =
+            mood::mood_to_join(rules, tables.objects, &tables.places.ambiences, row)
+                .map_or(tables.objects.attended[row], |(ambience, _)| {
+                    ambience.id as u16
+                });
     }
     let Some(&Choice {
         need: number,
@@ -84,18 +85,23 @@ pub fn begin(
         target,
     }) = choice
     else {
-        objects.routine[row] = before.over(setting.clocks, false);
-        return if quest::goals(objects, row).is_empty() {
+        tables.objects.routine[row] = before.over(setting.clocks, false);
+        return if quest::goals(tables.objects, row).is_empty() {
         } else {
-            quest::goal_finds_nothing(setting, objects, places, router, turns, row, events)
+            quest::goal_finds_nothing(setting, tables, row, events)
         };
     };
     let need = &rules.needs[number];
     let is_refusable = motive < Motive::GOAL && target.is_null();
     let is_open = |&&slot: &&u32| {
-        places.slots.has_room(slot as usize)
+        tables.places.slots.has_room(slot as usize)
             && (!is_refusable
-                || density::has_room(objects, &places.cells, row, slots[slot as usize].position))
+                || density::has_room(
+                    tables.objects,
+                    &tables.places.cells,
+                    row,
+                    slots[slot as usize].position,
+                ))
     };
     let slot = wanted
         .choices()
@@ -106,73 +112,64 @@ pub fn begin(
         && (!wanted.choices().is_empty()
             || (is_refusable
                 && motive != Motive::MOOD
-                && !density::has_room(objects, &places.cells, row, goal)))
+                && !density::has_room(tables.objects, &tables.places.cells, row, goal)))
     {
         return;
     }
     if motive == Motive::OWN
-        && group::followed(objects, row).is_some()
-        && objects.membership[row].cohesion == Cohesion::SOFT
+        && group::followed(tables.objects, row).is_some()
+        && tables.objects.membership[row].cohesion == Cohesion::SOFT
     {
-        group::leave_group(setting, objects, places, router, turns, row, events);
+        group::leave_group(setting, tables, row, events);
     }
     let is_circuit = slot.is_some_and(|slot| setting.statics.next_in_circuit(slot).is_some());
-    let routine = &mut objects.routine[row];
+    let routine = &mut tables.objects.routine[row];
     *routine = Routine::zeroed();
     routine.phase = Phase::GOING;
     routine.motive = motive;
     routine.need = number as u16 + 1;
     routine.previous = before.previous;
     routine.claim = slot
-        .and_then(|slot| places.slots.take(slot))
+        .and_then(|slot| tables.places.slots.take(slot))
         .unwrap_or_default();
     routine.target = target;
     routine.roams =
         (is_circuit || matches!(need.behaviour, Behaviour::Wander | Behaviour::Follow)).into();
     routine.hurries = need.runs.into();
-    label::note_labels(rules, objects, row, &need.labels);
+    label::note_labels(rules, tables.objects, row, &need.labels);
     tell(
         setting,
-        objects,
+        tables.objects,
         row,
         EventKind::NeedChosen,
         Reason::None,
         events,
     );
     if motive == Motive::GOAL {
-        quest::goal_finds_something(objects, row);
-    } else if motive == Motive::OWN && objects.membership[row].cohesion == Cohesion::SOFT {
-        objects.membership[row].place = place(setting, objects, row);
-        objects.membership[row].need = number as u16 + 1;
+        quest::goal_finds_something(tables.objects, row);
+    } else if motive == Motive::OWN && tables.objects.membership[row].cohesion == Cohesion::SOFT {
+        tables.objects.membership[row].place = place(setting, tables.objects, row);
+        tables.objects.membership[row].need = number as u16 + 1;
     }
     if target.is_null() {
         density::claim_room(
-            objects,
-            &mut places.cells,
+            tables.objects,
+            &mut tables.places.cells,
             row,
             Some(slot.map_or(goal, |slot| slots[slot].position)),
         );
         match slot {
-            Some(slot) => pursuit::head_for(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                row,
-                slot as u32,
-                events,
-            ),
-            None => pursuit::set_off(setting, objects, places, router, turns, row, goal, events),
+            Some(slot) => pursuit::head_for(setting, tables, row, slot as u32, events),
+            None => pursuit::set_off(setting, tables, row, goal, events),
         }
     }
-    group::rally(setting, objects, places, router, turns, row, events);
+    group::rally(setting, tables, row, events);
     if !target.is_null()
         || motive != Motive::OWN
         || need.together > 0.0
-        || objects.journey[row].stage == Stage::ARRIVED
+        || tables.objects.journey[row].stage == Stage::ARRIVED
     {
-        advance(setting, objects, places, router, turns, row, 0, events);
+        advance(setting, tables, row, 0, events);
     }
 }
 
@@ -180,110 +177,94 @@ pub fn begin(
 /// was `late` ago. Returns how long ago it became free to do what it does next.
 pub fn advance(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     late: Time,
     events: &mut Events,
 ) -> Time {
     let rules = setting.rules;
     let clocks = setting.clocks;
-    let routine = objects.routine[row];
+    let routine = tables.objects.routine[row];
     let Some(need) = routine.need(rules) else {
-        pass_time(setting, objects, &places.ambiences, router, row, events);
+        pass_time(
+            setting,
+            tables.objects,
+            &tables.places.ambiences,
+            tables.router,
+            row,
+            events,
+        );
         return 0;
     };
-    objects.routine[row].look_at = 0;
+    tables.objects.routine[row].look_at = 0;
     let now = clocks.now(routine.clock());
     let mut over = (routine.phase == Phase::USING)
         .then(|| now.checked_sub(routine.until))
         .flatten();
-    if over.is_some() && density::is_passing_through(objects, &places.cells, row) {
+    if over.is_some() && density::is_passing_through(tables.objects, &tables.places.cells, row) {
         // If the object stopped here, it might find no room to leave for.
         over = None;
-        objects.routine[row].until = now + SECOND;
+        tables.objects.routine[row].until = now + SECOND;
     }
     if over.is_some()
-        || (routine.motive == Motive::FRIGHT && objects.fright[row].until() <= clocks.play)
+        || (routine.motive == Motive::FRIGHT && tables.objects.fright[row].until() <= clocks.play)
     {
         ending::end_need(
             setting,
-            objects,
-            places,
-            router,
+            tables.objects,
+            tables.places,
+            tables.router,
             row,
             EventKind::NeedMet,
             events,
         );
         return clocks.in_play(routine.clock(), over.unwrap_or(0));
-    } else if mood::mood_overrules(rules, objects, &places.ambiences, row) {
+    } else if mood::mood_overrules(rules, tables.objects, &tables.places.ambiences, row) {
         ending::drop_need(
             setting,
-            objects,
-            places,
-            router,
+            tables.objects,
+            tables.places,
+            tables.router,
             row,
             Reason::Outranked,
             events,
         );
-        objects.routine[row].until = 0;
+        tables.objects.routine[row].until = 0;
         return 0;
-    } else if objects.journey[row].stage == Stage::NO_ROUTE && need.behaviour != Behaviour::Follow {
+    } else if tables.objects.journey[row].stage == Stage::NO_ROUTE
+        && need.behaviour != Behaviour::Follow
+    {
         ending::give_up(
             setting,
-            objects,
-            places,
-            router,
+            tables.objects,
+            tables.places,
+            tables.router,
             row,
-            objects.journey[row].reason(),
+            tables.objects.journey[row].reason(),
             events,
         );
         return 0;
     }
     if routine.motive == Motive::FRIGHT {
-        look_in(objects, row, objects.fright[row].until());
-        flee::flee_farther(setting, objects, places, router, turns, row, need, events);
+        look_in(tables.objects, row, tables.objects.fright[row].until());
+        flee::flee_farther(setting, tables, row, need, events);
     }
-    if pursuit::review_stretch(setting, objects, places, router, turns, row, events) {
+    if pursuit::review_stretch(setting, tables, row, events) {
     } else if !routine.target.is_null() {
-        following::pursue(setting, objects, places, router, turns, row, need, events);
-    } else if objects.journey[row].stage == Stage::ARRIVED {
-        objects.journey[row].stage = Stage::STILL;
-        arrive(
-            setting, objects, places, router, turns, row, need, late, events,
-        );
-        go_on(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            row,
-            need,
-            Some(late),
-            events,
-        );
-    } else if routine.phase == Phase::USING && !objects.journey[row].is_under_way() {
+        following::pursue(setting, tables, row, need, events);
+    } else if tables.objects.journey[row].stage == Stage::ARRIVED {
+        tables.objects.journey[row].stage = Stage::STILL;
+        arrive(setting, tables, row, need, late, events);
+        go_on(setting, tables, row, need, Some(late), events);
+    } else if routine.phase == Phase::USING && !tables.objects.journey[row].is_under_way() {
         match routine.look_at {
-            at if at > clocks.play => look_in(objects, row, at),
-            _ => go_on(
-                setting, objects, places, router, turns, row, need, None, events,
-            ),
+            at if at > clocks.play => look_in(tables.objects, row, at),
+            _ => go_on(setting, tables, row, need, None, events),
         }
     } else if need.together > 0.0 && routine.phase == Phase::GOING {
-        look_soon(setting, objects, row, 2.0, f32::INFINITY);
-        group::fall_in(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            row,
-            need.together,
-            events,
-        );
+        look_soon(setting, tables.objects, row, 2.0, f32::INFINITY);
+        group::fall_in(setting, tables, row, need.together, events);
     }
     late
 }
@@ -347,21 +328,19 @@ pub(crate) fn look_soon(
 /// runs already.
 pub(crate) fn arrive(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     need: &Need,
     late: Time,
     events: &mut Events,
 ) {
     let clocks = setting.clocks;
-    let before = objects.routine[row];
+    let before = tables.objects.routine[row];
     if before.phase != Phase::GOING {
         return;
     }
-    let left = match quest::goals(objects, row).first() {
+    let left = match quest::goals(tables.objects, row).first() {
         Some(goal) if before.motive == Motive::GOAL => goal.left,
         _ => 1.0,
     };
@@ -370,14 +349,17 @@ pub(crate) fn arrive(
         if before.motive != Motive::OWN {
             return None;
         }
-        schedule::schedule(setting.rules, objects, row).next_change(clocks)
+        schedule::schedule(setting.rules, tables.objects, row).next_change(clocks)
     };
     let (clock, length) = match need.lasts {
         // The need lasts a little longer or shorter each time, so that neighbours drift out of
         // step.
         Some(lasts) if before.motive != Motive::FRIGHT && !is_strike => (
             lasts.clock,
-            Some((lasts.length as f32 * left * objects.random[row].between(0.85, 1.15)) as Time),
+            Some(
+                (lasts.length as f32 * left * tables.objects.random[row].between(0.85, 1.15))
+                    as Time,
+            ),
         ),
         _ if is_strike || matches!(need.behaviour, Behaviour::Hunt | Behaviour::GoTo) => {
             (ClockKind::Play, Some(0))
@@ -387,28 +369,31 @@ pub(crate) fn arrive(
             change().map(|end| end - clocks.ago(ClockKind::Game, late)),
         ),
     };
-    let routine = &mut objects.routine[row];
+    let routine = &mut tables.objects.routine[row];
     routine.until = length.map_or(Time::MAX, |length| clocks.ago(clock, late) + length);
     routine.phase = Phase::USING;
     routine.length = length.map_or(0.0, seconds);
     routine.on_game_clock = (clock == ClockKind::Game).into();
     if let Some(slot) = routine.station()
-        && objects.presence[row] != Presence::REAL
-        && !objects.riding[row].has_kin()
+        && tables.objects.presence[row] != Presence::REAL
+        && !tables.objects.riding[row].has_kin()
     {
         // A body gets from the entry point to the slot by its action. Any other object is put there.
-        objects
+        tables
+            .objects
             .part()
             .set_position(row, setting.statics.slots()[slot].position);
     }
-    if objects.routine[row].is_at_post(setting.rules) && objects.presence[row] != Presence::REAL {
+    if tables.objects.routine[row].is_at_post(setting.rules)
+        && tables.objects.presence[row] != Presence::REAL
+    {
         // A body turns by its intent.
-        objects.facing[row] = objects.home_facing[row].into();
+        tables.objects.facing[row] = tables.objects.home_facing[row].into();
     }
     if before.motive == Motive::GOAL && left == 1.0 {
         tell(
             setting,
-            objects,
+            tables.objects,
             row,
             EventKind::Arrived,
             Reason::None,
@@ -417,14 +402,14 @@ pub(crate) fn arrive(
     }
     tell(
         setting,
-        objects,
+        tables.objects,
         row,
         EventKind::NeedStarted,
         Reason::None,
         events,
     );
     if before.station().is_some() {
-        group::rally(setting, objects, places, router, turns, row, events);
+        group::rally(setting, tables, row, events);
     }
 }
 
@@ -446,36 +431,34 @@ fn next_stop(setting: &Setting<'_>, objects: &Objects, row: usize) -> Option<u32
 /// there `late` ago.
 fn go_on(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     need: &Need,
     late: Option<Time>,
     events: &mut Events,
 ) {
-    let routine = objects.routine[row];
-    let here = objects.position(row);
+    let routine = tables.objects.routine[row];
+    let here = tables.objects.position(row);
     if routine.claim.thing().is_some() && routine.roams == 1 {
-        match next_stop(setting, objects, row) {
+        match next_stop(setting, tables.objects, row) {
             Some(slot) => {
-                density::claim_room(objects, &mut places.cells, row, None);
-                pursuit::head_for(setting, objects, places, router, turns, row, slot, events);
+                density::claim_room(tables.objects, &mut tables.places.cells, row, None);
+                pursuit::head_for(setting, tables, row, slot, events);
             }
-            None => look_in(objects, row, setting.clocks.play + CUT_OFF_PAUSE),
+            None => look_in(tables.objects, row, setting.clocks.play + CUT_OFF_PAUSE),
         }
     } else if need.behaviour == Behaviour::Wander {
-        let stay = nanoseconds(objects.random[row].between(LINGERS[0], LINGERS[1]));
-        let mood = places.ambiences.iter().find(|ambience| {
-            routine.motive == Motive::MOOD && ambience.id as u16 == objects.attended[row]
+        let stay = nanoseconds(tables.objects.random[row].between(LINGERS[0], LINGERS[1]));
+        let mood = tables.places.ambiences.iter().find(|ambience| {
+            routine.motive == Motive::MOOD && ambience.id as u16 == tables.objects.attended[row]
         });
-        let given = quest::goals(objects, row)
+        let given = quest::goals(tables.objects, row)
             .first()
             .filter(|goal| routine.motive == Motive::GOAL && goal.has_position == 1);
         let centre = given.map_or(
             if need.is_around_home {
-                objects.home[row]
+                tables.objects.home[row]
             } else {
                 here
             },
@@ -484,13 +467,13 @@ fn go_on(
         let centre = mood.map_or(centre, |mood| mood.cuboid.base);
         let range = mood.map_or(need.range, |mood| [0.0, mood.cuboid.radius()]);
         let is_welcome = |spot| {
-            density::has_room(objects, &places.cells, row, spot)
+            density::has_room(tables.objects, &tables.places.cells, row, spot)
                 && (routine.motive >= Motive::MOOD
                     || routine.number().is_some_and(|need| {
                         mood::mood_allows(
                             setting.rules,
-                            objects,
-                            &places.ambiences,
+                            tables.objects,
+                            &tables.places.ambiences,
                             row,
                             need,
                             spot,
@@ -499,11 +482,11 @@ fn go_on(
         };
         let is_time = late.is_none_or(|late| late >= stay);
         let spot = || {
-            let random = &mut choice::lots(setting, objects, row);
+            let random = &mut choice::lots(setting, tables.objects, row);
             let spot = choice::stroll(
                 setting,
-                objects,
-                &places.cells,
+                tables.objects,
+                &tables.places.cells,
                 row,
                 centre,
                 range,
@@ -515,8 +498,8 @@ fn go_on(
             }
             choice::stroll_near_by(
                 setting,
-                objects,
-                &places.cells,
+                tables.objects,
+                &tables.places.cells,
                 row,
                 centre,
                 range,
@@ -526,12 +509,12 @@ fn go_on(
         };
         match is_time.then(spot).flatten() {
             Some(spot) => {
-                density::claim_room(objects, &mut places.cells, row, Some(spot));
-                pursuit::set_off(setting, objects, places, router, turns, row, spot, events);
+                density::claim_room(tables.objects, &mut tables.places.cells, row, Some(spot));
+                pursuit::set_off(setting, tables, row, spot, events);
             }
-            None => look_in(objects, row, setting.clocks.play + stay),
+            None => look_in(tables.objects, row, setting.clocks.play + stay),
         }
     } else if need.behaviour == Behaviour::Ambush {
-        following::lie_in_wait(setting, objects, places, router, turns, row, need, events);
+        following::lie_in_wait(setting, tables, row, need, events);
     }
 }

@@ -9,7 +9,7 @@ use crate::needs::routine::Motive;
 use crate::needs::{conduct, schedule};
 use crate::spawning::density;
 use crate::travel::errand;
-use crate::{Objects, Phase, Places, Presence, Routine, Setting, Turns, quest, travel};
+use crate::{ObjectTables, Objects, Phase, Places, Presence, Routine, Setting, quest, travel};
 
 /// Ends the current need, if there is one, and gives back its slot. `why` is `NeedMet` or
 /// `NeedDropped`.
@@ -152,26 +152,24 @@ pub(crate) fn leave_slot(objects: &mut Objects, places: &mut Places, row: usize)
 /// routine is set aside.
 pub(crate) fn rethink(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    if objects.routine[row].phase < Phase::SUSPENDED {
-        travel::catch_up(setting, objects, row);
+    if tables.objects.routine[row].phase < Phase::SUSPENDED {
+        travel::catch_up(setting, tables.objects, row);
         drop_need(
             setting,
-            objects,
-            places,
-            router,
+            tables.objects,
+            tables.places,
+            tables.router,
             row,
             Reason::Outranked,
             events,
         );
-        objects.routine[row].until = 0;
-        turns.wake(row, setting.clocks.play);
+        tables.objects.routine[row].until = 0;
+        tables.turns.wake(row, setting.clocks.play);
     }
 }
 
@@ -217,10 +215,8 @@ pub fn set_suspended(
 /// object that holds one of its slots.
 pub fn enable_static(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     object: usize,
     enabled: bool,
     events: &mut Events,
@@ -228,23 +224,23 @@ pub fn enable_static(
     setting
         .statics
         .slots_of(object)
-        .for_each(|slot| places.slots.set_closed(slot, !enabled));
+        .for_each(|slot| tables.places.slots.set_closed(slot, !enabled));
     if enabled {
         return;
     }
-    for row in 0..objects.ids.rows() {
-        if conduct::place(setting, objects, row) as usize == object {
-            travel::catch_up(setting, objects, row);
+    for row in 0..tables.objects.ids.rows() {
+        if conduct::place(setting, tables.objects, row) as usize == object {
+            travel::catch_up(setting, tables.objects, row);
             drop_need(
                 setting,
-                objects,
-                places,
-                router,
+                tables.objects,
+                tables.places,
+                tables.router,
                 row,
                 Reason::Unavailable,
                 events,
             );
-            rethink(setting, objects, places, router, turns, row, events);
+            rethink(setting, tables, row, events);
         }
     }
 }

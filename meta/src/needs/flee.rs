@@ -5,13 +5,12 @@ use glam::Vec3;
 use populace_core::{
     Column, EventKind, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction,
 };
-use populace_nav::Router;
 
 use crate::needs::routine::Motive;
 use crate::needs::{choice, conduct, ending, pursuit};
 use crate::spawning::density;
 use crate::travel::{errand, motion};
-use crate::{Need, Objects, Phase, Places, Rules, Setting, Turns, travel};
+use crate::{Need, ObjectTables, Objects, Phase, Rules, Setting, travel};
 
 /// A fright among more objects than this spreads over several frames. In each frame, about half
 /// this many take fright.
@@ -106,10 +105,8 @@ pub fn reaction_to(rules: &Rules, objects: &Objects, row: usize, stimulus: Name)
 /// Makes the object in `row` flee `from` a place, by the need with this `number`.
 pub fn frighten(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     number: usize,
     from: Vec3,
@@ -117,16 +114,16 @@ pub fn frighten(
 ) {
     let rules = setting.rules;
     let clocks = setting.clocks;
-    if !objects.decides(row) {
+    if !tables.objects.decides(row) {
         return;
     }
     let need = &rules.needs[number];
-    let routine = objects.routine[row];
+    let routine = tables.objects.routine[row];
     let lasts = need
         .lasts
         .map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
-    let lasts = (lasts as f32 * objects.random[row].between(0.85, 1.15)) as Time;
-    let before = objects.fright[row].place(from);
+    let lasts = (lasts as f32 * tables.objects.random[row].between(0.85, 1.15)) as Time;
+    let before = tables.objects.fright[row].place(from);
     let is_fleeing = routine.motive == Motive::FRIGHT;
     // The object runs from the middle of a gunfight, and not from each shooter in turn.
     let danger = if is_fleeing && before.distance(from) < need.distance {
@@ -134,22 +131,22 @@ pub fn frighten(
     } else {
         from
     };
-    objects.fright[row] = Fright::new(clocks.play + lasts, danger, number);
+    tables.objects.fright[row] = Fright::new(clocks.play + lasts, danger, number);
     if is_fleeing {
-        conduct::look_in(objects, row, clocks.play + SECOND_THOUGHTS);
-        if objects.presence[row] == crate::Presence::VIRTUAL {
-            turns.wake(row, clocks.play);
+        conduct::look_in(tables.objects, row, clocks.play + SECOND_THOUGHTS);
+        if tables.objects.presence[row] == crate::Presence::VIRTUAL {
+            tables.turns.wake(row, clocks.play);
         }
     } else {
         errand::end_errand(
             setting,
-            objects,
-            router,
+            tables.objects,
+            tables.router,
             row,
             EventKind::ErrandDropped,
             events,
         );
-        ending::rethink(setting, objects, places, router, turns, row, events);
+        ending::rethink(setting, tables, row, events);
     }
 }
 
@@ -157,34 +154,32 @@ pub fn frighten(
 /// and the other is clearly safer. Its need goes on.
 pub(crate) fn flee_farther(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     need: &Need,
     events: &mut Events,
 ) {
-    let routine = objects.routine[row];
-    let danger = objects.fright[row].place(routine.goal);
+    let routine = tables.objects.routine[row];
+    let danger = tables.objects.fright[row].place(routine.goal);
     let safety = routine.goal.distance(danger);
     if safety >= need.distance / 2.0 {
         return;
     }
     let refuge = refuge(
         setting,
-        objects,
+        tables.objects,
         row,
         danger,
         need.distance,
-        &mut choice::lots(setting, objects, row),
+        &mut choice::lots(setting, tables.objects, row),
     );
     if let Some(refuge) =
         refuge.filter(|refuge| refuge.distance(danger) > safety + CLEARLY_SAFER * need.distance)
     {
-        objects.routine[row].phase = Phase::GOING;
-        density::claim_room(objects, &mut places.cells, row, Some(refuge));
-        pursuit::set_off(setting, objects, places, router, turns, row, refuge, events);
+        tables.objects.routine[row].phase = Phase::GOING;
+        density::claim_room(tables.objects, &mut tables.places.cells, row, Some(refuge));
+        pursuit::set_off(setting, tables, row, refuge, events);
     }
 }
 
@@ -214,10 +209,8 @@ fn is_fresh_from(
 /// `source`. Through a dense crowd the fright takes some frames to spread.
 pub fn spread_fright(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     alarms: &mut Alarms,
     stimulus: Name,
     from: Vec3,
@@ -244,7 +237,7 @@ pub fn spread_fright(
         return;
     }
     if !alarms.spreading.is_full()
-        && density::cells_around(&places.cells, alarm.from, radius)
+        && density::cells_around(&tables.places.cells, alarm.from, radius)
             .map(|it| it.1)
             .sum::<usize>()
             > DENSE_CROWD
@@ -253,21 +246,18 @@ pub fn spread_fright(
     } else {
         let mut rows = std::mem::take(&mut alarms.scratch);
         rows.extend(
-            density::around(objects, &places.cells, alarm.from, radius).map(|row| row as u32),
+            density::around(tables.objects, &tables.places.cells, alarm.from, radius)
+                .map(|row| row as u32),
         );
-        alarms.scratch = frighten_those(
-            setting, objects, places, router, turns, &alarm, rows, events,
-        );
+        alarms.scratch = frighten_those(setting, tables, &alarm, rows, events);
     }
 }
 
 /// Advances the oldest fright that is spreading through a dense crowd by some cells of the map.
 pub fn spread_alarms(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     alarms: &mut Alarms,
     events: &mut Events,
 ) {
@@ -288,14 +278,16 @@ pub fn spread_alarms(
     };
     let alarm = alarms.spreading[place];
     let mut rows = std::mem::take(&mut alarms.scratch);
-    let mut cells = density::cells_around(&places.cells, alarm.from, alarm.radius)
+    let mut cells = density::cells_around(&tables.places.cells, alarm.from, alarm.radius)
         .skip(alarm.cells_done as usize);
     let mut done = alarm.cells_done;
     let is_over = loop {
         let Some((cell, _)) = cells.next() else {
             break true;
         };
-        rows.extend(density::occupants(objects, &places.cells, cell).map(|row| row as u32));
+        rows.extend(
+            density::occupants(tables.objects, &tables.places.cells, cell).map(|row| row as u32),
+        );
         done += 1;
         if rows.len() >= DENSE_CROWD / 2 {
             break false;
@@ -306,40 +298,39 @@ pub fn spread_alarms(
     if is_over {
         alarms.spreading[place].echoes_until = setting.clocks.play + ECHO;
     }
-    alarms.scratch = frighten_those(
-        setting, objects, places, router, turns, &alarm, rows, events,
-    );
+    alarms.scratch = frighten_those(setting, tables, &alarm, rows, events);
 }
 
 /// Frightens those of `rows` that `alarm` reaches. Returns `rows` empty, for reuse.
 fn frighten_those(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     alarm: &Alarm,
     mut rows: Vec<u32>,
     events: &mut Events,
 ) -> Vec<u32> {
     rows.iter()
-        .for_each(|&row| objects.prefetch_fright(row as usize));
+        .for_each(|&row| tables.objects.prefetch_fright(row as usize));
     rows.retain(|&row| {
         let row = row as usize;
-        !objects.object_type(setting.rules, row).reactions.is_empty()
-            && !is_fresh_from(setting, objects, row, alarm.stimulus, alarm.from)
+        !tables
+            .objects
+            .object_type(setting.rules, row)
+            .reactions
+            .is_empty()
+            && !is_fresh_from(setting, tables.objects, row, alarm.stimulus, alarm.from)
     });
     rows.iter()
-        .for_each(|&row| objects.prefetch_motion(row as usize));
+        .for_each(|&row| tables.objects.prefetch_motion(row as usize));
     rows.retain(|&row| {
-        motion::position_now(setting, objects, row as usize).distance(alarm.from) <= alarm.radius
-            && objects.id(row as usize) != alarm.source
+        motion::position_now(setting, tables.objects, row as usize).distance(alarm.from)
+            <= alarm.radius
+            && tables.objects.id(row as usize) != alarm.source
     });
     for row in rows.drain(..).map(|row| row as usize) {
-        if let Some(need) = reaction_to(setting.rules, objects, row, alarm.stimulus) {
-            frighten(
-                setting, objects, places, router, turns, row, need, alarm.from, events,
-            );
+        if let Some(need) = reaction_to(setting.rules, tables.objects, row, alarm.stimulus) {
+            frighten(setting, tables, row, need, alarm.from, events);
         }
     }
     rows

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use populace_core::{EventKind, Events, Reason, flat, seconds};
+use populace_nav::Stage;
 use populace_nav::mesh::Passage;
-use populace_nav::{Router, Stage};
 
 use crate::needs::pursuit::{ARM, GETS_AWAY, LOST, SLACK, STRAGGLES};
 use crate::needs::routine::{Motive, Stretch};
@@ -11,134 +11,129 @@ use crate::needs::{choice, conduct, ending, pursuit};
 use crate::objects::label;
 use crate::travel::motion;
 use crate::{
-    Behaviour, Cohesion, Need, Objects, Phase, Places, Presence, Setting, Turns, group, quest,
+    Behaviour, Cohesion, Need, ObjectTables, Objects, Phase, Presence, Setting, group, quest,
     travel,
 };
 
 /// Sends an object that lies in wait after any prey that is near.
 pub fn lie_in_wait(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     need: &Need,
     events: &mut Events,
 ) {
     let Some(prey) = label::nearest_labelled(
         setting,
-        objects,
-        &places.cells,
+        tables.objects,
+        &tables.places.cells,
         row,
         need.target,
-        objects.position(row),
+        tables.objects.position(row),
         [0.0, need.distance],
     ) else {
         return conduct::look_soon(
             setting,
-            objects,
+            tables.objects,
             row,
             0.5,
             seconds(setting.rules.presence.near_period.0),
         );
     };
-    ending::leave_slot(objects, places, row);
-    let target = objects.id(prey);
-    let routine = &mut objects.routine[row];
+    ending::leave_slot(tables.objects, tables.places, row);
+    let target = tables.objects.id(prey);
+    let routine = &mut tables.objects.routine[row];
     routine.phase = Phase::GOING;
     routine.target = target;
     routine.hurries = 1;
     conduct::tell(
         setting,
-        objects,
+        tables.objects,
         row,
         EventKind::NeedChosen,
         Reason::None,
         events,
     );
-    pursue(setting, objects, places, router, turns, row, need, events);
+    pursue(setting, tables, row, need, events);
 }
 
 /// Advances a `hunt` or `follow` need by one step.
 pub fn pursue(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     need: &Need,
     events: &mut Events,
 ) {
-    let routine = objects.routine[row];
-    let here = objects.position(row);
+    let routine = tables.objects.routine[row];
+    let here = tables.objects.position(row);
     let follows = need.behaviour == Behaviour::Follow;
     if routine.is_still() {
         return;
     }
-    let Some(other) = objects
+    let Some(other) = tables
+        .objects
         .living(routine.target)
-        .map(|other| objects.mover(other))
+        .map(|other| tables.objects.mover(other))
     else {
         return ending::give_up(
             setting,
-            objects,
-            places,
-            router,
+            tables.objects,
+            tables.places,
+            tables.router,
             row,
             Reason::TargetLost,
             events,
         );
     };
-    let (mut there, theirs) = motion::standing(setting, objects, other);
+    let (mut there, theirs) = motion::standing(setting, tables.objects, other);
     let gap = there.distance(here);
     let near = if need.behaviour == Behaviour::Ambush {
         ARM
     } else {
         need.distance
     };
-    let journey = objects.journey[row];
-    let is_real = objects.presence[row] == Presence::REAL;
+    let journey = tables.objects.journey[row];
+    let is_real = tables.objects.presence[row] == Presence::REAL;
     let speed = journey
         .speed(
             setting.routing,
-            objects.paces[row][usize::from(follows || need.runs)],
+            tables.objects.paces[row][usize::from(follows || need.runs)],
         )
         .max(0.1);
-    if !is_real && objects.stray[other].crumbs > 0 {
+    if !is_real && tables.objects.stray[other].crumbs > 0 {
         // Only a body can be taken round the walls that may lie between.
         there = setting.network.positions()
             [setting.routing.nearest(journey.own_profile, there) as usize];
     }
-    let is_soft =
-        routine.motive == Motive::GROUP && objects.membership[row].cohesion == Cohesion::SOFT;
+    let is_soft = routine.motive == Motive::GROUP
+        && tables.objects.membership[row].cohesion == Cohesion::SOFT;
     if need.behaviour == Behaviour::Ambush && gap > GETS_AWAY * need.distance {
         return ending::give_up(
             setting,
-            objects,
-            places,
-            router,
+            tables.objects,
+            tables.places,
+            tables.router,
             row,
             Reason::TargetLost,
             events,
         );
     } else if is_soft && gap > LOST && !setting.is_skipping() {
-        return group::leave_group(setting, objects, places, router, turns, row, events);
+        return group::leave_group(setting, tables, row, events);
     } else if journey.stage == Stage::NO_ROUTE {
-        travel::halt(objects, router, row);
-        conduct::look_soon(setting, objects, row, 2.0, f32::INFINITY);
+        travel::halt(tables.objects, tables.router, row);
+        conduct::look_soon(setting, tables.objects, row, 2.0, f32::INFINITY);
         return match routine.motive {
-            Motive::GROUP if is_soft => {
-                group::leave_group(setting, objects, places, router, turns, row, events)
-            }
+            Motive::GROUP if is_soft => group::leave_group(setting, tables, row, events),
             Motive::GROUP => {}
-            Motive::GOAL if quest::has_patience(setting, objects, row) => {}
+            Motive::GOAL if quest::has_patience(setting, tables.objects, row) => {}
             _ => ending::give_up(
                 setting,
-                objects,
-                places,
-                router,
+                tables.objects,
+                tables.places,
+                tables.router,
                 row,
                 Reason::NoRoute,
                 events,
@@ -148,63 +143,62 @@ pub fn pursue(
         && (journey.has_route() || gap <= near)
         && journey.ticket.is_null()
     {
-        quest::goal_finds_something(objects, row);
+        quest::goal_finds_something(tables.objects, row);
     } else if routine.motive == Motive::GROUP
         && gap > STRAGGLES
-        && objects.routine[other].stretch == Stretch::DIRECT
+        && tables.objects.routine[other].stretch == Stretch::DIRECT
         && theirs.is_moving()
         && !setting.is_skipping()
     {
-        turns.wake(other, setting.clocks.play);
+        tables.turns.wake(other, setting.clocks.play);
     }
     let is_there = || match routine.phase == Phase::USING && !journey.is_under_way() {
         true => gap <= 1.5 * near,
-        false => gap <= near && is_in_touch(setting, objects, row, there),
+        false => gap <= near && is_in_touch(setting, tables.objects, row, there),
     };
-    let is_under_way = theirs.is_under_way() && objects.routine[other].phase != Phase::SUSPENDED;
+    let is_under_way =
+        theirs.is_under_way() && tables.objects.routine[other].phase != Phase::SUSPENDED;
     if follows && is_under_way && gap <= near + SLACK {
-        conduct::arrive(
-            setting, objects, places, router, turns, row, need, 0, events,
-        );
-        return go_along(
-            setting, objects, places, router, turns, row, other, there, &theirs, near, events,
-        );
+        conduct::arrive(setting, tables, row, need, 0, events);
+        return go_along(setting, tables, row, other, there, &theirs, near, events);
     } else if is_there() {
-        travel::halt(objects, router, row);
-        conduct::arrive(
-            setting, objects, places, router, turns, row, need, 0, events,
-        );
+        travel::halt(tables.objects, tables.router, row);
+        conduct::arrive(setting, tables, row, need, 0, events);
         let unseen = if routine.motive == Motive::GROUP {
             f32::INFINITY
         } else {
             seconds(setting.rules.presence.near_period.0)
         };
-        return conduct::look_soon(setting, objects, row, 0.5, unseen);
+        return conduct::look_soon(setting, tables.objects, row, 0.5, unseen);
     }
     // The farther off the target is, the more it may move before a new route is worthwhile.
     if there.distance(routine.goal) > (0.15 * gap).max(near / 2.0)
         || (!journey.is_under_way() && there.distance(here) > near.min(1.0))
     {
-        pursuit::set_off(setting, objects, places, router, turns, row, there, events);
+        pursuit::set_off(setting, tables, row, there, events);
     } else if journey.stage == Stage::ARRIVED {
-        travel::halt(objects, router, row);
+        travel::halt(tables.objects, tables.router, row);
     }
     if follows {
-        objects.routine[row].pace = 0.0;
-        objects.routine[row].hurries = (need.runs || gap > near + SLACK / 2.0).into();
+        tables.objects.routine[row].pace = 0.0;
+        tables.objects.routine[row].hurries = (need.runs || gap > near + SLACK / 2.0).into();
     }
     let wait = (gap - near) / speed / 2.0;
-    conduct::look_soon(setting, objects, row, wait.clamp(0.25, 2.0), wait.max(0.5));
+    conduct::look_soon(
+        setting,
+        tables.objects,
+        row,
+        wait.clamp(0.25, 2.0),
+        wait.max(0.5),
+    );
 }
 
 /// Sends a follower to its leader's destination, at about the leader's pace. The follower then
 /// needs no more routes and ticks than the leader.
 fn go_along(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     leader: usize,
     there: Vec3,
@@ -212,27 +206,25 @@ fn go_along(
     near: f32,
     events: &mut Events,
 ) {
-    let here = objects.position(row);
+    let here = tables.objects.position(row);
     let end = theirs.end;
-    if objects.routine[row].goal.distance(end) > near || objects.journey[row].stage == Stage::STILL
+    if tables.objects.routine[row].goal.distance(end) > near
+        || tables.objects.journey[row].stage == Stage::STILL
     {
         let aside = |spot: Vec3| spot.distance(end) > 1.0;
         let spot = choice::stroll(
             setting,
-            objects,
-            &places.cells,
+            tables.objects,
+            &tables.places.cells,
             row,
             end,
             [0.0, near],
-            &mut choice::lots(setting, objects, row),
+            &mut choice::lots(setting, tables.objects, row),
             aside,
         );
         pursuit::set_off(
             setting,
-            objects,
-            places,
-            router,
-            turns,
+            tables,
             row,
             if here.distance(end) <= near {
                 here
@@ -242,26 +234,26 @@ fn go_along(
             events,
         );
     }
-    if objects.journey[row].stage == Stage::ARRIVED {
-        travel::halt(objects, router, row);
+    if tables.objects.journey[row].stage == Stage::ARRIVED {
+        travel::halt(tables.objects, tables.router, row);
     }
     // Each follower has its own place in the line.
     let behind = flat(there - here).dot(flat(theirs.waypoint - there).normalize_or_zero())
         - near * (0.4 + 0.15 * (row % 5) as f32);
     let unseen = seconds(setting.rules.presence.far_period.0);
-    let within = if objects.presence[row] == Presence::VIRTUAL {
+    let within = if tables.objects.presence[row] == Presence::VIRTUAL {
         2.0 * unseen
     } else {
         4.0
     };
-    let pace = theirs.speed(setting.routing, motion::own_speed(objects, leader));
-    let [walks, runs] = objects.paces[row];
+    let pace = theirs.speed(setting.routing, motion::own_speed(tables.objects, leader));
+    let [walks, runs] = tables.objects.paces[row];
     let pace = (pace + behind / within)
         .max(0.3 * pace)
         .min(runs.max(walks));
-    objects.routine[row].pace = pace;
-    objects.routine[row].hurries = (pace > (walks + runs) / 2.0).into();
-    conduct::look_soon(setting, objects, row, 1.0, unseen);
+    tables.objects.routine[row].pace = pace;
+    tables.objects.routine[row].hurries = (pace > (walks + runs) / 2.0).into();
+    conduct::look_soon(setting, tables.objects, row, 1.0, unseen);
 }
 
 /// Whether no wall or floor lies between the object in `row` and a place near by, as far as can be told.

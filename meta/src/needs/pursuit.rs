@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 use populace_core::Events;
-use populace_nav::{Router, Stage};
+use populace_nav::Stage;
 
 use crate::needs::routine::{Motive, Stretch};
 use crate::needs::{conduct, following};
 use crate::objects::family;
 use crate::travel::motion;
-use crate::{Objects, Phase, Places, Presence, Setting, Turns, group, quest, travel};
+use crate::{ObjectTables, Objects, Phase, Presence, Setting, group, quest, travel};
 
 /// A rider fetches its mount for a goal that is more than this many metres off.
 const RIDES_BEYOND: f32 = 30.0;
@@ -29,60 +29,42 @@ pub(crate) const GETS_AWAY: f32 = 3.0;
 /// Sends an object to a slot, by the nearest of its entry points.
 pub(crate) fn head_for(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     slot: u32,
     events: &mut Events,
 ) {
-    objects.routine[row].slot = slot;
-    let (goal, node) = setting.statics.approach(slot, objects.position(row));
-    make_for(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        row,
-        goal,
-        Some(node),
-        events,
-    );
+    tables.objects.routine[row].slot = slot;
+    let (goal, node) = setting.statics.approach(slot, tables.objects.position(row));
+    make_for(setting, tables, row, goal, Some(node), events);
 }
 
 /// Sends an object to a place that is not a slot.
 pub(crate) fn set_off(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     goal: Vec3,
     events: &mut Events,
 ) {
-    make_for(
-        setting, objects, places, router, turns, row, goal, None, events,
-    );
+    make_for(setting, tables, row, goal, None, events);
 }
 
 /// Starts the journey to a goal. A rider goes on horseback where it can, and fetches its mount
 /// for a long way.
 fn make_for(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     goal: Vec3,
     node: Option<u32>,
     events: &mut Events,
 ) {
     let routing = setting.routing;
-    let here = objects.position(row);
+    let here = tables.objects.position(row);
     let node_for = |objects: &Objects, row: usize| {
         let profile = objects.journey[row].own_profile;
         node.map_or_else(
@@ -98,77 +80,62 @@ fn make_for(
             node_for(objects, row),
         )
     };
-    objects.routine[row].goal = goal;
-    objects.routine[row].stretch = Stretch::DIRECT;
+    tables.objects.routine[row].goal = goal;
+    tables.objects.routine[row].stretch = Stretch::DIRECT;
     if node.is_none() && goal == here {
-        travel::halt(objects, router, row);
-        return objects.journey[row].stage = Stage::ARRIVED;
-    } else if objects.drives(row) {
-        let by_slot = node.is_some() && objects.routine[row].roams == 0;
+        travel::halt(tables.objects, tables.router, row);
+        return tables.objects.journey[row].stage = Stage::ARRIVED;
+    } else if tables.objects.drives(row) {
+        let by_slot = node.is_some() && tables.objects.routine[row].roams == 0;
         let is_there = by_slot && goal.distance(here) < 2.0 * TETHER;
-        if (is_there || !gets_there(objects, row)) && family::may_alight(setting, objects, row) {
-            family::dismount(setting, objects, places, router, turns, row, events);
+        if (is_there || !gets_there(tables.objects, row))
+            && family::may_alight(setting, tables.objects, row)
+        {
+            family::dismount(setting, tables, row, events);
         } else if by_slot {
-            let node = node_for(objects, row);
-            objects.routine[row].stretch = Stretch::RIDING;
+            let node = node_for(tables.objects, row);
+            tables.objects.routine[row].stretch = Stretch::RIDING;
             return travel::go(
                 setting,
-                objects,
-                router,
+                tables.objects,
+                tables.router,
                 row,
                 goal.move_towards(setting.network.positions()[node as usize], TETHER),
                 node,
             );
         }
-    } else if let Some((mount, place)) = family::waiting_mount(setting, objects, row)
+    } else if let Some((mount, place)) = family::waiting_mount(setting, tables.objects, row)
         && goal.distance(here) > RIDES_BEYOND.max(place.distance(here))
-        && gets_there(objects, mount)
+        && gets_there(tables.objects, mount)
     {
-        objects.routine[row].stretch = Stretch::FETCHING;
-        conduct::look_soon(setting, objects, row, 0.2, f32::INFINITY);
+        tables.objects.routine[row].stretch = Stretch::FETCHING;
+        conduct::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
         return travel::go(
             setting,
-            objects,
-            router,
+            tables.objects,
+            tables.router,
             row,
             place,
-            routing.nearest(objects.journey[row].own_profile, place),
+            routing.nearest(tables.objects.journey[row].own_profile, place),
         );
     }
-    travel::go(setting, objects, router, row, goal, node_for(objects, row));
+    travel::go(
+        setting,
+        tables.objects,
+        tables.router,
+        row,
+        goal,
+        node_for(tables.objects, row),
+    );
 }
 
 /// Sends an object to its present goal again.
-fn carry_on(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    row: usize,
-    events: &mut Events,
-) {
-    match objects.routine[row] {
-        routine if routine.claim.thing().is_some() => head_for(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            row,
-            routine.slot,
-            events,
-        ),
-        routine => set_off(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            row,
-            routine.goal,
-            events,
-        ),
+fn carry_on(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, events: &mut Events) {
+    match tables.objects.routine[row] {
+        routine if routine.claim.thing().is_some() => {
+            head_for(setting, tables, row, routine.slot, events)
+        }
+        routine => set_off(setting, tables, row, routine.goal, events),
     }
 }
 
@@ -176,56 +143,54 @@ fn carry_on(
 /// present journey is not yet for the goal itself.
 pub(crate) fn review_stretch(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) -> bool {
-    let routine = objects.routine[row];
-    let here = objects.position(row);
-    let stage = objects.journey[row].stage;
+    let routine = tables.objects.routine[row];
+    let here = tables.objects.position(row);
+    let stage = tables.objects.journey[row].stage;
     match routine.stretch {
         Stretch::FETCHING => {
-            let mount = family::waiting_mount(setting, objects, row);
-            let reach = if stage == Stage::ARRIVED || objects.presence[row] == Presence::REAL {
+            let mount = family::waiting_mount(setting, tables.objects, row);
+            let reach = if stage == Stage::ARRIVED || tables.objects.presence[row] == Presence::REAL
+            {
                 ARM
             } else {
                 0.0
             };
             match mount.filter(|&(_, place)| {
                 place.distance(here) <= reach
-                    && following::is_in_touch(setting, objects, row, place)
+                    && following::is_in_touch(setting, tables.objects, row, place)
             }) {
-                Some((mount, _)) => family::mount(
-                    setting, objects, places, router, turns, row, mount, true, events,
-                ),
-                None if mount.is_some() && objects.journey[row].is_under_way() => {
-                    conduct::look_soon(setting, objects, row, 0.2, f32::INFINITY);
+                Some((mount, _)) => family::mount(setting, tables, row, mount, true, events),
+                None if mount.is_some() && tables.objects.journey[row].is_under_way() => {
+                    conduct::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
                     return true;
                 }
-                None => family::unbond(objects, row),
+                None => family::unbond(tables.objects, row),
             }
-            carry_on(setting, objects, places, router, turns, row, events);
+            carry_on(setting, tables, row, events);
         }
         Stretch::RIDING if stage == Stage::ARRIVED => {
-            if family::may_alight(setting, objects, row) {
-                family::dismount(setting, objects, places, router, turns, row, events);
+            if family::may_alight(setting, tables.objects, row) {
+                family::dismount(setting, tables, row, events);
             }
             let (goal, node) = setting.statics.approach(routine.slot, here);
-            objects.routine[row].stretch = Stretch::DIRECT;
-            let node = setting
-                .routing
-                .node_for_slot(objects.journey[row].own_profile, goal, node);
-            travel::go(setting, objects, router, row, goal, node);
+            tables.objects.routine[row].stretch = Stretch::DIRECT;
+            let node =
+                setting
+                    .routing
+                    .node_for_slot(tables.objects.journey[row].own_profile, goal, node);
+            travel::go(setting, tables.objects, tables.router, row, goal, node);
         }
         _ => {}
     }
     let companion = if routine.motive == Motive::GOAL
         && !routine.is_still()
-        && let Some(goal) = quest::goals(objects, row).first()
-        && let Some(companion) = objects.living(goal.waits_for)
+        && let Some(goal) = quest::goals(tables.objects, row).first()
+        && let Some(companion) = tables.objects.living(goal.waits_for)
     {
         Some((companion, goal.waits_within))
     } else {
@@ -233,31 +198,34 @@ pub(crate) fn review_stretch(
     };
     // No companion could keep up with a leap in a skip.
     let stays = companion.is_some() && setting.is_skipping();
-    let companion =
-        companion.or_else(|| straggler(setting, objects, row).map(|member| (member, STRAGGLES)));
+    let companion = companion
+        .or_else(|| straggler(setting, tables.objects, row).map(|member| (member, STRAGGLES)));
     let is_waiting = routine.stretch == Stretch::WAITING;
     let lags = stays
         || companion.is_some_and(|(other, within)| {
-            let end = objects
+            let end = tables
+                .objects
                 .living(routine.target)
-                .map_or(routine.goal, |target| match &objects.routine[target] {
-                    theirs if theirs.phase == Phase::GOING => theirs.goal,
-                    _ => motion::position_now(setting, objects, target),
+                .map_or(routine.goal, |target| {
+                    match &tables.objects.routine[target] {
+                        theirs if theirs.phase == Phase::GOING => theirs.goal,
+                        _ => motion::position_now(setting, tables.objects, target),
+                    }
                 });
-            let there = motion::position_now(setting, objects, other);
+            let there = motion::position_now(setting, tables.objects, other);
             there.distance(here) > within * if is_waiting { 0.6 } else { 1.0 }
                 && there.distance(end) > here.distance(end)
         });
     if companion.is_some() {
-        conduct::look_soon(setting, objects, row, 0.5, 2.0);
+        conduct::look_soon(setting, tables.objects, row, 0.5, 2.0);
     }
-    if lags && (is_waiting || objects.journey[row].is_moving()) {
-        objects.routine[row].stretch = Stretch::WAITING;
-        travel::halt(objects, router, row);
+    if lags && (is_waiting || tables.objects.journey[row].is_moving()) {
+        tables.objects.routine[row].stretch = Stretch::WAITING;
+        travel::halt(tables.objects, tables.router, row);
     } else if is_waiting {
-        carry_on(setting, objects, places, router, turns, row, events);
+        carry_on(setting, tables, row, events);
     }
-    objects.routine[row].stretch != Stretch::DIRECT
+    tables.objects.routine[row].stretch != Stretch::DIRECT
 }
 
 /// The member farthest behind the leader in `row`, among the members who are on their way to

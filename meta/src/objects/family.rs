@@ -7,13 +7,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::validity::Validity;
 use populace_core::{EventKind, Events, ObjectId, ensure};
-use populace_nav::Router;
 
 use crate::needs::ending;
 use crate::objects::{lifecycle, mortality, ring};
 use crate::spawning::density;
 use crate::travel::{motion, takeover, trail};
-use crate::{Cells, Objects, Places, Presence, Setting, Turns, travel};
+use crate::{Cells, ObjectTables, Objects, Presence, Setting, travel};
 
 /// A rider gets off by itself only where its own network is at most this many metres farther off
 /// than its mount's.
@@ -148,100 +147,99 @@ pub fn why_not_mount(
 /// Puts an object on another at once. [`why_not_mount`] must have no objection.
 pub fn mount(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     parent: usize,
     drives: bool,
     events: &mut Events,
 ) {
-    let movers = [parent, row].map(|row| objects.mover(row));
+    let movers = [parent, row].map(|row| tables.objects.mover(row));
     for mover in movers {
-        travel::catch_up(setting, objects, mover);
+        travel::catch_up(setting, tables.objects, mover);
     }
-    carry(setting, objects, &mut places.cells, movers[0]);
-    let place = motion::position_now(setting, objects, parent);
-    let facing = objects.facing[parent];
-    let seat = free_seat(setting, objects, parent).unwrap_or(0);
-    let id = objects.id(parent);
+    carry(setting, tables.objects, &mut tables.places.cells, movers[0]);
+    let place = motion::position_now(setting, tables.objects, parent);
+    let facing = tables.objects.facing[parent];
+    let seat = free_seat(setting, tables.objects, parent).unwrap_or(0);
+    let id = tables.objects.id(parent);
     if drives {
-        unbond(objects, row);
-        unbond(objects, parent);
-        objects.riding[parent].bond = objects.id(row);
-        objects.riding[row].bond = id;
-        objects.is_steed[parent] = 1;
+        unbond(tables.objects, row);
+        unbond(tables.objects, parent);
+        tables.objects.riding[parent].bond = tables.objects.id(row);
+        tables.objects.riding[row].bond = id;
+        tables.objects.is_steed[parent] = 1;
     }
-    objects.riding[row].parent = id;
-    objects.parent_seat[row] = seat;
-    ring::join(&mut objects.riding, |riding| &mut riding.kin, row, parent);
-    if objects.routine[row].is_settled() {
+    tables.objects.riding[row].parent = id;
+    tables.objects.parent_seat[row] = seat;
+    ring::join(
+        &mut tables.objects.riding,
+        |riding| &mut riding.kin,
+        row,
+        parent,
+    );
+    if tables.objects.routine[row].is_settled() {
         ending::end_need(
             setting,
-            objects,
-            places,
-            router,
+            tables.objects,
+            tables.places,
+            tables.router,
             row,
             EventKind::NeedDropped,
             events,
         );
     }
-    objects.part().set_position(row, place);
-    objects.facing[row] = facing;
-    objects.stray[row].crumbs = 0;
+    tables.objects.part().set_position(row, place);
+    tables.objects.facing[row] = facing;
+    tables.objects.stray[row].crumbs = 0;
     if drives {
-        objects.journey[row].own_profile = objects.journey[parent].own_profile;
-        objects.paces[row] = objects.paces[parent];
-        trail::copy_trail(objects, movers[0], row);
-        travel::regain(setting, objects, router, row);
+        tables.objects.journey[row].own_profile = tables.objects.journey[parent].own_profile;
+        tables.objects.paces[row] = tables.objects.paces[parent];
+        trail::copy_trail(tables.objects, movers[0], row);
+        travel::regain(setting, tables.objects, tables.router, row);
     }
-    events.note_with(EventKind::Mounted, objects.id(row), id);
-    find_mover(setting, objects, places, router, turns, row, events);
+    events.note_with(EventKind::Mounted, tables.objects.id(row), id);
+    find_mover(setting, tables, row, events);
 }
 
 /// Takes an object off its parent, if it is on one, with all that it carries. A driver keeps its bond.
 pub fn dismount(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    let riding = objects.riding[row];
-    let mover = objects.mover(row);
+    let riding = tables.objects.riding[row];
+    let mover = tables.objects.mover(row);
     if riding.parent.is_null() {
         return;
     }
-    travel::catch_up(setting, objects, mover);
-    carry(setting, objects, &mut places.cells, mover);
-    let was_driving = objects.drives(row);
-    objects.riding[row].parent = ObjectId::NULL;
-    ring::leave(&mut objects.riding, |riding| &mut riding.kin, row);
-    while let Some(child) = find_kin(objects, riding.parent.index(), |objects, other| {
+    travel::catch_up(setting, tables.objects, mover);
+    carry(setting, tables.objects, &mut tables.places.cells, mover);
+    let was_driving = tables.objects.drives(row);
+    tables.objects.riding[row].parent = ObjectId::NULL;
+    ring::leave(&mut tables.objects.riding, |riding| &mut riding.kin, row);
+    while let Some(child) = find_kin(tables.objects, riding.parent.index(), |objects, other| {
         objects.root(other) == row
     }) {
-        ring::leave(&mut objects.riding, |riding| &mut riding.kin, child);
-        ring::join(&mut objects.riding, |riding| &mut riding.kin, child, row);
+        ring::leave(&mut tables.objects.riding, |riding| &mut riding.kin, child);
+        ring::join(
+            &mut tables.objects.riding,
+            |riding| &mut riding.kin,
+            child,
+            row,
+        );
     }
     if was_driving {
-        objects.journey[row].own_profile = objects.object_type(setting.rules, row).profile;
-        lifecycle::draw_paces(setting, objects, row);
-        travel::regain(setting, objects, router, row);
+        tables.objects.journey[row].own_profile =
+            tables.objects.object_type(setting.rules, row).profile;
+        lifecycle::draw_paces(setting, tables.objects, row);
+        travel::regain(setting, tables.objects, tables.router, row);
     }
-    events.note_with(EventKind::Dismounted, objects.id(row), riding.parent);
-    find_mover(setting, objects, places, router, turns, row, events);
-    find_mover(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        riding.parent.index(),
-        events,
-    );
+    events.note_with(EventKind::Dismounted, tables.objects.id(row), riding.parent);
+    find_mover(setting, tables, row, events);
+    find_mover(setting, tables, riding.parent.index(), events);
 }
 
 /// Ends the bond between a rider and its mount. Neither may be on the other.
@@ -266,82 +264,100 @@ pub fn forsake_mount(objects: &mut Objects, row: usize) {
 /// Takes an object off its parent, and all others off it. Those who could not go on from there are put ashore.
 pub(crate) fn leave_family(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    dismount(setting, objects, places, router, turns, row, events);
-    while let Some(child) = find_kin(objects, row, |objects, other| {
+    dismount(setting, tables, row, events);
+    while let Some(child) = find_kin(tables.objects, row, |objects, other| {
         objects.riding[other].parent.index() == row
     }) {
-        let position = objects.position(child);
-        let afloat = objects.journey[objects.mover(row)].own_profile;
-        dismount(setting, objects, places, router, turns, child, events);
+        let position = tables.objects.position(child);
+        let afloat = tables.objects.journey[tables.objects.mover(row)].own_profile;
+        dismount(setting, tables, child, events);
         if let Some(shore) = shore(
             setting,
             position,
-            [objects.journey[child].own_profile, afloat],
+            [tables.objects.journey[child].own_profile, afloat],
         ) {
             takeover::teleport(
                 setting,
-                objects,
-                places,
-                router,
-                objects.mover(child),
+                tables.objects,
+                tables.places,
+                tables.router,
+                tables.objects.mover(child),
                 shore,
-                objects.facing[child],
+                tables.objects.facing[child],
                 events,
             );
         }
     }
-    unbond(objects, row);
+    unbond(tables.objects, row);
 }
 
 /// Works out whose journey moves the family of `row`, and sets the routines of the others aside. Nobody drives a root
 /// that the host has taken charge of.
 pub(crate) fn find_mover(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    let root = objects.root(row);
-    let drives =
-        |&other: &usize| objects.drives(other) && objects.riding[other].parent.index() == root;
-    let mover = if objects.is_suspended(root) {
+    let root = tables.objects.root(row);
+    let drives = |&other: &usize| {
+        tables.objects.drives(other) && tables.objects.riding[other].parent.index() == root
+    };
+    let mover = if tables.objects.is_suspended(root) {
         root
     } else {
-        kin(objects, root).find(drives).unwrap_or(root)
+        kin(tables.objects, root).find(drives).unwrap_or(root)
     };
     let mut next = Some(root);
     while let Some(member) = next {
         let was = std::mem::replace(
-            &mut objects.riding[member].mover,
+            &mut tables.objects.riding[member].mover,
             if member == mover { 0 } else { mover as u32 + 1 },
         );
-        mortality::rouse(setting, objects, places, router, turns, member, events);
+        mortality::rouse(setting, tables, member, events);
         if member != mover {
-            ending::set_suspended(setting, objects, places, router, member, true, events);
-            travel::halt(objects, router, member);
-            objects.dodge[member] = Zeroable::zeroed();
-            objects.stray[member].crumbs = 0;
+            ending::set_suspended(
+                setting,
+                tables.objects,
+                tables.places,
+                tables.router,
+                member,
+                true,
+                events,
+            );
+            travel::halt(tables.objects, tables.router, member);
+            tables.objects.dodge[member] = Zeroable::zeroed();
+            tables.objects.stray[member].crumbs = 0;
         } else if was != 0 {
-            objects.moved_at[member] = setting.clocks.play;
-            trail::copy_trail(objects, was as usize - 1, member);
-            ending::set_suspended(setting, objects, places, router, member, false, events);
-            travel::regain(setting, objects, router, member);
+            tables.objects.moved_at[member] = setting.clocks.play;
+            trail::copy_trail(tables.objects, was as usize - 1, member);
+            ending::set_suspended(
+                setting,
+                tables.objects,
+                tables.places,
+                tables.router,
+                member,
+                false,
+                events,
+            );
+            travel::regain(setting, tables.objects, tables.router, member);
         }
-        next = ring::after(root, objects.riding[member].kin);
+        next = ring::after(root, tables.objects.riding[member].kin);
     }
-    carry(setting, objects, &mut places.cells, mover);
-    density::enter_grid(setting.rules, objects, &mut places.cells, mover);
-    objects.has_regrouped = 1;
+    carry(setting, tables.objects, &mut tables.places.cells, mover);
+    density::enter_grid(
+        setting.rules,
+        tables.objects,
+        &mut tables.places.cells,
+        mover,
+    );
+    tables.objects.has_regrouped = 1;
 }
 
 /// Moves the family of the object in `mover` to that object's position.

@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 use populace_core::{Events, ObjectId, Random, Reason, Time};
-use populace_nav::{Journey, Router};
+use populace_nav::Journey;
 
 use crate::objects::{family, label};
 use crate::scheduler::turns::FAR;
 use crate::spawning::{density, spawner};
-use crate::{Cells, Objects, Places, Setting, Spawners, Turns, group, quest};
+use crate::{Cells, ObjectTables, Objects, Setting, Spawners, Turns, group, quest};
 
 /// Adds a virtual object, unless the population is full.
 pub fn create(
@@ -96,42 +96,31 @@ pub(crate) fn empty_row(objects: &mut Objects, turns: &mut Turns, row: usize) {
 /// Ends all that ties a live object to others, before it is removed.
 pub fn detach(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     spawners: &mut Spawners,
     row: usize,
     events: &mut Events,
 ) {
-    quest::fail_goals(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        row,
-        Reason::Presence,
-        events,
-    );
-    family::leave_family(setting, objects, places, router, turns, row, events);
-    group::leave_group(setting, objects, places, router, turns, row, events);
-    spawner::note_fate(setting, objects, spawners, row, true);
-    spawner::leave_spawn_slot(objects, spawners, row);
+    quest::fail_goals(setting, tables, row, Reason::Presence, events);
+    family::leave_family(setting, tables, row, events);
+    group::leave_group(setting, tables, row, events);
+    spawner::note_fate(setting, tables.objects, spawners, row, true);
+    spawner::leave_spawn_slot(tables.objects, spawners, row);
 }
 
 /// Removes an object that is detached and is not bulk or real, and frees all that it holds.
-pub fn remove(
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    id: ObjectId,
-) {
-    let row = objects.ids.release(id).expect("the object is live");
-    places.slots.release(&mut objects.routine[row].claim);
-    router.cancel(&mut objects.journey[row]);
-    objects.given.retain(|given| given.row as usize != row);
-    density::leave_grid(objects, &mut places.cells, row);
-    empty_row(objects, turns, row);
+pub fn remove(tables: &mut ObjectTables<'_>, id: ObjectId) {
+    let row = tables.objects.ids.release(id).expect("the object is live");
+    tables
+        .places
+        .slots
+        .release(&mut tables.objects.routine[row].claim);
+    tables.router.cancel(&mut tables.objects.journey[row]);
+    tables
+        .objects
+        .given
+        .retain(|given| given.row as usize != row);
+    density::leave_grid(tables.objects, &mut tables.places.cells, row);
+    empty_row(tables.objects, tables.turns, row);
 }

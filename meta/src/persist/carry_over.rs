@@ -9,7 +9,6 @@ use populace_core::{
     Archive, Claims, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId,
     Random, Writer, flat_direction, stored_position,
 };
-use populace_nav::Router;
 use serde::{Deserialize, Serialize};
 
 use crate::objects::{lifecycle, mortality, property};
@@ -17,8 +16,8 @@ use crate::persist::relocate::Whereabouts;
 use crate::persist::{reconnect, references, reload, relocate};
 use crate::travel::takeover;
 use crate::{
-    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Objects, Places,
-    Presences, Property, Routine, Setting, Spawners, Turns,
+    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, ObjectTables,
+    Objects, Presences, Property, Routine, Setting, Spawners,
 };
 
 /// The names that the numbers in a save stand for.
@@ -145,31 +144,30 @@ pub fn write_names(
 /// Fills an empty population from a save, by name and by key. Every object keeps its id, and is virtual.
 pub fn carry_over(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     spawners: &mut Spawners,
     names: &Names,
     presences: &mut Presences,
     save: &Archive<'_>,
     events: &mut Events,
 ) -> Result<Vec<Adjustment>, Damage> {
-    save.restore("population.ids", &mut objects.ids)?;
-    save.restore("population.seed", &mut objects.seed)?;
-    Damage::check(objects.ids.is_valid(), "population.ids")?;
-    let old = Old::read(save, objects.ids.rows())?;
+    save.restore("population.ids", &mut tables.objects.ids)?;
+    save.restore("population.seed", &mut tables.objects.seed)?;
+    Damage::check(tables.objects.ids.is_valid(), "population.ids")?;
+    let old = Old::read(save, tables.objects.ids.rows())?;
     let bytes = save.rows::<u8>("whereabouts")?;
     let whereabouts: Vec<Whereabouts<'_>> = populace_core::decode(&mut &bytes[..], "whereabouts")?;
-    Damage::check(whereabouts.len() == objects.ids.live(), "whereabouts")?;
+    Damage::check(
+        whereabouts.len() == tables.objects.ids.live(),
+        "whereabouts",
+    )?;
 
-    (0..objects.ids.rows()).for_each(|row| lifecycle::empty_row(objects, turns, row));
-    let ids: Vec<ObjectId> = objects.ids.iter().collect();
+    (0..tables.objects.ids.rows())
+        .for_each(|row| lifecycle::empty_row(tables.objects, tables.turns, row));
+    let ids: Vec<ObjectId> = tables.objects.ids.iter().collect();
     let mut carrier = Carrier {
-        objects,
-        places,
-        router,
-        turns,
+        tables,
         spawners,
         setting,
         names,
@@ -181,10 +179,10 @@ pub fn carry_over(
         carrier.object(id, &whereabouts)?;
     }
     // Bodies that the host has already get their agent indices first.
-    let mut ids: Vec<ObjectId> = carrier.objects.ids.iter().collect();
+    let mut ids: Vec<ObjectId> = carrier.tables.objects.ids.iter().collect();
     ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
     for id in ids {
-        if !presences.set_control(carrier.objects, id.index(), old.control[id.index()]) {
+        if !presences.set_control(carrier.tables.objects, id.index(), old.control[id.index()]) {
             carrier.note(AdjustmentKind::NotKept, id, "");
         }
     }
@@ -195,10 +193,7 @@ pub fn carry_over(
     }
     adjustments.extend(reconnect::restore_references(
         setting,
-        objects,
-        places,
-        router,
-        turns,
+        tables,
         spawners,
         &references,
         events,
@@ -277,11 +272,8 @@ impl Old {
     }
 }
 
-struct Carrier<'a> {
-    objects: &'a mut Objects,
-    places: &'a mut Places,
-    router: &'a mut Router,
-    turns: &'a mut Turns,
+struct Carrier<'a, 't> {
+    tables: &'a mut ObjectTables<'t>,
     spawners: &'a mut Spawners,
     setting: &'a Setting<'a>,
     names: &'a Names,
@@ -289,7 +281,7 @@ struct Carrier<'a> {
     adjustments: Vec<Adjustment>,
 }
 
-impl Carrier<'_> {
+impl Carrier<'_, '_> {
     fn note(&mut self, kind: AdjustmentKind, object: ObjectId, name: &str) {
         let user_data = if object.is_null() {
             0
@@ -312,7 +304,14 @@ impl Carrier<'_> {
 
     fn keep(&mut self, id: ObjectId, name: &str, property: Option<Property>, value: f32) {
         let set = |property| {
-            property::set_property(self.setting, self.objects, id.index(), property, value).ok()
+            property::set_property(
+                self.setting,
+                self.tables.objects,
+                id.index(),
+                property,
+                value,
+            )
+            .ok()
         };
         if property.and_then(set).is_none() {
             self.note(AdjustmentKind::ValueLost, id, name);
@@ -345,7 +344,7 @@ impl Carrier<'_> {
     ) {
         if !reload::inherit(
             self.setting,
-            self.objects,
+            self.tables.objects,
             id.index(),
             &words.declared(),
             words.default,
@@ -371,7 +370,7 @@ impl Carrier<'_> {
             &words.name,
             setting.rules.object_types.iter().map(|kind| kind.name),
         ) else {
-            self.objects.ids.release(id);
+            self.tables.objects.ids.release(id);
             self.note(AdjustmentKind::Removed, id, &words.name);
             return Ok(());
         };
@@ -382,15 +381,15 @@ impl Carrier<'_> {
         }
         lifecycle::fill_row(
             setting,
-            self.objects,
-            self.turns,
+            self.tables.objects,
+            self.tables.turns,
             id,
             kind as u16,
             position,
             facing,
         );
 
-        let objects = &mut *self.objects;
+        let objects = &mut *self.tables.objects;
         objects.user_data[row] = old.user_data[row];
         objects.random[row] = old.random[row];
         if words.walk_speed == setting.rules.object_types[kind].walk_speed
@@ -411,7 +410,7 @@ impl Carrier<'_> {
                 name,
                 setting.rules.profiles.iter().map(|profile| profile.name),
             ) {
-                Some(profile) => self.objects.journey[row].own_profile = profile as u8,
+                Some(profile) => self.tables.objects.journey[row].own_profile = profile as u8,
                 None => self.note(AdjustmentKind::ValueLost, id, name),
             }
         }
@@ -435,38 +434,24 @@ impl Carrier<'_> {
             && !is_suspended
         {
             // The object's ferry may be gone, so the object is put ashore.
-            self.objects.part().set_position(row, shore);
+            self.tables.objects.part().set_position(row, shore);
             at.anchor = shore;
             self.note(AdjustmentKind::Moved, id, "");
         }
         self.adjustments.extend(relocate::settle(
             setting,
-            self.objects,
-            self.places,
-            self.router,
-            self.turns,
+            self.tables,
             row,
             &at,
             routine,
             !is_suspended,
         ));
         if is_suspended {
-            takeover::suspend(
-                setting,
-                self.objects,
-                self.places,
-                self.router,
-                self.turns,
-                row,
-                &mut Events::with_capacity(0),
-            );
+            takeover::suspend(setting, self.tables, row, &mut Events::with_capacity(0));
         } else if old.health[row] == 0.0 {
             mortality::heed_health(
                 setting,
-                self.objects,
-                self.places,
-                self.router,
-                self.turns,
+                self.tables,
                 self.spawners,
                 row,
                 ObjectId::NULL,
@@ -483,7 +468,7 @@ impl Carrier<'_> {
         let old = self.old;
         let rules = self.setting.rules;
         self.keep(id, "health", Some(Property::Health), old.health[row]);
-        self.objects.inventory[row] = Inventory::default();
+        self.tables.objects.inventory[row] = Inventory::default();
         for (item, count) in old.inventory[row].iter() {
             let name = old
                 .glossary
@@ -511,7 +496,7 @@ impl Carrier<'_> {
     fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
         let rules = self.setting.rules;
         let old = self.old;
-        let needs = &self.objects.object_type(rules, row).schedule.needs;
+        let needs = &self.tables.objects.object_type(rules, row).schedule.needs;
         let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
         let in_hand = old.routine[row]
             .number()
@@ -529,7 +514,7 @@ impl Carrier<'_> {
                 .zip(Some(met_at))
         });
         for (nth, met_at) in kept.collect::<Vec<_>>() {
-            self.objects.met_at[row][nth] = met_at;
+            self.tables.objects.met_at[row][nth] = met_at;
         }
         in_hand
     }

@@ -3,7 +3,6 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Events, NONE, ObjectId, flat_direction, stored_position};
-use populace_nav::Router;
 
 use crate::needs::ending;
 use crate::needs::flee::Fright;
@@ -16,18 +15,16 @@ use crate::spawning::spawner::{Fate, Spawner};
 use crate::spawning::{density, spawner, vanished};
 use crate::travel::takeover;
 use crate::{
-    Adjustment, AdjustmentKind, Behaviour, Inventory, Objects, Places, QuestDirective, Setting,
-    Spawners, Turns, group, quest,
+    Adjustment, AdjustmentKind, Behaviour, Inventory, ObjectTables, Objects, QuestDirective,
+    Setting, Spawners, group, quest,
 };
 
 /// Restores the references, and returns what no longer fits. Groups and families that are there
 /// already stay as they are.
 pub fn restore_references(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     spawners: &mut Spawners,
     references: &PersistentReferences,
     events: &mut Events,
@@ -37,32 +34,30 @@ pub fn restore_references(
     let quiet = &mut Events::with_capacity(0);
     let name = |text: &str| setting.names.find(text);
     let is_valid = |point: Vec3| stored_position(point).is_some();
-    density::recell(setting, objects, &mut places.cells);
+    density::recell(setting, tables.objects, &mut tables.places.cells);
     references
         .disabled
         .iter()
         .filter_map(|key| setting.statics.find(key))
-        .for_each(|object| {
-            ending::enable_static(
-                setting, objects, places, router, turns, object, false, quiet,
-            )
-        });
-    restore_spawners(setting, objects, spawners, references, &mut lost);
+        .for_each(|object| ending::enable_static(setting, tables, object, false, quiet));
+    restore_spawners(setting, tables.objects, spawners, references, &mut lost);
     for (pair, is_hostile) in &references.relations {
         match pair
             .each_ref()
             .map(|text| name(text).filter(|name| rules.factions.contains(name)))
         {
-            [Some(own), Some(other)] => relation::set_hostile(objects, [own, other], *is_hostile),
+            [Some(own), Some(other)] => {
+                relation::set_hostile(tables.objects, [own, other], *is_hostile)
+            }
             [own, _] => lost.push((ObjectId::NULL, &pair[usize::from(own.is_some())])),
         }
     }
     for (object, text) in &references.labels {
         match (
-            objects.ids.row(*object),
+            tables.objects.ids.row(*object),
             name(text).filter(|label| rules.labels.contains(label)),
         ) {
-            (Some(row), Some(label)) => objects.given.push(Given {
+            (Some(row), Some(label)) => tables.objects.given.push(Given {
                 row: row as u32,
                 label,
             }),
@@ -70,64 +65,65 @@ pub fn restore_references(
             _ => {}
         }
     }
-    objects.given.sort_unstable();
-    vanished::reserve_labels(objects, spawners);
-    label::find_the_sought(rules, objects);
+    tables.objects.given.sort_unstable();
+    vanished::reserve_labels(tables.objects, spawners);
+    label::find_the_sought(rules, tables.objects);
     for &(object, leader, cohesion) in &references.groups {
         // A group whose leader is gone is no more.
-        let is_new = |&row: &usize| objects.leader[row].is_null();
-        if let Some(row) = objects.ids.row(object).filter(is_new)
-            && let Some(leader) = objects.ids.row(leader)
+        let is_new = |&row: &usize| tables.objects.leader[row].is_null();
+        if let Some(row) = tables.objects.ids.row(object).filter(is_new)
+            && let Some(leader) = tables.objects.ids.row(leader)
             && let Some(&cohesion) = COHESIONS.get(usize::from(cohesion))
         {
-            if objects.leader[leader].is_null() {
-                group::relink(objects, leader, leader, cohesion);
+            if tables.objects.leader[leader].is_null() {
+                group::relink(tables.objects, leader, leader, cohesion);
             }
-            if row != leader && objects.leader[leader].index() == leader {
-                group::relink(objects, row, leader, cohesion);
+            if row != leader && tables.objects.leader[leader].index() == leader {
+                group::relink(tables.objects, row, leader, cohesion);
             }
         }
     }
     for &[object, parent, mount] in &references.riders {
-        let Some(row) = objects.ids.row(object) else {
+        let Some(row) = tables.objects.ids.row(object) else {
             continue;
         };
         let drives = parent == mount;
-        if let Some(parent) = objects.ids.row(parent).filter(|&parent| {
-            family::why_not_mount(setting, objects, row, parent, drives).is_none()
+        if let Some(parent) = tables.objects.ids.row(parent).filter(|&parent| {
+            family::why_not_mount(setting, tables.objects, row, parent, drives).is_none()
         }) {
-            family::mount(
-                setting, objects, places, router, turns, row, parent, drives, quiet,
-            );
-        } else if let Some(other) = objects.living(mount).filter(|&other| {
+            family::mount(setting, tables, row, parent, drives, quiet);
+        } else if let Some(other) = tables.objects.living(mount).filter(|&other| {
             other != row
-                && objects.riding[other].bond.is_null()
-                && objects.riding[row].bond.is_null()
+                && tables.objects.riding[other].bond.is_null()
+                && tables.objects.riding[row].bond.is_null()
         }) {
-            objects.riding[row].bond = mount;
-            objects.riding[other].bond = object;
-            objects.is_steed[other] = 1;
+            tables.objects.riding[row].bond = mount;
+            tables.objects.riding[other].bond = object;
+            tables.objects.is_steed[other] = 1;
         }
-        let own = if objects.drives(row) {
+        let own = if tables.objects.drives(row) {
             parent.index()
         } else {
             row
         };
-        if drives && objects.journey[row].own_profile != objects.object_type(rules, own).profile {
+        if drives
+            && tables.objects.journey[row].own_profile
+                != tables.objects.object_type(rules, own).profile
+        {
             takeover::set_profile(
                 setting,
-                objects,
-                places,
-                router,
+                tables.objects,
+                tables.places,
+                tables.router,
                 row,
-                objects.object_type(rules, own).profile,
+                tables.objects.object_type(rules, own).profile,
                 quiet,
             );
         }
-        objects.paces[row] = objects.paces[own];
+        tables.objects.paces[row] = tables.objects.paces[own];
     }
     for (object, quest, text) in &references.holds {
-        let Some(row) = objects.ids.row(*object) else {
+        let Some(row) = tables.objects.ids.row(*object) else {
             continue;
         };
         let schedule = rules
@@ -135,10 +131,8 @@ pub fn restore_references(
             .iter()
             .position(|schedule| Some(schedule.name) == name(text));
         lost.extend((schedule.is_none() && !text.is_empty()).then_some((*object, text.as_str())));
-        quest::acquire(setting, objects, places, router, turns, row, *quest, quiet);
-        quest::set_schedule(
-            setting, objects, places, router, turns, row, schedule, quiet,
-        );
+        quest::acquire(setting, tables, row, *quest, quiet);
+        quest::set_schedule(setting, tables, row, schedule, quiet);
     }
     for KeptGoal {
         object,
@@ -151,10 +145,11 @@ pub fn restore_references(
         left,
     } in &references.goals
     {
-        if objects
+        if tables
+            .objects
             .ids
             .row(*object)
-            .is_none_or(|row| objects.quest[row] == 0)
+            .is_none_or(|row| tables.objects.quest[row] == 0)
         {
             continue;
         }
@@ -172,7 +167,7 @@ pub fn restore_references(
                 name(need).unwrap_or_default(),
                 populace_core::Reason::Reload.into(),
             );
-            events.push(quest::signed(objects, event));
+            events.push(quest::signed(tables.objects, event));
             lost.push((*object, need));
             continue;
         };
@@ -200,18 +195,11 @@ pub fn restore_references(
             },
             padding: 0,
         };
-        ending::rethink(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            object.index(),
-            quiet,
-        );
-        objects.directives.push(directive);
+        ending::rethink(setting, tables, object.index(), quiet);
+        tables.objects.directives.push(directive);
     }
-    objects
+    tables
+        .objects
         .directives
         .sort_by_key(|directive| directive.object.index());
     for &(object, until, from, ref text) in references
@@ -222,13 +210,15 @@ pub fn restore_references(
         let need = name(text)
             .and_then(|name| rules.need(name))
             .filter(|&need| rules.needs[need].behaviour == Behaviour::Flee);
-        if let Some((row, need)) = objects.living(object).zip(need) {
-            objects.fright[row] = Fright::new(until, from, need);
-            ending::rethink(setting, objects, places, router, turns, row, quiet);
+        if let Some((row, need)) = tables.objects.living(object).zip(need) {
+            tables.objects.fright[row] = Fright::new(until, from, need);
+            ending::rethink(setting, tables, row, quiet);
         }
     }
     lost.into_iter()
-        .map(|(object, name)| Adjustment::of(objects, AdjustmentKind::ValueLost, object, name))
+        .map(|(object, name)| {
+            Adjustment::of(tables.objects, AdjustmentKind::ValueLost, object, name)
+        })
         .collect()
 }
 

@@ -5,14 +5,13 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Claims, Events, Name, ObjectId, Time};
-use populace_nav::Router;
 use serde::{Deserialize, Serialize};
 
 use crate::needs::routine::{Motive, Stretch};
 use crate::needs::{ending, schedule};
 use crate::spawning::spawner::{Fate, SpawnSlot, Spawner};
 use crate::spawning::vanished::KeptTraits;
-use crate::{Cohesion, Objects, Places, QuestDirective, Setting, Spawners, Turns, quest};
+use crate::{Cohesion, ObjectTables, Objects, QuestDirective, Setting, Spawners, quest};
 
 /// All references, by name and by key. Saves hold this, so its layout never changes.
 #[derive(Serialize, Deserialize)]
@@ -230,28 +229,26 @@ pub fn references(
 /// Writes down the references, and cuts those that go by a number in content or in the level.
 pub fn cut_references(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     spawners: &Spawners,
     events: &mut Events,
 ) -> PersistentReferences {
-    let references = references(setting, objects, &places.slots, spawners);
-    for row in 0..objects.ids.rows() {
-        if objects.routine[row].need != 0 && !keeps_need(objects, row) {
-            ending::rethink(setting, objects, places, router, turns, row, events);
+    let references = references(setting, tables.objects, &tables.places.slots, spawners);
+    for row in 0..tables.objects.ids.rows() {
+        if tables.objects.routine[row].need != 0 && !keeps_need(tables.objects, row) {
+            ending::rethink(setting, tables, row, events);
         }
-        if objects.schedule[row] != 0 {
-            schedule::swap_schedule(setting, objects, row, None);
+        if tables.objects.schedule[row] != 0 {
+            schedule::swap_schedule(setting, tables.objects, row, None);
         }
-        objects.fright[row] = Zeroable::zeroed();
-        objects.membership[row].need = 0;
-        objects.routine[row].previous = 0;
-        objects.spawn_slot[row] = 0;
+        tables.objects.fright[row] = Zeroable::zeroed();
+        tables.objects.membership[row].need = 0;
+        tables.objects.routine[row].previous = 0;
+        tables.objects.spawn_slot[row] = 0;
     }
-    objects.directives.clear();
-    objects.given.clear();
-    objects.relations.clear();
+    tables.objects.directives.clear();
+    tables.objects.given.clear();
+    tables.objects.relations.clear();
     references
 }

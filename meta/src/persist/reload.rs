@@ -1,14 +1,14 @@
 //! Giving a running population other content, in which each name has kept its number.
 
 use populace_core::{EventKind, Events, Name, Names, ObjectId};
-use populace_nav::{Corridor, Router};
+use populace_nav::Corridor;
 
 use crate::needs::ending;
 use crate::objects::property;
 use crate::objects::property::FactValues;
 use crate::persist::relocate;
 use crate::{
-    Adjustment, AdjustmentKind, Declared, Need, Objects, Places, Property, Rules, Setting, Turns,
+    Adjustment, AdjustmentKind, Declared, Need, ObjectTables, Objects, Property, Rules, Setting,
     travel,
 };
 
@@ -39,15 +39,14 @@ impl Rules {
 pub fn revise(
     old: &Setting<'_>,
     new: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
+
     corridors: &mut [Corridor],
-    turns: &mut Turns,
+
     names: &Names,
     events: &mut Events,
 ) -> Vec<Adjustment> {
-    let rows: Vec<usize> = objects.ids.iter().map(|id| id.index()).collect();
+    let rows: Vec<usize> = tables.objects.ids.iter().map(|id| id.index()).collect();
     let mut lost = Vec::new();
     let kind_of = |kind: u16| {
         new.rules
@@ -65,29 +64,34 @@ pub fn revise(
             .nth(same(need)?)
     };
     for &row in &rows {
-        travel::catch_up(old, objects, row);
-        let Some(need) = objects.routine[row].need(old.rules) else {
+        travel::catch_up(old, tables.objects, row);
+        let Some(need) = tables.objects.routine[row].need(old.rules) else {
             continue;
         };
-        if nth_of(objects.kind[row], need)
+        if nth_of(tables.objects.kind[row], need)
             .and(same(need))
             .is_none_or(|now| new.rules.needs[now].label != need.label)
         {
             ending::end_need(
                 old,
-                objects,
-                places,
-                router,
+                tables.objects,
+                tables.places,
+                tables.router,
                 row,
                 EventKind::NeedDropped,
                 events,
             );
-            objects.routine[row].previous = 0;
-            lost.push((AdjustmentKind::NeedDropped, objects.id(row), need.name));
+            tables.objects.routine[row].previous = 0;
+            lost.push((
+                AdjustmentKind::NeedDropped,
+                tables.objects.id(row),
+                need.name,
+            ));
         }
     }
-    let mut whereabouts = (!new.rules.travel_as(old.rules)).then(|| relocate::uproot(old, objects));
-    let facts = revise_facts(old, new, objects, &rows);
+    let mut whereabouts =
+        (!new.rules.travel_as(old.rules)).then(|| relocate::uproot(old, tables.objects));
+    let facts = revise_facts(old, new, tables.objects, &rows);
     lost.extend(
         facts
             .into_iter()
@@ -95,18 +99,22 @@ pub fn revise(
     );
 
     for (place, &row) in rows.iter().enumerate() {
-        let id = objects.id(row);
-        let kind = objects.kind[row];
-        let met_at = objects.met_at[row];
+        let id = tables.objects.id(row);
+        let kind = tables.objects.kind[row];
+        let met_at = tables.objects.met_at[row];
         let before = &old.rules.object_types[usize::from(kind)];
         let now = &new.rules.object_types[usize::from(kind_of(kind))];
-        objects.kind[row] = kind_of(kind);
+        tables.objects.kind[row] = kind_of(kind);
         if before.walk_speed != now.walk_speed {
-            objects.paces[row][0] = now.walk_speed * objects.random[row].between(0.9, 1.1);
+            tables.objects.paces[row][0] =
+                now.walk_speed * tables.objects.random[row].between(0.9, 1.1);
         }
-        objects.paces[row][1] = now.run_speed;
-        objects.reach[row] = new.rules.presence.reach(now.size);
-        for (met_at, &need) in objects.met_at[row].iter_mut().zip(&now.schedule.needs) {
+        tables.objects.paces[row][1] = now.run_speed;
+        tables.objects.reach[row] = new.rules.presence.reach(now.size);
+        for (met_at, &need) in tables.objects.met_at[row]
+            .iter_mut()
+            .zip(&now.schedule.needs)
+        {
             *met_at = new.rules.needs[need].stamp(new.clocks);
         }
         for (need, met_at) in before
@@ -119,17 +127,17 @@ pub fn revise(
             if let Some(nth) = nth_of(kind, need)
                 .filter(|&nth| new.rules.needs[now.schedule.needs[nth]].clock() == need.clock())
             {
-                objects.met_at[row][nth] = met_at;
+                tables.objects.met_at[row][nth] = met_at;
             }
         }
-        objects.routine[row].need = objects.routine[row]
+        tables.objects.routine[row].need = tables.objects.routine[row]
             .need(old.rules)
             .and_then(same)
             .map_or(0, |now| now as u16 + 1);
-        for (item, count) in std::mem::take(&mut objects.inventory[row]).iter() {
+        for (item, count) in std::mem::take(&mut tables.objects.inventory[row]).iter() {
             let name = old.rules.items[usize::from(item)];
             match new.rules.items.iter().position(|&other| other == name) {
-                Some(item) => objects.inventory[row]
+                Some(item) => tables.objects.inventory[row]
                     .set(item as u16, count)
                     .expect("it had room"),
                 None => lost.push((AdjustmentKind::ValueLost, id, name)),
@@ -147,18 +155,17 @@ pub fn revise(
             at.ferry = at
                 .ferry
                 .and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
-            objects.journey[row].own_profile = own;
-            objects.journey[row].traveller.profile = own;
+            tables.objects.journey[row].own_profile = own;
+            tables.objects.journey[row].traveller.profile = own;
         }
     }
-    turns.set_periods(&new.rules.presence);
+    tables.turns.set_periods(&new.rules.presence);
     let mut adjustments = whereabouts.map_or_else(Vec::new, |all| {
-        relocate::replant(new, objects, places, router, corridors, turns, all)
+        relocate::replant(new, tables, corridors, all)
     });
-    adjustments.extend(
-        lost.into_iter()
-            .map(|(kind, object, name)| Adjustment::of(objects, kind, object, names.text(name))),
-    );
+    adjustments.extend(lost.into_iter().map(|(kind, object, name)| {
+        Adjustment::of(tables.objects, kind, object, names.text(name))
+    }));
     adjustments
 }
 

@@ -11,7 +11,7 @@ use crate::needs::routine::{Motive, Stretch};
 use crate::persist::references;
 use crate::travel::{errand, motion, trail};
 use crate::{
-    Adjustment, AdjustmentKind, Objects, Phase, Places, Routine, Setting, Trip, Turns, travel,
+    Adjustment, AdjustmentKind, ObjectTables, Objects, Phase, Routine, Setting, Trip, travel,
 };
 
 /// A node that is within this many metres of where it was has not moved. For a slot, a body's tolerance is added.
@@ -92,17 +92,15 @@ pub(crate) fn whereabouts<'a>(
 /// `may_move`, it is put with its slot, or on a node if the one that it stood by is gone.
 pub(crate) fn settle(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     at: &Whereabouts<'_>,
     routine: Routine,
     may_move: bool,
 ) -> Vec<Adjustment> {
     let mut notes = Vec::new();
-    let journey = &mut objects.journey[row];
+    let journey = &mut tables.objects.journey[row];
     journey.restart(setting.routing, at.anchor);
     if let Some((shore, profile)) = at.ferry {
         journey.embark(
@@ -116,8 +114,8 @@ pub(crate) fn settle(
     let held = at.place.and_then(|(key, held, heading_for)| {
         let taken = take_place(
             setting,
-            objects,
-            &mut places.slots,
+            tables.objects,
+            &mut tables.places.slots,
             row,
             key,
             held,
@@ -131,7 +129,7 @@ pub(crate) fn settle(
     });
     if let Some((routine, (key, ..))) = held.filter(Routine::is_settled).zip(at.place) {
         let slot = setting.statics.slots()[routine.slot as usize];
-        let objects = &mut objects.part();
+        let objects = &mut tables.objects.part();
         let (entry, node) = setting.statics.approach(routine.slot, at.position);
         let has_moved = at
             .position
@@ -155,18 +153,15 @@ pub(crate) fn settle(
             journey.end = entry;
         }
     } else if may_move && anchor.distance(at.anchor) > SAME_NODE {
-        objects.part().set_position(row, anchor);
+        tables.objects.part().set_position(row, anchor);
         notes.push((AdjustmentKind::Moved, ""));
     }
     if let Some(routine) = held
-        && !objects.routine[row].is_settled()
+        && !tables.objects.routine[row].is_settled()
     {
         pursuit::head_for(
             setting,
-            objects,
-            places,
-            router,
-            turns,
+            tables,
             row,
             routine.slot,
             &mut populace_core::Events::with_capacity(0),
@@ -174,17 +169,14 @@ pub(crate) fn settle(
     } else if let Some(trip) = &at.errand {
         errand::send(
             setting,
-            objects,
-            places,
-            router,
-            turns,
+            tables,
             row,
             trip,
             &mut populace_core::Events::with_capacity(0),
         );
     }
-    let object = objects.id(row);
-    let user_data = objects.user_data[row];
+    let object = tables.objects.id(row);
+    let user_data = tables.objects.user_data[row];
     notes
         .into_iter()
         .map(|(kind, name)| Adjustment {
@@ -232,14 +224,12 @@ fn take_place(
 pub fn relocate(
     old: &Setting<'_>,
     new: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
+
     corridors: &mut [Corridor],
-    turns: &mut Turns,
 ) -> Vec<Adjustment> {
-    let whereabouts = uproot(old, objects);
-    replant(new, objects, places, router, corridors, turns, whereabouts)
+    let whereabouts = uproot(old, tables.objects);
+    replant(new, tables, corridors, whereabouts)
 }
 
 /// The row and the whereabouts of each object, as of now.
@@ -257,39 +247,35 @@ pub(crate) fn uproot<'a>(
 
 pub(crate) fn replant(
     new: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
+
     corridors: &mut [Corridor],
-    turns: &mut Turns,
+
     whereabouts: Vec<(usize, Whereabouts<'_>)>,
 ) -> Vec<Adjustment> {
-    places.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
-    *router = Router::new(new.routing, objects.ids.capacity(), corridors.len());
+    tables.places.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
+    *tables.router = Router::new(new.routing, tables.objects.ids.capacity(), corridors.len());
     corridors.fill(Corridor::default());
     let mut adjustments = Vec::new();
     for (row, at) in whereabouts {
-        let routine = objects.routine[row];
-        let journey = &mut objects.journey[row];
+        let routine = tables.objects.routine[row];
+        let journey = &mut tables.objects.journey[row];
         journey.ticket = Default::default();
         journey.halt();
         if routine.phase != Phase::SUSPENDED && routine.phase != Phase::IDLE {
-            objects.routine[row] = Routine::zeroed();
+            tables.objects.routine[row] = Routine::zeroed();
         }
-        if trail::has_strayed(objects, row) && !at.has_body {
-            objects.part().set_position(row, at.position);
-            trail::drop_trail(objects, row);
+        if trail::has_strayed(tables.objects, row) && !at.has_body {
+            tables.objects.part().set_position(row, at.position);
+            trail::drop_trail(tables.objects, row);
         }
         adjustments.extend(settle(
             new,
-            objects,
-            places,
-            router,
-            turns,
+            tables,
             row,
             &at,
             routine,
-            !at.has_body && objects.mover(row) == row,
+            !at.has_body && tables.objects.mover(row) == row,
         ));
     }
     adjustments

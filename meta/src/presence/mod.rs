@@ -11,7 +11,6 @@ use contest::Contest;
 pub use detail::{Detail, DetailChange};
 use populace_core::validity::{Validity, ascend};
 use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
-use populace_nav::Router;
 pub use rules::{DetailRules, PresenceRules};
 use sighting::Pair;
 pub use sighting::Sighting;
@@ -23,7 +22,7 @@ use crate::spawning::density;
 use crate::travel::motion::move_to_now;
 use crate::travel::traffic::Traffic;
 use crate::travel::trail;
-use crate::{Control, Eye, Objects, Places, Presence, Setting, Turns};
+use crate::{Control, Eye, ObjectTables, Objects, Places, Presence, Setting, Turns};
 
 /// Frames from one review to the next.
 const REVIEW_FRAMES: u64 = 6;
@@ -194,15 +193,14 @@ impl Presences {
     /// only those who are pinned are anything but virtual. `None` means that it is not the time.
     pub fn review(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
+        tables: &mut ObjectTables<'_>,
+
         viewers: &[Eye],
-        router: &mut Router,
-        turns: &mut Turns,
+
         setting: &Setting<'_>,
         events: &mut Events,
     ) -> Option<&[Change]> {
-        if std::mem::take(&mut objects.has_regrouped) == 0 && !self.is_due(setting) {
+        if std::mem::take(&mut tables.objects.has_regrouped) == 0 && !self.is_due(setting) {
             return None;
         }
         self.next_review = if setting.is_skipping() {
@@ -211,32 +209,33 @@ impl Presences {
             setting.clocks.frame + REVIEW_FRAMES
         };
         self.horizon = self.contest.run(
-            objects,
-            &places.cells,
+            tables.objects,
+            &tables.places.cells,
             viewers,
             setting,
             &self.pinned,
             self.horizon,
         );
         // An object that a spawner has just replaced stays virtual until it is removed.
-        for doomed in &objects.doomed {
+        for doomed in &tables.objects.doomed {
             self.contest
                 .chosen
                 .iter_mut()
                 .for_each(|chosen| chosen.retain(|&row| row as usize != doomed.index()));
         }
-        self.apply(objects, turns, setting);
-        self.pinned
-            .retain(|row| objects.control[row as usize].pins(objects.presence[row as usize]));
+        self.apply(tables.objects, tables.turns, setting);
+        self.pinned.retain(|row| {
+            tables.objects.control[row as usize].pins(tables.objects.presence[row as usize])
+        });
         for &Change { row, to, .. } in &self.changes {
-            if objects.mover(row) == row {
-                family::carry(setting, objects, &mut places.cells, row);
+            if tables.objects.mover(row) == row {
+                family::carry(setting, tables.objects, &mut tables.places.cells, row);
             }
             if to == Presence::REAL {
-                trail::resume_trail(objects, row);
+                trail::resume_trail(tables.objects, row);
             }
             if to != Presence::VIRTUAL {
-                mortality::rouse(setting, objects, places, router, turns, row, events);
+                mortality::rouse(setting, tables, row, events);
             }
         }
         Some(&self.changes)

@@ -8,8 +8,8 @@ use populace_nav::{Corridor, Journey, Router};
 use crate::needs::ending;
 use crate::travel::{takeover, trail};
 use crate::{
-    Behaviour, Eye, Objects, Phase, Places, Presence, Routine, Setting, Spawners, Ticker, Turns,
-    quest, travel,
+    Behaviour, Eye, ObjectTables, Phase, Presence, Routine, Setting, Spawners, Ticker, quest,
+    travel,
 };
 
 /// The most ticks of one object in a step, on average.
@@ -51,12 +51,12 @@ impl Ticker {
     /// are behind. Returns whether any was ticked.
     pub fn make_up(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
+        tables: &mut ObjectTables<'_>,
+
         viewers: &[Eye],
-        router: &mut Router,
+
         corridors: &mut [Corridor],
-        turns: &mut Turns,
+
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
@@ -64,22 +64,19 @@ impl Ticker {
     ) -> bool {
         let now = setting.clocks.play;
         let mut is_behind = false;
-        for row in 0..objects.ids.rows() {
-            if objects.ids.id(row).is_some()
-                && objects.presence[row] == Presence::VIRTUAL
-                && (objects.moved_at[row] < now || setting.skip == Skip::Leaping)
+        for row in 0..tables.objects.ids.rows() {
+            if tables.objects.ids.id(row).is_some()
+                && tables.objects.presence[row] == Presence::VIRTUAL
+                && (tables.objects.moved_at[row] < now || setting.skip == Skip::Leaping)
             {
-                turns.wake(row, now);
+                tables.turns.wake(row, now);
                 is_behind = true;
             }
         }
-        let mut left = TICKS * objects.ids.live();
+        let mut left = TICKS * tables.objects.ids.live();
         while let ran @ 1.. = self.wave(
-            objects,
-            places,
+            tables,
             viewers,
-            router,
-            turns,
             spawners,
             setting,
             jobs,
@@ -90,14 +87,14 @@ impl Ticker {
         }
         travel::answer_routes(
             setting,
-            objects,
-            router,
+            tables.objects,
+            tables.router,
             corridors,
-            turns,
+            tables.turns,
             jobs,
             &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE),
         );
-        router.hand_out_ways(corridors);
+        tables.router.hand_out_ways(corridors);
         is_behind
     }
 }
@@ -106,52 +103,51 @@ impl Ticker {
 /// with the one that it follows.
 pub fn end_skip(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     seconds: f32,
     events: &mut Events,
 ) {
-    objects.moved_at.fill(setting.clocks.play);
-    for row in 0..objects.ids.rows() {
-        let routine = objects.routine[row];
+    tables.objects.moved_at.fill(setting.clocks.play);
+    for row in 0..tables.objects.ids.rows() {
+        let routine = tables.objects.routine[row];
         let follows = routine
             .need(setting.rules)
             .is_some_and(|need| need.behaviour == Behaviour::Follow)
-            && objects.presence[row] == Presence::VIRTUAL
-            && quest::goals(objects, row)
+            && tables.objects.presence[row] == Presence::VIRTUAL
+            && quest::goals(tables.objects, row)
                 .first()
                 .is_none_or(|goal| goal.waits_for.is_null());
-        let Some(other) = objects
+        let Some(other) = tables
+            .objects
             .living(routine.target)
-            .filter(|&other| follows && objects.presence[other] == Presence::VIRTUAL)
+            .filter(|&other| follows && tables.objects.presence[other] == Presence::VIRTUAL)
         else {
             continue;
         };
-        let theirs = &objects.journey[objects.mover(other)];
+        let theirs = &tables.objects.journey[tables.objects.mover(other)];
         // A slot may be where only its user can be, so the others wait on the way to it.
-        let there = match objects.routine[other].is_settled() {
+        let there = match tables.objects.routine[other].is_settled() {
             true => setting.network.positions()[theirs.node as usize],
-            false => trail::foothold(objects, objects.mover(other)),
+            false => trail::foothold(tables.objects, tables.objects.mover(other)),
         };
-        let gap = there.distance(objects.position(row));
+        let gap = there.distance(tables.objects.position(row));
         let is_aside = theirs.is_flying() || theirs.shore() != theirs.node;
-        if (NEAR..objects.paces[row][0] * seconds).contains(&gap)
+        if (NEAR..tables.objects.paces[row][0] * seconds).contains(&gap)
             && !is_aside
-            && travel::may_visit(setting, objects, row, theirs.node)
+            && travel::may_visit(setting, tables.objects, row, theirs.node)
         {
             takeover::teleport(
                 setting,
-                objects,
-                places,
-                router,
+                tables.objects,
+                tables.places,
+                tables.router,
                 row,
                 there,
-                objects.facing[other],
+                tables.objects.facing[other],
                 events,
             );
-            ending::rethink(setting, objects, places, router, turns, row, events);
+            ending::rethink(setting, tables, row, events);
         }
     }
 }

@@ -2,7 +2,6 @@
 //! and claims those on one thread.
 
 use populace_core::{Events, Jobs, Meter, NONE, Parts, SECOND, Time, nanoseconds};
-use populace_nav::Router;
 
 use crate::needs::choice::{Choice, Chooser};
 use crate::needs::conduct;
@@ -12,7 +11,7 @@ use crate::scheduler::turns::{FAR, NEAR};
 use crate::spawning::{density, spawner};
 use crate::travel::motion;
 use crate::travel::motion::move_to_now;
-use crate::{Eye, Objects, Phase, Places, Presence, Setting, Spawners, Turns, group, travel};
+use crate::{Eye, ObjectTables, Objects, Phase, Presence, Setting, Spawners, group, travel};
 
 /// Objects in one job.
 const GRAIN: usize = 64;
@@ -60,33 +59,27 @@ impl Ticker {
     /// Ticks the objects whose turn it is, as far as the budget allows. Returns how many.
     pub fn tick(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
+        tables: &mut ObjectTables<'_>,
+
         viewers: &[Eye],
-        router: &mut Router,
-        turns: &mut Turns,
+
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
         meter: &mut Meter,
         events: &mut Events,
     ) -> usize {
-        turns.begin_frame(setting.clocks);
-        meter.spend(|size| {
-            self.wave(
-                objects, places, viewers, router, turns, spawners, setting, jobs, size, events,
-            )
-        })
+        tables.turns.begin_frame(setting.clocks);
+        meter.spend(|size| self.wave(tables, viewers, spawners, setting, jobs, size, events))
     }
 
     /// Ticks up to `size` of them.
     pub(crate) fn wave(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
+        tables: &mut ObjectTables<'_>,
+
         viewers: &[Eye],
-        router: &mut Router,
-        turns: &mut Turns,
+
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
@@ -94,19 +87,17 @@ impl Ticker {
         events: &mut Events,
     ) -> usize {
         self.rows.clear();
-        let due = std::iter::from_fn(|| turns.take(setting.clocks.play));
+        let due = std::iter::from_fn(|| tables.turns.take(setting.clocks.play));
         self.rows.extend(due.take(size).map(|row| row as u32));
         self.rows.sort_unstable();
         for row in self.rows.iter().map(|&row| row as usize) {
-            objects.prefetch_tick(row);
-            objects.ids.prefetch(row);
+            tables.objects.prefetch_tick(row);
+            tables.objects.ids.prefetch(row);
         }
-        self.catch_up(objects, viewers, setting, jobs);
-        self.advance(objects, places, router, turns, spawners, setting, events);
-        self.choose(objects, places, router, turns, setting, jobs, events);
-        self.book(
-            objects, places, viewers, router, turns, spawners, setting, events,
-        );
+        self.catch_up(tables.objects, viewers, setting, jobs);
+        self.advance(tables, spawners, setting, events);
+        self.choose(tables, setting, jobs, events);
+        self.book(tables, viewers, spawners, setting, events);
         self.rows.len()
     }
 
@@ -149,10 +140,8 @@ impl Ticker {
 
     fn advance(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
-        router: &mut Router,
-        turns: &mut Turns,
+        tables: &mut ObjectTables<'_>,
+
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         events: &mut Events,
@@ -163,29 +152,28 @@ impl Ticker {
             .map(|&row| row as usize)
             .zip(&mut self.turns)
         {
-            density::enter_grid(setting.rules, objects, &mut places.cells, row);
-            if objects.riding[row].has_kin() && objects.mover(row) == row {
-                family::carry(setting, objects, &mut places.cells, row);
+            density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
+            if tables.objects.riding[row].has_kin() && tables.objects.mover(row) == row {
+                family::carry(setting, tables.objects, &mut tables.places.cells, row);
             }
-            if objects.hibernates[row] == 0 {
-                if !objects.object_type(setting.rules, row).foes.is_empty() {
-                    mortality::skirmish(
-                        setting, objects, places, router, turns, spawners, row, events,
-                    );
+            if tables.objects.hibernates[row] == 0 {
+                if !tables
+                    .objects
+                    .object_type(setting.rules, row)
+                    .foes
+                    .is_empty()
+                {
+                    mortality::skirmish(setting, tables, spawners, row, events);
                 }
-                turn.late = conduct::advance(
-                    setting, objects, places, router, turns, row, turn.late, events,
-                );
+                turn.late = conduct::advance(setting, tables, row, turn.late, events);
             }
         }
     }
 
     fn choose(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
-        router: &mut Router,
-        turns: &mut Turns,
+        tables: &mut ObjectTables<'_>,
+
         setting: &Setting<'_>,
         jobs: &mut Jobs,
         events: &mut Events,
@@ -203,10 +191,10 @@ impl Ticker {
             .map(|(&row, turn)| (row as usize, turn.left, None));
         self.choices.clear();
         self.choices
-            .extend(all.filter(|&(row, ..)| chooses(objects, row)));
+            .extend(all.filter(|&(row, ..)| chooses(tables.objects, row)));
         self.choices
             .iter()
-            .for_each(|&(row, ..)| objects.prefetch_choice(row));
+            .for_each(|&(row, ..)| tables.objects.prefetch_choice(row));
         let labels = &self.labels[..];
         jobs.for_each(
             c"meta choice",
@@ -214,8 +202,8 @@ impl Ticker {
             |choices, _| {
                 for (row, left, choice) in choices {
                     *choice = Chooser {
-                        objects,
-                        places,
+                        objects: tables.objects,
+                        places: tables.places,
                         setting,
                         labels,
                         row: *row,
@@ -230,18 +218,13 @@ impl Ticker {
             for (row, _, choice) in &self.choices {
                 let motive = choice.map_or(Motive::OWN, |choice| choice.motive);
                 // What the others have just begun may have ended its group.
-                let is_stale = motive == Motive::GROUP && group::followed(objects, *row).is_none();
-                if (motive >= Motive::GOAL) == is_pressing && chooses(objects, *row) && !is_stale {
-                    conduct::begin(
-                        setting,
-                        objects,
-                        places,
-                        router,
-                        turns,
-                        *row,
-                        choice.as_ref(),
-                        events,
-                    );
+                let is_stale =
+                    motive == Motive::GROUP && group::followed(tables.objects, *row).is_none();
+                if (motive >= Motive::GOAL) == is_pressing
+                    && chooses(tables.objects, *row)
+                    && !is_stale
+                {
+                    conduct::begin(setting, tables, *row, choice.as_ref(), events);
                 }
             }
         }
@@ -250,52 +233,47 @@ impl Ticker {
     /// Asks for routes that are running out, and books the next tick of those who are virtual.
     fn book(
         &self,
-        objects: &mut Objects,
-        places: &mut Places,
+        tables: &mut ObjectTables<'_>,
+
         viewers: &[Eye],
-        router: &mut Router,
-        turns: &mut Turns,
+
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         events: &mut Events,
     ) {
         let now = setting.clocks.play;
         for (row, turn) in self.rows.iter().map(|&row| row as usize).zip(&self.turns) {
-            travel::ask_route(setting, objects, router, row);
-            if objects.presence[row] != Presence::VIRTUAL {
+            travel::ask_route(setting, tables.objects, tables.router, row);
+            if tables.objects.presence[row] != Presence::VIRTUAL {
                 continue;
-            } else if mortality::heed_distance(
-                setting,
-                objects,
-                places,
-                viewers,
-                router,
-                turns,
-                row,
-                turn.distance,
-                events,
-            ) {
-                spawner::vanish(setting, objects, spawners, row, events);
+            } else if mortality::heed_distance(setting, tables, viewers, row, turn.distance, events)
+            {
+                spawner::vanish(setting, tables.objects, spawners, row, events);
             }
-            let due = Self::due(objects, setting, row);
+            let due = Self::due(tables.objects, setting, row);
             let goes_on = setting.is_skipping()
                 && turn.late > SECOND
-                && objects.journey[row].is_moving()
-                && objects.moved_at[row] == now;
+                && tables.objects.journey[row].is_moving()
+                && tables.objects.moved_at[row] == now;
             if goes_on {
-                objects.moved_at[row] -= turn.late.min(now);
+                tables.objects.moved_at[row] -= turn.late.min(now);
             }
             // One that outran the part of its route that it held has time to make up.
-            let is_near =
-                objects.moved_at[row] < now || turn.distance <= setting.rules.presence.near_range.0;
+            let is_near = tables.objects.moved_at[row] < now
+                || turn.distance <= setting.rules.presence.near_range.0;
             if goes_on
                 || (setting.is_skipping()
                     && due <= now
-                    && matches!(objects.routine[row].phase, Phase::USING | Phase::IDLE))
+                    && matches!(
+                        tables.objects.routine[row].phase,
+                        Phase::USING | Phase::IDLE
+                    ))
             {
-                turns.wake(row, now);
-            } else if !turns.has(row) {
-                turns.book(row, if is_near { NEAR } else { FAR }, now, due);
+                tables.turns.wake(row, now);
+            } else if !tables.turns.has(row) {
+                tables
+                    .turns
+                    .book(row, if is_near { NEAR } else { FAR }, now, due);
             }
         }
     }

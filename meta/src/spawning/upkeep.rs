@@ -5,39 +5,35 @@ use std::num::NonZeroU16;
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{EventKind, Events, seconds};
-use populace_nav::Router;
 
 use crate::objects::{family, lifecycle, mortality};
 use crate::spawning::kind::{Member, Returns};
 use crate::spawning::spawner::{Fate, MADE_IN_A_FRAME, SpawnSlot, Spawner, Spawners, WAKES};
 use crate::spawning::{spawner, spot, vanished};
-use crate::{Cells, Cohesion, Eye, Far, Objects, Places, Setting, Turns, group};
+use crate::{Cells, Cohesion, Eye, Far, ObjectTables, Objects, Setting, Turns, group};
 
 /// Runs the spawners whose turn it is. Returns false if the population has no room for what a
 /// spawner makes.
 pub fn spawn(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
+    tables: &mut ObjectTables<'_>,
+
     viewers: &[Eye],
-    router: &mut Router,
-    turns: &mut Turns,
+
     spawners: &mut Spawners,
     events: &mut Events,
 ) -> bool {
     let count = spawners.all.len();
-    let before = objects.ids.live();
+    let before = tables.objects.ids.live();
     let mut has_room = true;
     spawners.owed = (spawners.owed + count as f32 * seconds(setting.clocks.step)).min(count as f32);
     while spawners.owed >= 1.0
-        && (setting.is_skipping() || objects.ids.live() - before < MADE_IN_A_FRAME)
+        && (setting.is_skipping() || tables.objects.ids.live() - before < MADE_IN_A_FRAME)
     {
         let spawner = spawners.next as usize % count;
         spawners.next = spawner as u32 + 1;
         spawners.owed -= 1.0;
-        has_room &= tend(
-            setting, objects, places, viewers, router, turns, spawners, spawner, false, events,
-        );
+        has_room &= tend(setting, tables, viewers, spawners, spawner, false, events);
     }
     has_room
 }
@@ -46,11 +42,10 @@ pub fn spawn(
 /// `is_wanted`, no viewer need be near.
 pub fn tend(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
+    tables: &mut ObjectTables<'_>,
+
     viewers: &[Eye],
-    router: &mut Router,
-    turns: &mut Turns,
+
     spawners: &mut Spawners,
     number: usize,
     is_wanted: bool,
@@ -66,7 +61,14 @@ pub fn tend(
     }
     let kind = &setting.rules.spawners[spawner.kind as usize];
     let distance = crate::presence::viewer::distance(viewers, spawner.position);
-    replace_dead(setting, objects, spawners, &spawner, distance, events);
+    replace_dead(
+        setting,
+        tables.objects,
+        spawners,
+        &spawner,
+        distance,
+        events,
+    );
     for (spawn_slot, (member, next)) in spawner.spawn_slots().zip(
         kind.members
             .iter()
@@ -87,7 +89,9 @@ pub fn tend(
         let is_exempt = object_type.is_mandatory;
         if !has_turn || !(object_type.far != Far::Vanishes || is_wanted || is_near()) {
             continue;
-        } else if objects.ids.capacity() - objects.ids.live() < 1 + usize::from(next.is_mount) {
+        } else if tables.objects.ids.capacity() - tables.objects.ids.live()
+            < 1 + usize::from(next.is_mount)
+        {
             return false;
         }
         let carrier = if next.is_mount && lacks(spawners, spawn_slot + 1) {
@@ -97,8 +101,8 @@ pub fn tend(
         };
         let spot = spot::spot_for(
             setting,
-            objects,
-            &places.cells,
+            tables.objects,
+            &tables.places.cells,
             spawners,
             &spawner,
             spawn_slot,
@@ -107,9 +111,9 @@ pub fn tend(
         );
         let row = make(
             setting,
-            objects,
-            &mut places.cells,
-            turns,
+            tables.objects,
+            &mut tables.places.cells,
+            tables.turns,
             spawners,
             &spawner,
             spawn_slot,
@@ -120,9 +124,9 @@ pub fn tend(
         if carrier.is_mount && !member.is_mount {
             let mount = make(
                 setting,
-                objects,
-                &mut places.cells,
-                turns,
+                tables.objects,
+                &mut tables.places.cells,
+                tables.turns,
                 spawners,
                 &spawner,
                 spawn_slot + 1,
@@ -130,32 +134,22 @@ pub fn tend(
                 spot,
                 events,
             );
-            family::mount(
-                setting, objects, places, router, turns, row, mount, true, events,
-            );
+            family::mount(setting, tables, row, mount, true, events);
         }
         let first = spawn_slot - (spawn_slot - spawner.spawn_slots().start) % kind.members.len();
         if kind.is_group
-            && let Some(leader) = objects.living(spawners.spawn_slots[first].object)
+            && let Some(leader) = tables.objects.living(spawners.spawn_slots[first].object)
         {
             for nth in (0..kind.members.len()).filter(|&nth| {
                 !kind.members[nth].is_mount && (spawn_slot == first || spawn_slot == first + nth)
             }) {
-                let is_free = |&row: &usize| objects.leader[row].is_null();
-                if let Some(row) = objects
+                let is_free = |&row: &usize| tables.objects.leader[row].is_null();
+                if let Some(row) = tables
+                    .objects
                     .living(spawners.spawn_slots[first + nth].object)
                     .filter(is_free)
                 {
-                    group::join_group(
-                        setting,
-                        objects,
-                        places,
-                        router,
-                        turns,
-                        [row, leader],
-                        Cohesion::HARD,
-                        events,
-                    );
+                    group::join_group(setting, tables, row, leader, Cohesion::HARD, events);
                 }
             }
         }

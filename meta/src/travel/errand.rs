@@ -9,16 +9,14 @@ use crate::needs::conduct::AT_GOAL;
 use crate::needs::ending;
 use crate::objects::mortality;
 use crate::travel::{SAME_GOAL, Trip};
-use crate::{Objects, Phase, Places, Routine, Setting, Turns, travel};
+use crate::{ObjectTables, Objects, Phase, Routine, Setting, travel};
 
 /// Makes an object that is not suspended drop what it does, and go on the host's errand
 /// instead. If it is on that errand already, only its gait can change.
 pub fn send(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     trip: &Trip,
     events: &mut Events,
@@ -28,33 +26,33 @@ pub fn send(
             && errand.avoid == trip.avoid
             && errand.or_nearest == trip.or_nearest
     };
-    let errand = current(objects, row).map(|errand| Trip {
+    let errand = current(tables.objects, row).map(|errand| Trip {
         avoid: errand.avoid.without_detour(),
         ..errand
     });
     if errand.is_some_and(is_same) {
-        if objects.routine[row].runs() != trip.run {
-            travel::catch_up(setting, objects, row);
-            objects.routine[row].hurries = trip.run.into();
+        if tables.objects.routine[row].runs() != trip.run {
+            travel::catch_up(setting, tables.objects, row);
+            tables.objects.routine[row].hurries = trip.run.into();
         }
         return;
     }
-    mortality::rouse(setting, objects, places, router, turns, row, events);
-    travel::catch_up(setting, objects, row);
+    mortality::rouse(setting, tables, row, events);
+    travel::catch_up(setting, tables.objects, row);
     ending::end_need(
         setting,
-        objects,
-        places,
-        router,
+        tables.objects,
+        tables.places,
+        tables.router,
         row,
         EventKind::NeedDropped,
         events,
     );
-    objects.routine[row] = Routine::zeroed();
-    objects.routine[row].phase = Phase::SENT;
-    objects.routine[row].hurries = trip.run.into();
-    objects.routine[row].goal = trip.goal;
-    travel::set_out(setting, objects, router, row, trip);
+    tables.objects.routine[row] = Routine::zeroed();
+    tables.objects.routine[row].phase = Phase::SENT;
+    tables.objects.routine[row].hurries = trip.run.into();
+    tables.objects.routine[row].goal = trip.goal;
+    travel::set_out(setting, tables.objects, tables.router, row, trip);
 }
 
 /// Whether an object that has made do with the nearest place could get to its goal by now.

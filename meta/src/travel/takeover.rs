@@ -8,7 +8,7 @@ use crate::needs::ending;
 use crate::objects::{family, mortality};
 use crate::spawning::density;
 use crate::travel::trail;
-use crate::{Control, Objects, Places, Setting, Turns, travel};
+use crate::{Control, ObjectTables, Objects, Places, Setting, travel};
 
 /// Joins an object to the network again, after the host has put it somewhere else.
 pub fn rejoin(
@@ -82,35 +82,59 @@ pub fn set_profile(
 /// Stops an object of any presence where it is by now, and sets its routine aside until [`resume`].
 pub fn suspend(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    mortality::rouse(setting, objects, places, router, turns, row, events);
-    travel::catch_up(setting, objects, objects.mover(row));
-    family::carry(setting, objects, &mut places.cells, objects.mover(row));
-    ending::set_suspended(setting, objects, places, router, row, true, events);
-    travel::halt(objects, router, row);
-    objects.control[row].set(Control::SUSPENDED, true);
-    family::find_mover(setting, objects, places, router, turns, row, events);
-    density::enter_grid(setting.rules, objects, &mut places.cells, row);
+    mortality::rouse(setting, tables, row, events);
+    travel::catch_up(setting, tables.objects, tables.objects.mover(row));
+    family::carry(
+        setting,
+        tables.objects,
+        &mut tables.places.cells,
+        tables.objects.mover(row),
+    );
+    ending::set_suspended(
+        setting,
+        tables.objects,
+        tables.places,
+        tables.router,
+        row,
+        true,
+        events,
+    );
+    travel::halt(tables.objects, tables.router, row);
+    tables.objects.control[row].set(Control::SUSPENDED, true);
+    family::find_mover(setting, tables, row, events);
+    density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
 }
 
 /// Lets a suspended object go on with its routine, from wherever the host has left it.
 pub fn resume(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
+
     row: usize,
     events: &mut Events,
 ) {
-    objects.control[row].set(Control::SUSPENDED, false);
-    family::find_mover(setting, objects, places, router, turns, row, events);
-    ending::set_suspended(setting, objects, places, router, row, false, events);
-    rejoin(setting, objects, places, router, row, events);
+    tables.objects.control[row].set(Control::SUSPENDED, false);
+    family::find_mover(setting, tables, row, events);
+    ending::set_suspended(
+        setting,
+        tables.objects,
+        tables.places,
+        tables.router,
+        row,
+        false,
+        events,
+    );
+    rejoin(
+        setting,
+        tables.objects,
+        tables.places,
+        tables.router,
+        row,
+        events,
+    );
 }

@@ -1,6 +1,7 @@
 //! `dismount`: gets off what the NPC is on, and ends its bond with that mount.
 
 use populace_core::{Reader, Reason};
+use populace_meta::object_tables;
 use populace_meta::objects::family;
 
 use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
@@ -30,10 +31,7 @@ impl TaskLogic for Dismount {
         let row = context.row();
         family::dismount(
             &context.scene.setting,
-            &mut context.population.objects,
-            &mut context.population.places,
-            &mut context.population.router,
-            &mut context.population.turns,
+            object_tables!(context.population),
             row,
             context.events,
         );

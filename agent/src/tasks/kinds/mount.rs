@@ -1,6 +1,7 @@
 //! `mount`: approaches a subject, and gets on it: as its driver, if it has none.
 
 use populace_core::{Reader, Reason};
+use populace_meta::object_tables;
 use populace_meta::objects::family;
 
 use super::{Approach, NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
@@ -82,10 +83,7 @@ impl Mount {
         let drives = [true, false].into_iter().find(may_mount)?;
         family::mount(
             setting,
-            &mut context.population.objects,
-            &mut context.population.places,
-            &mut context.population.router,
-            &mut context.population.turns,
+            object_tables!(context.population),
             row,
             parent,
             drives,

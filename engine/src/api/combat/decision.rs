@@ -3,7 +3,7 @@
 use populace_agent::SuccessRate;
 use populace_agent::decision::goap::learning;
 use populace_core::{FloatMode, Name, ObjectId, unknown};
-use populace_meta::{Cohesion, group};
+use populace_meta::{Cohesion, group, object_tables};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -91,20 +91,15 @@ impl World {
         match theirs {
             Some(theirs) => group::join_group(
                 &environment.scene().setting,
-                &mut population.objects,
-                &mut population.places,
-                &mut population.router,
-                &mut population.turns,
-                [row, theirs],
+                object_tables!(population),
+                row,
+                theirs,
                 Cohesion::LOOSE,
                 events,
             ),
             None => group::leave_group(
                 &environment.scene().setting,
-                &mut population.objects,
-                &mut population.places,
-                &mut population.router,
-                &mut population.turns,
+                object_tables!(population),
                 row,
                 events,
             ),

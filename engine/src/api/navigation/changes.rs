@@ -2,7 +2,7 @@
 
 use populace_core::{AreaId, EventKind, FloatMode, Name, ObjectId, Time, nanoseconds};
 use populace_meta::travel::{errand, takeover};
-use populace_meta::{Phase, Trip, travel};
+use populace_meta::{Phase, Trip, object_tables, travel};
 use populace_nav::{GateState, MAX_AREAS};
 use serde::{Deserialize, Serialize};
 
@@ -217,10 +217,7 @@ impl World {
         }
         errand::send(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             &trip,
             events,

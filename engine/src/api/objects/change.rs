@@ -9,7 +9,7 @@ use populace_agent::party::control;
 use populace_core::{Fault, FloatMode, Name, ObjectId, Reason, encode};
 use populace_meta::objects::lifecycle;
 use populace_meta::travel::takeover;
-use populace_meta::{Control, Property, Ticker, quest};
+use populace_meta::{Control, Property, Ticker, object_tables, quest};
 use serde::{Deserialize, Serialize};
 
 use crate::persist::call::Call;
@@ -110,10 +110,7 @@ impl Tables {
         }
         lifecycle::detach(
             &scene.setting,
-            &mut self.population.objects,
-            &mut self.population.places,
-            &mut self.population.router,
-            &mut self.population.turns,
+            object_tables!(self.population),
             &mut self.population.spawners,
             row,
             &mut self.events,
@@ -132,13 +129,7 @@ impl Tables {
         );
         self.presences
             .forget(&self.population.objects, object.index());
-        lifecycle::remove(
-            &mut self.population.objects,
-            &mut self.population.places,
-            &mut self.population.router,
-            &mut self.population.turns,
-            object,
-        );
+        lifecycle::remove(object_tables!(self.population), object);
     }
 
     /// Removes the virtual objects that have vanished, or that their spawners have replaced.
@@ -150,10 +141,7 @@ impl Tables {
             let row = self.population.objects.doomed[place].index();
             lifecycle::detach(
                 &self.environment.scene().setting,
-                &mut self.population.objects,
-                &mut self.population.places,
-                &mut self.population.router,
-                &mut self.population.turns,
+                object_tables!(self.population),
                 &mut self.population.spawners,
                 row,
                 &mut self.events,
@@ -177,10 +165,7 @@ impl Tables {
             );
             takeover::resume(
                 &self.environment.scene().setting,
-                &mut self.population.objects,
-                &mut self.population.places,
-                &mut self.population.router,
-                &mut self.population.turns,
+                object_tables!(self.population),
                 row,
                 &mut self.events,
             );
@@ -209,10 +194,7 @@ impl Tables {
         }
         takeover::suspend(
             &scene.setting,
-            &mut self.population.objects,
-            &mut self.population.places,
-            &mut self.population.router,
-            &mut self.population.turns,
+            object_tables!(self.population),
             row,
             &mut self.events,
         );

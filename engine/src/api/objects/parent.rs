@@ -1,6 +1,7 @@
 //! Putting objects on others.
 
 use populace_core::{FloatMode, ObjectId};
+use populace_meta::object_tables;
 use populace_meta::objects::family;
 
 use crate::persist::call::Call;
@@ -34,10 +35,7 @@ impl World {
         }
         family::mount(
             setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             theirs,
             drives,
@@ -59,10 +57,7 @@ impl World {
         } = &mut self.tables;
         family::dismount(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             events,
         );

@@ -1,7 +1,7 @@
 //! Quests. One is only a number of the host's own, under which objects are held and given goals.
 
 use populace_core::{FloatMode, NONE, Name, ObjectId, Reason, unknown};
-use populace_meta::{Behaviour, QuestDirective};
+use populace_meta::{Behaviour, QuestDirective, object_tables};
 use serde::{Deserialize, Serialize};
 
 use crate::persist::call::Call;
@@ -62,10 +62,7 @@ impl World {
             _ => {
                 populace_meta::quest::acquire(
                     &environment.scene().setting,
-                    &mut population.objects,
-                    &mut population.places,
-                    &mut population.router,
-                    &mut population.turns,
+                    object_tables!(population),
                     row,
                     quest,
                     events,
@@ -123,10 +120,7 @@ impl World {
         } = &mut self.tables;
         populace_meta::quest::release(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             events,
         );
@@ -243,10 +237,7 @@ impl World {
         } = &mut self.tables;
         populace_meta::quest::push_goal(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             directive,
             events,
         );
@@ -266,10 +257,7 @@ impl World {
         } = &mut self.tables;
         populace_meta::quest::fail_goals(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             Reason::Host,
             events,
@@ -308,10 +296,7 @@ impl World {
         } = &mut self.tables;
         populace_meta::quest::set_schedule(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             number,
             events,

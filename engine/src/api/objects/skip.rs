@@ -3,7 +3,7 @@
 use populace_agent::tactical::volume;
 use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
 use populace_meta::spawning::upkeep;
-use populace_meta::{Skip, travel};
+use populace_meta::{Skip, object_tables, travel};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -103,11 +103,8 @@ impl World {
             );
             upkeep::spawn(
                 &environment.scene().setting,
-                &mut population.objects,
-                &mut population.places,
+                object_tables!(population),
                 &population.viewers,
-                &mut population.router,
-                &mut population.turns,
                 &mut population.spawners,
                 events,
             );
@@ -125,10 +122,7 @@ impl World {
         } = &mut self.tables;
         populace_meta::scheduler::skip::end_skip(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             whole,
             events,
         );
@@ -144,12 +138,9 @@ impl World {
             ..
         } = &mut self.tables;
         let was_behind = self.ticker.make_up(
-            &mut population.objects,
-            &mut population.places,
+            object_tables!(population),
             &population.viewers,
-            &mut population.router,
             &mut population.corridors,
-            &mut population.turns,
             &mut population.spawners,
             &environment.scene().setting,
             &mut self.jobs,

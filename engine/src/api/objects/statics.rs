@@ -3,6 +3,7 @@
 use populace_agent::lifecycle::spawn;
 use populace_core::{FloatMode, Marker, MarkerKind, unknown};
 use populace_meta::needs::ending;
+use populace_meta::object_tables;
 use populace_meta::spawning::{spawner, upkeep};
 
 use crate::level::Placing;
@@ -110,10 +111,7 @@ impl World {
         if let Some(object) = object {
             ending::enable_static(
                 &environment.scene().setting,
-                &mut population.objects,
-                &mut population.places,
-                &mut population.router,
-                &mut population.turns,
+                object_tables!(population),
                 object,
                 enabled,
                 events,
@@ -180,11 +178,8 @@ impl World {
         } = &mut self.tables;
         upkeep::tend(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
+            object_tables!(population),
             &population.viewers,
-            &mut population.router,
-            &mut population.turns,
             &mut population.spawners,
             spawner,
             true,

@@ -237,9 +237,7 @@ impl Fixture {
         self.presences.hurry();
         let changes = run!(
             self,
-            Presences::review(
-                presences, objects, places, viewers, router, turns, setting, events
-            )
+            Presences::review(presences, tables, viewers, setting, events)
         );
         changes.unwrap().to_vec()
     }
@@ -247,16 +245,7 @@ impl Fixture {
     pub fn join(&mut self, row: usize, leader: usize, cohesion: Cohesion) {
         run!(
             self,
-            group::join_group(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                [row, leader],
-                cohesion,
-                events
-            )
+            group::join_group(setting, tables, row, leader, cohesion, events)
         );
     }
 
@@ -264,17 +253,7 @@ impl Fixture {
         self.population.objects.health[row] = 0.0;
         run!(
             self,
-            mortality::heed_health(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                spawners,
-                row,
-                ObjectId::NULL,
-                events
-            )
+            mortality::heed_health(setting, tables, spawners, row, ObjectId::NULL, events)
         );
     }
 
@@ -282,11 +261,9 @@ impl Fixture {
         let id = self.id(row);
         run!(
             self,
-            lifecycle::detach(
-                setting, objects, places, router, turns, spawners, row, events
-            )
+            lifecycle::detach(setting, tables, spawners, row, events)
         );
-        run!(self, lifecycle::remove(objects, places, router, turns, id));
+        run!(self, lifecycle::remove(tables, id));
     }
 
     pub fn choose(&self, row: usize) -> Option<Choice> {
@@ -318,24 +295,12 @@ impl Fixture {
         let choice = self.choose(row);
         run!(
             self,
-            conduct::begin(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                row,
-                choice.as_ref(),
-                events
-            )
+            conduct::begin(setting, tables, row, choice.as_ref(), events)
         );
     }
 
     pub fn advance(&mut self, row: usize) {
-        run!(
-            self,
-            conduct::advance(setting, objects, places, router, turns, row, 0, events)
-        );
+        run!(self, conduct::advance(setting, tables, row, 0, events));
     }
 
     /// Has an object choose a need, get there at once, and start to meet it.

@@ -14,10 +14,7 @@ fn trio(f: &mut Fixture, cohesion: Cohesion) -> [usize; 3] {
 }
 
 fn leave(f: &mut Fixture, row: usize) {
-    run!(
-        f,
-        group::leave_group(setting, objects, places, router, turns, row, events)
-    );
+    run!(f, group::leave_group(setting, tables, row, events));
 }
 
 #[test]
@@ -75,9 +72,6 @@ fn those_who_head_for_one_place_fall_in_when_they_are_near() {
     f.begin(first);
     f.begin(second);
     assert!(f.population.objects.leader[first].is_null());
-    run!(
-        f,
-        group::fall_in(setting, objects, places, router, turns, first, 20.0, events)
-    );
+    run!(f, group::fall_in(setting, tables, first, 20.0, events));
     assert_eq!(f.population.objects.leader[first], f.id(second));
 }

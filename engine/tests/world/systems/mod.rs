@@ -27,6 +27,7 @@ macro_rules! table {
     ($f:ident, presences) => { &mut *$f.presences };
     ($f:ident, active) => { $f.presences.taken() };
     ($f:ident, population) => { &mut *$f.population };
+    ($f:ident, tables) => { populace_meta::object_tables!($f.population) };
     ($f:ident, objects) => { &mut $f.population.objects };
     ($f:ident, places) => { &mut $f.population.places };
     ($f:ident, cells) => { &mut $f.population.places.cells };

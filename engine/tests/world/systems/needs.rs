@@ -25,10 +25,7 @@ fn shoot(f: &mut Fixture, x: f32, source: ObjectId) {
         f,
         flee::spread_fright(
             setting,
-            objects,
-            places,
-            router,
-            turns,
+            tables,
             alarms,
             name("shot"),
             at(x),
@@ -41,10 +38,7 @@ fn shoot(f: &mut Fixture, x: f32, source: ObjectId) {
 
 fn pursue(f: &mut Fixture, row: usize, text: &str) {
     let need = need(f, text);
-    run!(
-        f,
-        following::pursue(setting, objects, places, router, turns, row, need, events)
-    );
+    run!(f, following::pursue(setting, tables, row, need, events));
 }
 
 #[test]
@@ -119,16 +113,7 @@ fn one_whose_slot_has_just_been_taken_does_not_set_out() {
     f.begin(first);
     run!(
         f,
-        conduct::begin(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            second,
-            choice.as_ref(),
-            events
-        )
+        conduct::begin(setting, tables, second, choice.as_ref(), events)
     );
     assert_eq!(f.who(EventKind::NeedChosen), [f.id(first)]);
 }
@@ -198,16 +183,7 @@ fn a_disabled_static_object_loses_its_user_and_is_not_chosen() {
     f.settle(diner);
     run!(
         f,
-        ending::enable_static(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            NEAR_TABLE as usize,
-            false,
-            events
-        )
+        ending::enable_static(setting, tables, NEAR_TABLE as usize, false, events)
     );
     assert_eq!(
         f.said(EventKind::NeedDropped),
@@ -322,7 +298,7 @@ fn an_ambush_strikes_within_its_distance_and_gives_up_at_three_times_that() {
     f.put(deer, at(9.0));
     run!(
         f,
-        following::lie_in_wait(setting, objects, places, router, turns, lynx, lurk, events)
+        following::lie_in_wait(setting, tables, lynx, lurk, events)
     );
     assert_eq!(f.population.objects.routine[lynx].target, f.id(deer));
     f.put(deer, at(31.0));

@@ -10,9 +10,7 @@ use super::fixture::*;
 fn mount(f: &mut Fixture, rider: usize, horse: usize, drives: bool) {
     run!(
         f,
-        family::mount(
-            setting, objects, places, router, turns, rider, horse, drives, events
-        )
+        family::mount(setting, tables, rider, horse, drives, events)
     );
 }
 
@@ -25,9 +23,7 @@ fn labels(f: &mut Fixture, row: usize) -> Vec<&'static str> {
 fn skirmish(f: &mut Fixture, row: usize) {
     run!(
         f,
-        mortality::skirmish(
-            setting, objects, places, router, turns, spawners, row, events
-        )
+        mortality::skirmish(setting, tables, spawners, row, events)
     );
 }
 
@@ -35,9 +31,7 @@ fn skirmish(f: &mut Fixture, row: usize) {
 fn state_at(f: &mut Fixture, row: usize, metres: f32) -> ObjectState {
     run!(
         f,
-        mortality::heed_distance(
-            setting, objects, places, viewers, router, turns, row, metres, events
-        )
+        mortality::heed_distance(setting, tables, viewers, row, metres, events)
     );
     run!(f, state::state(objects, row))
 }

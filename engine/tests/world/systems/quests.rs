@@ -9,10 +9,7 @@ use super::fixture::*;
 /// A diner that a quest holds.
 fn held(f: &mut Fixture) -> usize {
     let row = f.object("diner", 0.0);
-    run!(
-        f,
-        quest::acquire(setting, objects, places, router, turns, row, 7, events)
-    );
+    run!(f, quest::acquire(setting, tables, row, 7, events));
     row
 }
 
@@ -25,10 +22,7 @@ fn push(f: &mut Fixture, row: usize, need: &str, rank: i32) {
         left: 1.0,
         ..bytemuck::Zeroable::zeroed()
     };
-    run!(
-        f,
-        quest::push_goal(setting, objects, places, router, turns, goal, events)
-    );
+    run!(f, quest::push_goal(setting, tables, goal, events));
 }
 
 #[test]
@@ -36,10 +30,7 @@ fn a_held_object_takes_no_room_until_it_is_released() {
     let mut f = fixture();
     let row = held(&mut f);
     assert_eq!(run!(f, density::density(cells, at(0.0))), [0, 4]);
-    run!(
-        f,
-        quest::release(setting, objects, places, router, turns, row, events)
-    );
+    run!(f, quest::release(setting, tables, row, events));
     assert_eq!(run!(f, density::density(cells, at(0.0))), [1, 4]);
 }
 
@@ -61,10 +52,7 @@ fn release_fails_the_goals_by_rank_and_then_by_age() {
     for (need, rank) in [("eat", 0), ("sleep", 0), ("stay", 1)] {
         push(&mut f, row, need, rank);
     }
-    run!(
-        f,
-        quest::release(setting, objects, places, router, turns, row, events)
-    );
+    run!(f, quest::release(setting, tables, row, events));
     assert_eq!(
         f.said(EventKind::QuestGoalFailed),
         ["stay", "eat", "sleep"].map(|need| (need, Reason::Host))
@@ -78,10 +66,7 @@ fn a_goal_that_finds_nothing_fails_after_a_minute() {
     push(&mut f, row, "fish", 0);
     let goals_left = [0.0, 59.0, 2.0].map(|seconds| {
         f.pass(seconds);
-        run!(
-            f,
-            quest::goal_finds_nothing(setting, objects, places, router, turns, row, events)
-        );
+        run!(f, quest::goal_finds_nothing(setting, tables, row, events));
         run!(f, quest::goals(objects, row)).len()
     });
     assert_eq!(goals_left, [1, 1, 0]);

@@ -19,9 +19,7 @@ fn with_spawner(what: &str, count: u32) -> Fixture {
 fn tend(f: &mut Fixture) -> Vec<ObjectId> {
     run!(
         f,
-        upkeep::tend(
-            setting, objects, places, viewers, router, turns, spawners, 0, false, events
-        )
+        upkeep::tend(setting, tables, viewers, spawners, 0, false, events)
     );
     run!(f, spawner::spawned(spawners, 0)).collect()
 }
@@ -55,9 +53,7 @@ fn upkeep_reports_a_population_with_no_room() {
     let mut f = with_spawner("deer", 33);
     assert!(!run!(
         f,
-        upkeep::spawn(
-            setting, objects, places, viewers, router, turns, spawners, events
-        )
+        upkeep::spawn(setting, tables, viewers, spawners, events)
     ));
     assert_eq!(f.who(EventKind::Created).len(), 32);
 }

@@ -29,10 +29,7 @@ fn send(f: &mut Fixture, row: usize, x: f32, run: bool) {
         or_nearest: false,
         run,
     };
-    run!(
-        f,
-        errand::send(setting, objects, places, router, turns, row, &trip, events)
-    );
+    run!(f, errand::send(setting, tables, row, &trip, events));
 }
 
 /// Has the host walk a body in a straight line.
@@ -109,20 +106,14 @@ fn a_suspended_object_stops_where_it_is_by_now_until_it_is_resumed() {
     let (mut f, row) = walker(100.0);
     f.pass(5.0);
     let expected = run!(f, motion::position_now(setting, objects, row));
-    run!(
-        f,
-        takeover::suspend(setting, objects, places, router, turns, row, events)
-    );
+    run!(f, takeover::suspend(setting, tables, row, events));
     f.pass(5.0);
     assert_eq!(
         run!(f, motion::position_now(setting, objects, row)),
         expected
     );
     assert_eq!(f.population.objects.routine[row].phase, Phase::SUSPENDED);
-    run!(
-        f,
-        takeover::resume(setting, objects, places, router, turns, row, events)
-    );
+    run!(f, takeover::resume(setting, tables, row, events));
     assert_eq!(f.population.objects.routine[row].phase, Phase::IDLE);
 }
 
