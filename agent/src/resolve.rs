@@ -1,9 +1,9 @@
 //! Resolve, on one thread: what ended gives back what it held, and then what began gets what it asks for.
 
 use populace_core::{Cause, Claims, Event, EventKind, Events, NONE, ObjectId, Reason};
-use populace_meta::needs::ending;
 use populace_meta::objects::family;
-use populace_meta::{Objects, Phase, Population, object_tables, travel};
+use populace_meta::routine::ending;
+use populace_meta::{Objects, Phase, Population, object_tables, riding, travel};
 use populace_nav::Router;
 use populace_planner::tree::Status;
 
@@ -318,7 +318,7 @@ fn start(context: &mut TaskContext<'_>, kind: TaskKind) -> Result<(), Reason> {
     let population = &mut *context.population;
     let is_carried = population.objects.mover(row) != row;
     if kind.needs_feet() && family::may_alight(setting, &population.objects, row) {
-        family::dismount(setting, object_tables!(population), row, context.events);
+        riding::dismount(setting, object_tables!(population), row, context.events);
     } else if (kind.moves() && is_carried) || (kind.needs_feet() && population.objects.drives(row))
     {
         return Err(Reason::Unavailable);

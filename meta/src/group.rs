@@ -7,11 +7,10 @@ use bytemuck::{Pod, Zeroable};
 use populace_core::validity::Validity;
 use populace_core::{EventKind, Events, ObjectId, code, ensure};
 
-use crate::needs::routine::Motive;
-use crate::needs::{conduct, ending};
-use crate::objects::{label, ring};
-use crate::spawning::density;
-use crate::{ObjectTables, Objects, Phase, Rules, Setting};
+use crate::objects::ring;
+use crate::routine::{self, Motive, ending};
+use crate::travel::nearby;
+use crate::{ObjectTables, Objects, Phase, Rules, Setting, density};
 
 code! {
     /// What holds a group together.
@@ -37,17 +36,6 @@ pub struct Membership {
     pub(crate) need: u16,
     pub(crate) cohesion: Cohesion,
     padding: u8,
-}
-
-/// The row that keeps the value of an own `fact` for the object in `row`.
-#[inline]
-pub(crate) fn keeper(rules: &Rules, objects: &Objects, row: usize, fact: usize) -> usize {
-    let leader = objects.leader[row];
-    if rules.own_facts[fact].is_shared && !leader.is_null() {
-        leader.index()
-    } else {
-        row
-    }
 }
 
 pub(crate) fn validate_groups(setting: &Setting<'_>, objects: &Objects) -> Validity {
@@ -94,7 +82,6 @@ pub(crate) fn followed(objects: &Objects, row: usize) -> Option<usize> {
 pub fn join_group(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     other: usize,
     cohesion: Cohesion,
@@ -105,14 +92,8 @@ pub fn join_group(
     if own.is_null() || own != theirs {
         leave_group(setting, tables, row, events);
         if theirs.is_null() {
-            set_leader(
-                setting,
-                tables,
-                other,
-                tables.objects.id(other),
-                cohesion,
-                events,
-            );
+            let leader = tables.objects.id(other);
+            set_leader(setting, tables, other, leader, cohesion, events);
         }
         if row != other {
             ring::join(
@@ -121,14 +102,9 @@ pub fn join_group(
                 row,
                 other,
             );
-            set_leader(
-                setting,
-                tables,
-                row,
-                tables.objects.leader[other],
-                tables.objects.membership[other].cohesion,
-                events,
-            );
+            let leader = tables.objects.leader[other];
+            let cohesion = tables.objects.membership[other].cohesion;
+            set_leader(setting, tables, row, leader, cohesion, events);
         }
     }
 }
@@ -151,7 +127,6 @@ pub(crate) fn relink(objects: &mut Objects, row: usize, leader: usize, cohesion:
 fn set_leader(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     leader: ObjectId,
     cohesion: Cohesion,
@@ -182,7 +157,6 @@ fn merit(objects: &Objects, row: usize) -> impl Ord + use<> {
 pub fn leave_group(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     events: &mut Events,
 ) {
@@ -224,14 +198,8 @@ pub fn leave_group(
             tables.objects.membership[member] = Membership::zeroed();
             set_leader(setting, tables, member, ObjectId::NULL, none, events);
         } else {
-            set_leader(
-                setting,
-                tables,
-                member,
-                tables.objects.id(heir),
-                was.cohesion,
-                events,
-            );
+            let heir = tables.objects.id(heir);
+            set_leader(setting, tables, member, heir, was.cohesion, events);
         }
     }
 }
@@ -261,7 +229,6 @@ fn share_facts(rules: &Rules, objects: &mut Objects, from: usize, to: usize) {
 pub(crate) fn rally(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     events: &mut Events,
 ) {
@@ -281,7 +248,6 @@ pub(crate) fn rally(
 pub fn fall_in(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     range: f32,
     events: &mut Events,
@@ -300,7 +266,7 @@ pub fn fall_in(
                     routine.need,
                     tables.objects.object_type(rules, row).faction,
                     routine.target,
-                    conduct::place(setting, tables.objects, row),
+                    routine::place(setting, tables.objects, row),
                 )
             })
     };
@@ -312,27 +278,15 @@ pub fn fall_in(
         group_mates(tables.objects, row).count() + group_mates(tables.objects, other).count() + 2
             <= rules.groups.cap.into()
     };
-    let Some(other) = label::nearest(
-        setting,
-        tables.objects,
-        tables.objects.position(row),
-        [0.0, range],
-        density::glance(
-            tables.objects,
-            &tables.places.cells,
-            tables.objects.position(row),
-            range,
-        )
-        .filter(fits),
-        has_room,
-    ) else {
+    let here = tables.objects.position(row);
+    let near = density::glance(tables.objects, &tables.places.cells, here, range).filter(fits);
+    let Some(other) = nearby::nearest(setting, tables.objects, here, [0.0, range], near, has_room)
+    else {
         return;
     };
-    let [leader, loser] = if merit(tables.objects, row) > merit(tables.objects, other) {
-        [row, other]
-    } else {
-        [other, row]
-    };
+    let leads = merit(tables.objects, row) > merit(tables.objects, other);
+    let leader = if leads { row } else { other };
+    let loser = if leads { other } else { row };
     while let Some(member) = ring::after(loser, tables.objects.membership[loser].next) {
         join_group(setting, tables, member, leader, Cohesion::SOFT, events);
     }

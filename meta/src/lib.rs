@@ -3,23 +3,28 @@
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
 pub mod debug;
+pub mod density;
 pub mod group;
+pub mod mortality;
 pub mod needs;
 pub mod objects;
 pub mod persist;
 mod population;
 pub mod presence;
 pub mod quest;
+pub mod riding;
+pub mod routine;
 mod rules;
 pub mod scheduler;
 pub mod spawning;
+pub mod takeover;
 pub mod travel;
 
+pub use density::{Cells, DensityRules};
 pub use group::Cohesion;
 pub use needs::flee::Alarms;
 pub use needs::mood::{Ambience, Mood, MoodEntry};
 pub use needs::need::{Behaviour, Need, NeedEntry};
-pub use needs::routine::{Phase, Routine};
 pub use needs::schedule::{MAX_NEEDS, Schedule, SpanEntry};
 pub use objects::family::Riding;
 pub use objects::property::{
@@ -33,11 +38,11 @@ pub use population::{ObjectTables, Places, Population, Setting};
 pub use presence::viewer::{Eye, MAX_VIEWERS};
 pub use presence::{Change, Detail, DetailChange, DetailRules, PresenceRules, Presences, Sighting};
 pub use quest::QuestDirective;
+pub use routine::{Phase, Routine};
 pub use rules::{Far, GroupRules, ObjectType, Rules};
 pub use scheduler::skip::Skip;
 pub use scheduler::tick::Ticker;
 pub use scheduler::turns::Turns;
-pub use spawning::density::{Cells, DensityRules};
 pub use spawning::kind::{SpawnerEntry, SpawnerKind};
 pub use spawning::spawner::Spawners;
 pub use travel::Trip;

@@ -5,9 +5,9 @@ use populace_core::{Claims, Clocks, Column, Marker, Names, state};
 use populace_nav::mesh::Navmesh;
 use populace_nav::{Corridor, Network, Router, Routing};
 
+use crate::density::Cells;
 use crate::needs::flee::Alarms;
 use crate::scheduler::turns::Turns;
-use crate::spawning::density::Cells;
 use crate::spawning::spawner::{self, Spawners};
 use crate::{Ambience, Eye, MAX_VIEWERS, Objects, Rules, Skip, Statics};
 

@@ -2,14 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time};
+use populace_core::{EventKind, Events, NONE, ObjectId, Reason, Time};
 
-use crate::needs::routine::Motive;
-use crate::needs::{conduct, ending, schedule};
-use crate::objects::mortality;
-use crate::spawning::density;
-use crate::travel::errand;
-use crate::{Cohesion, ObjectTables, Objects, Setting, group};
+use crate::routine::{self, Motive, ending, errand, goal};
+use crate::{Cohesion, ObjectTables, Objects, Setting, density, group};
 
 /// A goal that is pushed from outside.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -41,30 +37,10 @@ pub struct QuestDirective {
     pub padding: u32,
 }
 
-fn directives_of(objects: &Objects, row: usize) -> std::ops::Range<usize> {
-    let end = |row: usize| {
-        objects
-            .directives
-            .partition_point(|directive| directive.object.index() < row)
-    };
-    if objects.quest[row] == 0 {
-        0..0
-    } else {
-        end(row)..end(row + 1)
-    }
-}
-
-/// The goals of the object in `row`. It works on the first.
-#[inline]
-pub fn goals(objects: &Objects, row: usize) -> &[QuestDirective] {
-    &objects.directives[directives_of(objects, row)]
-}
-
 /// Lets `quest` hold an object that no other quest holds.
 pub fn acquire(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     quest: u64,
     events: &mut Events,
@@ -73,7 +49,7 @@ pub fn acquire(
     if tables.objects.membership[row].cohesion == Cohesion::SOFT {
         group::leave_group(setting, tables, row, events);
     }
-    mortality::rouse(setting, tables, row, events);
+    ending::rouse(setting, tables, row, events);
     density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
 }
 
@@ -81,7 +57,6 @@ pub fn acquire(
 pub fn release(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     events: &mut Events,
 ) {
@@ -95,7 +70,6 @@ pub fn release(
 pub fn set_schedule(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     schedule: Option<usize>,
     events: &mut Events,
@@ -104,7 +78,7 @@ pub fn set_schedule(
         if tables.objects.routine[row].motive <= Motive::GROUP {
             ending::rethink(setting, tables, row, events);
         }
-        schedule::swap_schedule(setting, tables.objects, row, schedule);
+        swap_schedule(setting, tables.objects, row, schedule);
     }
 }
 
@@ -113,13 +87,13 @@ pub fn set_schedule(
 pub fn push_goal(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     directive: QuestDirective,
     events: &mut Events,
 ) {
     let row = directive.object.index();
-    let all = directives_of(tables.objects, directive.object.index());
-    let before = goals(tables.objects, row).partition_point(|other| other.rank >= directive.rank);
+    let all = goal::directives_of(tables.objects, directive.object.index());
+    let before =
+        goal::goals(tables.objects, row).partition_point(|other| other.rank >= directive.rank);
     if before == 0 && tables.objects.routine[row].motive != Motive::FRIGHT {
         errand::end_errand(
             setting,
@@ -137,40 +111,10 @@ pub fn push_goal(
         .insert(all.start + before, directive);
 }
 
-/// Ends the first goal of an object. The goal counts as done unless there is a `reason`.
-pub(crate) fn end_goal(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    row: usize,
-    reason: Reason,
-    events: &mut Events,
-) {
-    let QuestDirective {
-        object,
-        target,
-        place,
-        need,
-        ..
-    } = objects.directives.remove(directives_of(objects, row).start);
-    let kind = if reason == Reason::None {
-        EventKind::QuestGoalDone
-    } else {
-        EventKind::QuestGoalFailed
-    };
-    let event = Event::new(
-        kind,
-        object,
-        setting.rules.needs[need as usize].name,
-        Cause::from(reason),
-    );
-    events.push(signed(objects, event.with(target, place, 0.0)));
-}
-
 /// Ends every goal of an object as failed.
 pub fn fail_goals(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     reason: Reason,
     events: &mut Events,
@@ -178,8 +122,8 @@ pub fn fail_goals(
     if tables.objects.routine[row].motive == Motive::GOAL {
         ending::rethink(setting, tables, row, events);
     }
-    (0..goals(tables.objects, row).len())
-        .for_each(|_| end_goal(setting, tables.objects, row, reason, events));
+    (0..goal::goals(tables.objects, row).len())
+        .for_each(|_| goal::end_goal(setting, tables.objects, row, reason, events));
 }
 
 /// Notes that the first goal of an object has nothing to go to. The goal fails once that has
@@ -187,18 +131,17 @@ pub fn fail_goals(
 pub fn goal_finds_nothing(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     events: &mut Events,
 ) {
-    let QuestDirective { target, place, .. } = goals(tables.objects, row)[0];
+    let QuestDirective { target, place, .. } = goal::goals(tables.objects, row)[0];
     if !target.is_null() && tables.objects.living(target).is_none() {
-        end_goal(setting, tables.objects, row, Reason::TargetLost, events);
-    } else if !has_patience(setting, tables.objects, row) {
-        end_goal(setting, tables.objects, row, Reason::Unavailable, events);
+        goal::end_goal(setting, tables.objects, row, Reason::TargetLost, events);
+    } else if !goal::has_patience(setting, tables.objects, row) {
+        goal::end_goal(setting, tables.objects, row, Reason::Unavailable, events);
     } else if place != NONE
         && let Some(other) = (0..tables.objects.ids.rows()).find(|&other| {
-            conduct::place(setting, tables.objects, other) == place
+            routine::place(setting, tables.objects, other) == place
                 && tables.objects.routine[other].motive < Motive::GOAL
         })
     {
@@ -208,42 +151,24 @@ pub fn goal_finds_nothing(
     }
 }
 
-/// Whether the object's first goal may go on getting nowhere. The first call starts the goal's
-/// timer.
-pub(crate) fn has_patience(setting: &Setting<'_>, objects: &mut Objects, row: usize) -> bool {
-    let first = directives_of(objects, row).start;
-    let now = setting.clocks.play;
-    let give_up_at = &mut objects.directives[first].give_up_at;
-    *give_up_at = if *give_up_at == 0 {
-        now + setting.rules.presence.goal_patience.0
-    } else {
-        *give_up_at
-    };
-    now < *give_up_at
-}
-
-/// Cuts the remaining time of the object's first goal to this `share` of what it was.
-pub(crate) fn shorten_goal(objects: &mut Objects, row: usize, share: f32) {
-    let first = directives_of(objects, row).start;
-    objects.directives[first].left *= share;
-}
-
-/// Notes that the object's first goal has something to go to.
-pub(crate) fn goal_finds_something(objects: &mut Objects, row: usize) {
-    let first = directives_of(objects, row).start;
-    objects.directives[first].give_up_at = 0;
-}
-
-/// `event` with the user data and the quest of its object, if the object still exists.
-#[inline]
-pub fn signed(objects: &Objects, mut event: Event) -> Event {
-    if let Some(row) = objects.ids.row(event.object) {
-        event.user_data = objects.user_data[row];
-        event.quest = if event.quest == 0 {
-            objects.quest[row]
-        } else {
-            event.quest
-        };
+/// Gives an object the schedule at this index in `Rules::schedules`, or its own again. Needs
+/// that both schedules have keep their timers, and the others are due.
+pub(crate) fn swap_schedule(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    row: usize,
+    index: Option<usize>,
+) {
+    let before = routine::schedule(setting.rules, objects, row);
+    let met_at = objects.met_at[row];
+    objects.schedule[row] = index.map_or(0, |place| place as u16 + 1);
+    for (nth, &number) in routine::schedule(setting.rules, objects, row)
+        .needs
+        .iter()
+        .enumerate()
+    {
+        let need = &setting.rules.needs[number];
+        let due = need.stamp(setting.clocks).wrapping_sub(need.period());
+        objects.met_at[row][nth] = before.nth(number).map_or(due, |was| met_at[was]);
     }
-    event
 }

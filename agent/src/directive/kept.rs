@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Events, NONE, ObjectId, Reason, Time, stored_position};
-use populace_meta::{Adjustment, AdjustmentKind, Objects, quest};
+use populace_meta::{Adjustment, AdjustmentKind, Objects, objects};
 use serde::{Deserialize, Serialize};
 
 use super::{Brief, Directive, Directives, Layer, ending};
@@ -144,7 +144,7 @@ pub fn restore_directives(
             .iter()
             .find(|&&object| objects.ids.row(object).is_some())
         {
-            events.push(quest::signed(
+            events.push(objects::signed(
                 objects,
                 ending(&directive, object, name.unwrap_or_default(), Reason::Reload),
             ));

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use populace_core::{Claims, Events, Name, ObjectId, Reason};
-use populace_meta::{Objects, group, quest};
+use populace_meta::{Objects, group, objects};
 
 use crate::directive::{Brief, Directive, Layer, Member, Needs, standing};
 use crate::squad::Squads;
@@ -193,7 +193,7 @@ pub(crate) fn end_directive(
     hide_stale(objects, brains, squads, id);
     let roster = squads.directives.roster(id);
     squads.directives.rosters.drain(roster);
-    events.push(quest::signed(
+    events.push(objects::signed(
         objects,
         directive::ending(
             &directive,

@@ -1,8 +1,7 @@
 //! The facts that any content has. Each is one entry, from which its name in conditions, its value and its row in the reference follow.
 
 use populace_core::FactType;
-use populace_meta::objects::family;
-use populace_meta::{Control, Property};
+use populace_meta::{Control, Property, riding};
 
 use super::registry::Origin;
 use super::values::View;
@@ -263,7 +262,7 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
         meaning: "How many more it can carry",
         source: Source::Number(|view| {
             let setting = &view.fact_context.scene.setting;
-            family::free_seats(setting, view.objects(), view.row) as f32
+            riding::free_seats(setting, view.objects(), view.row) as f32
         }),
     },
     BuiltInFact {

@@ -3,8 +3,8 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Cuboid, Events, Fault, ObjectId};
-use populace_meta::objects::{mortality, property};
-use populace_meta::{Objects, Population, Presence, Property, object_tables};
+use populace_meta::objects::property;
+use populace_meta::{Objects, Population, Presence, Property, mortality, object_tables};
 
 use crate::facts::sight;
 use crate::party::Allegiance;

@@ -4,9 +4,9 @@ use glam::Vec3;
 use populace_core::{
     CommandId, EventKind, Events, Fault, Jobs, NONE, Name, Reason, Time, nanoseconds, seconds,
 };
-use populace_meta::needs::ending;
 use populace_meta::objects::family;
-use populace_meta::travel::{takeover, trail};
+use populace_meta::routine::{ending, relocation};
+use populace_meta::travel::trail;
 use populace_meta::{Objects, Phase, Places, Presence, Presences, Routine};
 use populace_nav::{Corridor, Router, Stage};
 use populace_planner::tree::Status;
@@ -75,7 +75,7 @@ pub fn take_pose(
         family::carry(&scene.setting, objects, &mut places.cells, row);
     }
     if jumped && !objects.is_suspended(row) {
-        takeover::rejoin(&scene.setting, objects, places, router, row, events);
+        relocation::rejoin(&scene.setting, objects, places, router, row, events);
         agent
             .into_iter()
             .for_each(|agent| teleport::lose_place(brains, agent));

@@ -1,7 +1,6 @@
 //! Keeping real those whom a chase takes far from every viewer, and those of a player's party.
 
-use populace_meta::objects::family;
-use populace_meta::{Control, Objects, Places, Presences};
+use populace_meta::{Control, Objects, Places, Presences, riding};
 
 use crate::facts::subject::Subject;
 use crate::facts::values::FactContext;
@@ -29,7 +28,7 @@ fn is_engaged(
                 TaskKind::Mount(Mount(Subject::Sought(kind))) => {
                     let sought = &scene.definitions.sought[kind];
                     view.position().distance(own.position()) <= sought.within
-                        && family::free_seats(&scene.setting, objects, own.row) > 0
+                        && riding::free_seats(&scene.setting, objects, own.row) > 0
                         && sought.gate.as_ref().is_none_or(|gate| own.holds(gate))
                 }
                 TaskKind::Mount(Mount(subject)) => view

@@ -3,10 +3,11 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Claims, Events, Random, Reason, SECOND, Time};
-use populace_meta::needs::{ending, flee};
+use populace_meta::needs::flee;
 use populace_meta::objects::property;
-use populace_meta::travel::trail;
-use populace_meta::{Control, Objects, Population, Presence, object_tables, travel};
+use populace_meta::routine::ending;
+use populace_meta::travel::{self, trail};
+use populace_meta::{Control, Objects, Population, Presence, object_tables};
 use populace_nav::Stage;
 
 use crate::decision::utility::{cooldowns, overrides};

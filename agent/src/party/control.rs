@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use populace_core::{Events, ObjectId, Time};
-use populace_meta::travel::takeover;
+use populace_meta::routine::relocation;
 use populace_meta::{Objects, Places};
 use populace_nav::Router;
 use serde::{Deserialize, Serialize};
@@ -182,7 +182,7 @@ pub fn hand_to_ai(
         .then(|| mesh.nearest(&passage, here, SOUGHT))
         .flatten()
     {
-        takeover::teleport(
+        relocation::teleport(
             &scene.setting,
             objects,
             places,

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use populace_core::{EventKind, Events, flat, flat_direction};
-use populace_meta::travel::takeover;
+use populace_meta::routine::relocation;
 use populace_meta::{Eye, Objects, Places, travel};
 use populace_nav::Router;
 
@@ -91,7 +91,7 @@ pub(super) fn review_leash(
         && (is_urgent || !is_in_view(viewers, place))
     {
         let facing = flat_direction(objects.position(player) - place).unwrap_or(Vec3::X);
-        takeover::teleport(
+        relocation::teleport(
             &scene.setting,
             objects,
             places,

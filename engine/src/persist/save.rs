@@ -9,7 +9,7 @@ use populace_core::validity::Breach;
 use populace_core::{
     Archive, Damage, FloatMode, Format, ObjectId, Writer, decode, encode, hash_layout,
 };
-use populace_meta::persist::carry_over;
+use populace_meta::persist::{carry_over, glossary};
 use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker, object_tables};
 use serde::{Deserialize, Serialize};
 
@@ -103,7 +103,7 @@ impl World {
             ),
         );
         out.state(tables);
-        carry_over::write_names(
+        glossary::write_names(
             &tables.environment.scene().setting,
             &tables.population.objects,
             &tables.population.places.slots,

@@ -1,9 +1,8 @@
-//! The features of `agent` call each other one way.
+//! The features of `agent` call each other one way, and so do those of `meta`.
 
 use std::path::Path;
 
-/// A feature may call those before it. It may name the types of any, since all share the same tables.
-const LAYERS: [&str; 13] = [
+const AGENT: [&str; 13] = [
     "facts",
     "tactical",
     "perception",
@@ -16,6 +15,24 @@ const LAYERS: [&str; 13] = [
     "coordinator",
     "resolve",
     "lifecycle",
+    "debug",
+];
+
+const META: [&str; 15] = [
+    "density",
+    "objects",
+    "travel",
+    "routine",
+    "riding",
+    "takeover",
+    "group",
+    "quest",
+    "needs",
+    "presence",
+    "spawning",
+    "mortality",
+    "scheduler",
+    "persist",
     "debug",
 ];
 
@@ -44,19 +61,29 @@ fn calls(source: &str) -> Vec<String> {
     paths
 }
 
-#[test]
-fn no_feature_calls_one_above_it() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../agent/src");
+/// A feature may call those before it. It may name the types of any, since all share the same tables.
+fn assert_calls_run_one_way(folder: &str, layers: &[&str]) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../{folder}/src"));
     let mut count = 0;
-    for (place, feature) in LAYERS.into_iter().enumerate() {
+    for (place, feature) in layers.iter().enumerate() {
         for path in calls(&source_of(&root.join(feature))) {
             let callee = path.split("::").next().unwrap();
             assert!(
-                !LAYERS[place + 1..].contains(&callee),
+                !layers[place + 1..].contains(&callee),
                 "{feature} calls {path}"
             );
             count += 1;
         }
     }
     assert!(count > 50, "only {count} calls were found");
+}
+
+#[test]
+fn no_feature_of_agent_calls_a_later_one() {
+    assert_calls_run_one_way("agent", &AGENT);
+}
+
+#[test]
+fn no_feature_of_meta_calls_a_later_one() {
+    assert_calls_run_one_way("meta", &META);
 }

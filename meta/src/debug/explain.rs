@@ -5,12 +5,11 @@ use std::fmt::{Result, Write};
 use populace_core::{Names, Time, seconds};
 use populace_nav::Stage;
 
-use crate::needs::routine::{Motive, Stretch};
-use crate::needs::{conduct, mood, schedule};
+use crate::needs::mood;
 use crate::objects::label;
-use crate::spawning::density;
+use crate::routine::{self, Motive, Stretch, goal};
 use crate::travel::{motion, trail};
-use crate::{Cohesion, Objects, Phase, Places, Setting, group, quest};
+use crate::{Cohesion, Objects, Phase, Places, Setting, density, group};
 
 /// Writes what the object in `row` is doing about its needs, and how urgent each is.
 pub fn explain(
@@ -28,7 +27,7 @@ pub fn explain(
     let need = routine.need(rules).map_or("", |need| names.text(need.name));
     let place = match setting
         .statics
-        .key(conduct::place(setting, objects, row) as usize)
+        .key(routine::place(setting, objects, row) as usize)
     {
         Some(key) => key.to_owned(),
         None if routine.target.is_null() => format!("{:.1}", routine.goal),
@@ -146,7 +145,7 @@ pub fn explain(
         )?;
     }
     writeln!(out)?;
-    let schedule = schedule::schedule(rules, objects, row);
+    let schedule = routine::schedule(rules, objects, row);
     let listed: Vec<_> = schedule
         .ranked(&rules.needs, &objects.met_at[row], clocks)
         .collect();
@@ -232,7 +231,7 @@ fn explain_references(
         )?;
     }
     if objects.quest[row] != 0 {
-        let goals: Vec<_> = quest::goals(objects, row)
+        let goals: Vec<_> = goal::goals(objects, row)
             .iter()
             .map(|goal| names.text(rules.needs[goal.need as usize].name))
             .collect();

@@ -3,9 +3,9 @@
 use glam::Vec3;
 use populace_core::{Name, flat};
 
-use crate::needs::{mood, schedule};
-use crate::spawning::density;
-use crate::{Behaviour, Objects, Places, Setting, quest};
+use crate::needs::mood;
+use crate::routine::{self, goal};
+use crate::{Behaviour, Objects, Places, Setting, density};
 
 /// How many of the nearest free slots are listed for each need.
 const PLACES_PER_NEED: usize = 4;
@@ -23,10 +23,10 @@ pub fn free_places(
     let rules = setting.rules;
     let here = objects.position(row);
     let mut free = Vec::new();
-    if objects.is_steed[row] == 1 || !quest::goals(objects, row).is_empty() {
+    if objects.is_steed[row] == 1 || !goal::goals(objects, row).is_empty() {
         return free;
     }
-    for number in schedule::schedule(rules, objects, row).ranked(
+    for number in routine::schedule(rules, objects, row).ranked(
         &rules.needs,
         &objects.met_at[row],
         setting.clocks,

@@ -4,13 +4,12 @@ use populace_core::validity::{Validity, are_tame, ascend, is_point, within};
 use populace_core::{Claim, Claims, NONE, ensure};
 use populace_nav::{Corridor, Router};
 
-use crate::needs::routine::{Motive, Stretch};
 use crate::objects::family;
+use crate::routine::{Motive, Stretch, goal};
 use crate::spawning::spawner;
 use crate::travel::trail;
 use crate::{
-    Alarms, Cells, Declared, Detail, Eye, Objects, Phase, Presence, Setting, Spawners, Turns,
-    group, quest,
+    Alarms, Cells, Declared, Detail, Eye, Objects, Phase, Presence, Setting, Spawners, Turns, group,
 };
 
 /// No object goes at this many metres a second.
@@ -193,7 +192,7 @@ fn validate_lists(
         "each goal is a need of an object that a quest holds":
             objects.directives.is_sorted_by_key(|goal| goal.object.index()) && objects.directives.iter().all(is_goal),
         "one that works on a goal has one":
-            rows().all(|row| objects.routine[row].motive != Motive::GOAL || !quest::goals(objects, row).is_empty()),
+            rows().all(|row| objects.routine[row].motive != Motive::GOAL || !goal::goals(objects, row).is_empty()),
         "labels are given to live objects":
             ascend(&objects.given, |given| *given) && objects.given.iter().all(|given| is_live(given.row as usize)),
         "each pair of factions has one relation": ascend(&objects.relations, |relation| relation.pair),

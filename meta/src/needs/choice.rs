@@ -6,17 +6,14 @@ use glam::Vec3;
 use populace_core::lanes::prefetch;
 use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
 
-use crate::needs::routine::Motive;
-use crate::needs::{flee, mood, schedule};
-use crate::objects::label;
-use crate::spawning::density;
-use crate::{Behaviour, Cells, Cohesion, Objects, Places, Setting, group, quest, travel};
+use crate::needs::{flee, mood, stroll};
+use crate::routine::{self, Motive, goal};
+use crate::travel::{self, nearby};
+use crate::{Behaviour, Cohesion, Objects, Places, Setting, density, group};
 
 /// How many slots a choice lists, and how many spots are tried for a stroll.
 const SLOT_CHOICES: usize = 4;
-const SPOT_TRIES: usize = 4;
-/// The metres within which a wanderer strolls when full cells hem it in.
-const FEW_STEPS: f32 = 8.0;
+
 /// A search that has met this many slots with no room round them gives up, and tries once more from a random distance on.
 /// Otherwise each choice in a full city would look at all of it.
 const MOST_REFUSALS: usize = 200;
@@ -95,7 +92,7 @@ impl Chooser<'_> {
                 ..Hint::of(Motive::FRIGHT)
             };
             return self.offer(objects.fright[row].need as usize, hint);
-        } else if let Some(goal) = quest::goals(objects, row).first() {
+        } else if let Some(goal) = goal::goals(objects, row).first() {
             let position = (goal.has_position == 1).then_some(goal.position);
             return self.offer(
                 goal.need as usize,
@@ -126,7 +123,7 @@ impl Chooser<'_> {
         );
         let own = || {
             let aim = objects.membership[row];
-            let mut ranked = schedule::schedule(rules, objects, row).ranked(
+            let mut ranked = routine::schedule(rules, objects, row).ranked(
                 &rules.needs,
                 &objects.met_at[row],
                 setting.clocks,
@@ -163,8 +160,8 @@ impl Chooser<'_> {
         let shared = if is_shareable { theirs.number() } else { None };
         let objects = self.objects;
         let clocks = self.setting.clocks;
-        let own = schedule::schedule(rules, objects, self.row);
-        let shared_needs = schedule::schedule(rules, objects, leader);
+        let own = routine::schedule(rules, objects, self.row);
+        let shared_needs = routine::schedule(rules, objects, leader);
         let is_starved = |&need: &usize| {
             let urgency =
                 |nth: usize| rules.needs[need].urgency(objects.met_at[self.row][nth], clocks);
@@ -249,7 +246,7 @@ impl Chooser<'_> {
             }
             Behaviour::Follow | Behaviour::Hunt => {
                 let found = || {
-                    label::nearest_labelled(
+                    nearby::nearest_labelled(
                         setting,
                         objects,
                         &places.cells,
@@ -275,7 +272,7 @@ impl Chooser<'_> {
             Behaviour::Wander => {
                 let is_welcome = |spot| self.is_welcome(number, hint.motive, spot);
                 let centre = given.unwrap_or(centre);
-                match stroll(
+                match stroll::stroll(
                     setting,
                     objects,
                     &places.cells,
@@ -286,7 +283,7 @@ impl Chooser<'_> {
                     is_welcome,
                 ) {
                     Some(spot) => spot,
-                    None if hint.motive == Motive::OWN => stroll_near_by(
+                    None if hint.motive == Motive::OWN => stroll::stroll_near_by(
                         setting,
                         objects,
                         &places.cells,
@@ -415,82 +412,4 @@ impl Chooser<'_> {
 /// Random numbers for the object in `row` in this frame, which leave its own stream as it is.
 pub(crate) fn lots(setting: &Setting<'_>, objects: &Objects, row: usize) -> Random {
     Random::new({ objects.random[row] }.bits(), setting.clocks.play)
-}
-
-/// A spot a few steps away, for a wanderer whose own cell is full, as the cells round it may
-/// be. The spot is no farther outside `range` from `centre` than the wanderer is now.
-pub(crate) fn stroll_near_by(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    cells: &Cells,
-    row: usize,
-    centre: Vec3,
-    range: [f32; 2],
-    random: &mut Random,
-    accept: impl Fn(Vec3) -> bool,
-) -> Option<Vec3> {
-    let here = objects.position(row);
-    let [crowd, cap] = cells.count(here);
-    if crowd < cap {
-        return None;
-    }
-    let miss = |point: Vec3| {
-        let distance = flat(point - centre).length();
-        (range[0] - distance).max(distance - range[1]).max(0.0)
-    };
-    let is_fit = |spot| miss(spot) <= miss(here) && accept(spot);
-    stroll(
-        setting,
-        objects,
-        cells,
-        row,
-        here,
-        [0.0, FEW_STEPS],
-        random,
-        is_fit,
-    )
-}
-
-/// A spot for the object in `row` whose distance from `centre` is in `range`, and that `accept`
-/// takes.
-pub(crate) fn stroll(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    cells: &Cells,
-    row: usize,
-    centre: Vec3,
-    range: [f32; 2],
-    random: &mut Random,
-    accept: impl Fn(Vec3) -> bool,
-) -> Option<Vec3> {
-    let traveller = &travel::traveller(setting, objects, row);
-    let from = objects.journey[row].shore();
-    // One who is out of its range takes any way back to it.
-    let is_in_range = flat(objects.position(row) - centre).length() <= range[1];
-    let mut radius = range[1];
-    let mut has_met_floor = false;
-    for attempt in 0..2 * SPOT_TRIES {
-        if attempt >= SPOT_TRIES {
-            if has_met_floor {
-                break;
-            }
-            // Little of the range is in reach, as in a pen, so it looks nearer to the centre.
-            radius = radius.midpoint(range[0]);
-        }
-        let routing = setting.routing;
-        let spot = if is_in_range {
-            routing.stroll_spot(traveller, from, centre, radius, random)
-        } else {
-            routing.spot_near(traveller, from, centre, radius, random)
-        };
-        let Some(spot) = spot else { continue };
-        has_met_floor = true;
-        if flat(spot - centre).length() >= range[0]
-            && density::is_under_one_roof(cells, centre, spot)
-            && accept(spot)
-        {
-            return Some(spot);
-        }
-    }
-    None
 }

@@ -1,184 +1,28 @@
-//! Starting a need and advancing it. All of this writes, so it runs on one thread.
+//! Advancing the current need. All of this writes, so it runs on one thread.
 
-use bytemuck::Zeroable;
-use populace_core::{
-    Cause, ClockKind, Event, EventKind, Events, NONE, Reason, SECOND, Time, nanoseconds, seconds,
-};
+use populace_core::{ClockKind, EventKind, Events, Reason, SECOND, Time, nanoseconds, seconds};
 use populace_nav::{Router, Stage};
 
-use crate::needs::choice::Choice;
-use crate::needs::routine::Motive;
-use crate::needs::{choice, ending, flee, following, mood, pursuit, schedule};
-use crate::objects::{family, label};
-use crate::spawning::density;
-use crate::travel::{errand, motion};
+use crate::needs::{choice, flee, following, mood, pursuit, stroll};
+use crate::objects::family;
+use crate::routine::{self, Motive, ending, errand, goal};
+use crate::travel::{self, motion};
 use crate::{
-    Ambience, Behaviour, Cohesion, Need, ObjectTables, Objects, Phase, Presence, Routine, Setting,
-    group, quest, travel,
+    Ambience, Behaviour, Need, ObjectTables, Objects, Phase, Presence, Setting, density, group,
 };
 
 /// Seconds for which a wanderer stays at each spot, at the least and at the most.
 const LINGERS: [f32; 2] = [2.0, 8.0];
-/// An errand arrives only if the floor comes within this many metres of its goal.
-pub(crate) const AT_GOAL: f32 = 0.85;
 /// How long an object that is cut off from the rest of its circuit stands, before it tries again.
 const CUT_OFF_PAUSE: Time = 5 * SECOND;
 /// A mount whose rider is this many metres away waits no longer.
 const FORSAKEN: f32 = 500.0;
-
-/// The static object whose slot the object in `row` holds, or `NONE`.
-#[inline]
-pub fn place(setting: &Setting<'_>, objects: &Objects, row: usize) -> u32 {
-    objects.routine[row]
-        .claim
-        .thing()
-        .map_or(NONE, |slot| setting.statics.slots()[slot].owner)
-}
-
-/// Sends the host an event about the current need. In a skip, only objects that a quest holds
-/// send these.
-pub(crate) fn tell(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    row: usize,
-    kind: EventKind,
-    reason: Reason,
-    events: &mut Events,
-) {
-    let routine = &objects.routine[row];
-    let is_reported = !setting.is_skipping() || objects.quest[row] != 0;
-    if is_reported && let Some(need) = routine.need(setting.rules) {
-        events.push(
-            Event::new(kind, objects.id(row), need.name, Cause::from(reason)).with(
-                routine.target,
-                place(setting, objects, row),
-                0.0,
-            ),
-        );
-    }
-}
-
-/// Starts an idle object on its `choice`, unless another object has just got there first.
-pub fn begin(
-    setting: &Setting<'_>,
-    tables: &mut ObjectTables<'_>,
-
-    row: usize,
-    choice: Option<&Choice>,
-    events: &mut Events,
-) {
-    let rules = setting.rules;
-    let slots = setting.statics.slots();
-    let before = tables.objects.routine[row];
-    if choice.is_none_or(|choice| choice.motive <= Motive::MOOD) {
-        tables.objects.attended[row] =
-            mood::mood_to_join(rules, tables.objects, &tables.places.ambiences, row)
-                .map_or(tables.objects.attended[row], |(ambience, _)| {
-                    ambience.id as u16
-                });
-    }
-    let Some(&Choice {
-        need: number,
-        motive,
-        slots: wanted,
-        goal,
-        target,
-    }) = choice
-    else {
-        tables.objects.routine[row] = before.over(setting.clocks, false);
-        return if quest::goals(tables.objects, row).is_empty() {
-        } else {
-            quest::goal_finds_nothing(setting, tables, row, events)
-        };
-    };
-    let need = &rules.needs[number];
-    let is_refusable = motive < Motive::GOAL && target.is_null();
-    let is_open = |&&slot: &&u32| {
-        tables.places.slots.has_room(slot as usize)
-            && (!is_refusable
-                || density::has_room(
-                    tables.objects,
-                    &tables.places.cells,
-                    row,
-                    slots[slot as usize].position,
-                ))
-    };
-    let slot = wanted
-        .choices()
-        .iter()
-        .find(is_open)
-        .map(|&slot| slot as usize);
-    if slot.is_none()
-        && (!wanted.choices().is_empty()
-            || (is_refusable
-                && motive != Motive::MOOD
-                && !density::has_room(tables.objects, &tables.places.cells, row, goal)))
-    {
-        return;
-    }
-    if motive == Motive::OWN
-        && group::followed(tables.objects, row).is_some()
-        && tables.objects.membership[row].cohesion == Cohesion::SOFT
-    {
-        group::leave_group(setting, tables, row, events);
-    }
-    let is_circuit = slot.is_some_and(|slot| setting.statics.next_in_circuit(slot).is_some());
-    let routine = &mut tables.objects.routine[row];
-    *routine = Routine::zeroed();
-    routine.phase = Phase::GOING;
-    routine.motive = motive;
-    routine.need = number as u16 + 1;
-    routine.previous = before.previous;
-    routine.claim = slot
-        .and_then(|slot| tables.places.slots.take(slot))
-        .unwrap_or_default();
-    routine.target = target;
-    routine.roams =
-        (is_circuit || matches!(need.behaviour, Behaviour::Wander | Behaviour::Follow)).into();
-    routine.hurries = need.runs.into();
-    label::note_labels(rules, tables.objects, row, &need.labels);
-    tell(
-        setting,
-        tables.objects,
-        row,
-        EventKind::NeedChosen,
-        Reason::None,
-        events,
-    );
-    if motive == Motive::GOAL {
-        quest::goal_finds_something(tables.objects, row);
-    } else if motive == Motive::OWN && tables.objects.membership[row].cohesion == Cohesion::SOFT {
-        tables.objects.membership[row].place = place(setting, tables.objects, row);
-        tables.objects.membership[row].need = number as u16 + 1;
-    }
-    if target.is_null() {
-        density::claim_room(
-            tables.objects,
-            &mut tables.places.cells,
-            row,
-            Some(slot.map_or(goal, |slot| slots[slot].position)),
-        );
-        match slot {
-            Some(slot) => pursuit::head_for(setting, tables, row, slot as u32, events),
-            None => pursuit::set_off(setting, tables, row, goal, events),
-        }
-    }
-    group::rally(setting, tables, row, events);
-    if !target.is_null()
-        || motive != Motive::OWN
-        || need.together > 0.0
-        || tables.objects.journey[row].stage == Stage::ARRIVED
-    {
-        advance(setting, tables, row, 0, events);
-    }
-}
 
 /// Advances the routine in `row` as far as it can go by now. If the object has arrived, that
 /// was `late` ago. Returns how long ago it became free to do what it does next.
 pub fn advance(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     late: Time,
     events: &mut Events,
@@ -247,7 +91,7 @@ pub fn advance(
         return 0;
     }
     if routine.motive == Motive::FRIGHT {
-        look_in(tables.objects, row, tables.objects.fright[row].until());
+        routine::look_in(tables.objects, row, tables.objects.fright[row].until());
         flee::flee_farther(setting, tables, row, need, events);
     }
     if pursuit::review_stretch(setting, tables, row, events) {
@@ -259,11 +103,11 @@ pub fn advance(
         go_on(setting, tables, row, need, Some(late), events);
     } else if routine.phase == Phase::USING && !tables.objects.journey[row].is_under_way() {
         match routine.look_at {
-            at if at > clocks.play => look_in(tables.objects, row, at),
+            at if at > clocks.play => routine::look_in(tables.objects, row, at),
             _ => go_on(setting, tables, row, need, None, events),
         }
     } else if need.together > 0.0 && routine.phase == Phase::GOING {
-        look_soon(setting, tables.objects, row, 2.0, f32::INFINITY);
+        routine::look_soon(setting, tables.objects, row, 2.0, f32::INFINITY);
         group::fall_in(setting, tables, row, need.together, events);
     }
     late
@@ -297,39 +141,11 @@ fn pass_time(
     }
 }
 
-/// Schedules the object's next look round for no later than `at`.
-pub(crate) fn look_in(objects: &mut Objects, row: usize, at: Time) {
-    let look_at = &mut objects.routine[row].look_at;
-    *look_at = at.max(1).min(look_at.wrapping_sub(1).saturating_add(1));
-}
-
-/// Schedules the object's next look round within `unseen` seconds if it is virtual, or else
-/// within `seen` seconds.
-pub(crate) fn look_soon(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    row: usize,
-    seen: f32,
-    unseen: f32,
-) {
-    let wait = if objects.presence[row] == Presence::VIRTUAL {
-        unseen
-    } else {
-        seen
-    };
-    look_in(
-        objects,
-        row,
-        setting.clocks.play + nanoseconds(wait.min(3600.0)).max(SECOND / 8),
-    );
-}
-
 /// Starts the need's timer for an object that got to its target `late` ago, unless the timer
 /// runs already.
 pub(crate) fn arrive(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     need: &Need,
     late: Time,
@@ -340,7 +156,7 @@ pub(crate) fn arrive(
     if before.phase != Phase::GOING {
         return;
     }
-    let left = match quest::goals(tables.objects, row).first() {
+    let left = match goal::goals(tables.objects, row).first() {
         Some(goal) if before.motive == Motive::GOAL => goal.left,
         _ => 1.0,
     };
@@ -349,7 +165,7 @@ pub(crate) fn arrive(
         if before.motive != Motive::OWN {
             return None;
         }
-        schedule::schedule(setting.rules, tables.objects, row).next_change(clocks)
+        routine::schedule(setting.rules, tables.objects, row).next_change(clocks)
     };
     let (clock, length) = match need.lasts {
         // The need lasts a little longer or shorter each time, so that neighbours drift out of
@@ -391,7 +207,7 @@ pub(crate) fn arrive(
         tables.objects.facing[row] = tables.objects.home_facing[row].into();
     }
     if before.motive == Motive::GOAL && left == 1.0 {
-        tell(
+        routine::tell(
             setting,
             tables.objects,
             row,
@@ -400,7 +216,7 @@ pub(crate) fn arrive(
             events,
         );
     }
-    tell(
+    routine::tell(
         setting,
         tables.objects,
         row,
@@ -432,89 +248,80 @@ fn next_stop(setting: &Setting<'_>, objects: &Objects, row: usize) -> Option<u32
 fn go_on(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     need: &Need,
     late: Option<Time>,
     events: &mut Events,
 ) {
     let routine = tables.objects.routine[row];
-    let here = tables.objects.position(row);
     if routine.claim.thing().is_some() && routine.roams == 1 {
         match next_stop(setting, tables.objects, row) {
             Some(slot) => {
                 density::claim_room(tables.objects, &mut tables.places.cells, row, None);
                 pursuit::head_for(setting, tables, row, slot, events);
             }
-            None => look_in(tables.objects, row, setting.clocks.play + CUT_OFF_PAUSE),
+            None => routine::look_in(tables.objects, row, setting.clocks.play + CUT_OFF_PAUSE),
         }
     } else if need.behaviour == Behaviour::Wander {
-        let stay = nanoseconds(tables.objects.random[row].between(LINGERS[0], LINGERS[1]));
-        let mood = tables.places.ambiences.iter().find(|ambience| {
-            routine.motive == Motive::MOOD && ambience.id as u16 == tables.objects.attended[row]
-        });
-        let given = quest::goals(tables.objects, row)
-            .first()
-            .filter(|goal| routine.motive == Motive::GOAL && goal.has_position == 1);
-        let centre = given.map_or(
-            if need.is_around_home {
-                tables.objects.home[row]
-            } else {
-                here
-            },
-            |goal| goal.position,
-        );
-        let centre = mood.map_or(centre, |mood| mood.cuboid.base);
-        let range = mood.map_or(need.range, |mood| [0.0, mood.cuboid.radius()]);
-        let is_welcome = |spot| {
-            density::has_room(tables.objects, &tables.places.cells, row, spot)
-                && (routine.motive >= Motive::MOOD
-                    || routine.number().is_some_and(|need| {
-                        mood::mood_allows(
-                            setting.rules,
-                            tables.objects,
-                            &tables.places.ambiences,
-                            row,
-                            need,
-                            spot,
-                        )
-                    }))
-        };
-        let is_time = late.is_none_or(|late| late >= stay);
-        let spot = || {
-            let random = &mut choice::lots(setting, tables.objects, row);
-            let spot = choice::stroll(
-                setting,
-                tables.objects,
-                &tables.places.cells,
-                row,
-                centre,
-                range,
-                random,
-                is_welcome,
-            );
-            if spot.is_some() || mood.is_some() {
-                return spot;
-            }
-            choice::stroll_near_by(
-                setting,
-                tables.objects,
-                &tables.places.cells,
-                row,
-                centre,
-                range,
-                random,
-                is_welcome,
-            )
-        };
-        match is_time.then(spot).flatten() {
-            Some(spot) => {
-                density::claim_room(tables.objects, &mut tables.places.cells, row, Some(spot));
-                pursuit::set_off(setting, tables, row, spot, events);
-            }
-            None => look_in(tables.objects, row, setting.clocks.play + stay),
-        }
+        wander_on(setting, tables, row, need, late, events);
     } else if need.behaviour == Behaviour::Ambush {
         following::lie_in_wait(setting, tables, row, need, events);
+    }
+}
+
+/// Sends a wanderer on to another spot, once it has stayed at this one for long enough. It may have got here `late` ago.
+fn wander_on(
+    setting: &Setting<'_>,
+    tables: &mut ObjectTables<'_>,
+    row: usize,
+    need: &Need,
+    late: Option<Time>,
+    events: &mut Events,
+) {
+    let routine = tables.objects.routine[row];
+    let stay = nanoseconds(tables.objects.random[row].between(LINGERS[0], LINGERS[1]));
+    let objects = &*tables.objects;
+    let cells = &tables.places.cells;
+    let ambiences = &tables.places.ambiences;
+    let mood = ambiences.iter().find(|ambience| {
+        routine.motive == Motive::MOOD && ambience.id as u16 == objects.attended[row]
+    });
+    let given = goal::goals(objects, row)
+        .first()
+        .filter(|goal| routine.motive == Motive::GOAL && goal.has_position == 1);
+    let own_centre = if need.is_around_home {
+        objects.home[row]
+    } else {
+        objects.position(row)
+    };
+    let centre = given.map_or(own_centre, |goal| goal.position);
+    let centre = mood.map_or(centre, |mood| mood.cuboid.base);
+    let range = mood.map_or(need.range, |mood| [0.0, mood.cuboid.radius()]);
+    let is_welcome = |spot| {
+        density::has_room(objects, cells, row, spot)
+            && (routine.motive >= Motive::MOOD
+                || routine.number().is_some_and(|need| {
+                    mood::mood_allows(setting.rules, objects, ambiences, row, need, spot)
+                }))
+    };
+    let is_time = late.is_none_or(|late| late >= stay);
+    let spot = || {
+        let random = &mut choice::lots(setting, objects, row);
+        let spot = stroll::stroll(
+            setting, objects, cells, row, centre, range, random, is_welcome,
+        );
+        if spot.is_some() || mood.is_some() {
+            return spot;
+        }
+        stroll::stroll_near_by(
+            setting, objects, cells, row, centre, range, random, is_welcome,
+        )
+    };
+    match is_time.then(spot).flatten() {
+        Some(spot) => {
+            density::claim_room(tables.objects, &mut tables.places.cells, row, Some(spot));
+            pursuit::set_off(setting, tables, row, spot, events);
+        }
+        None => routine::look_in(tables.objects, row, setting.clocks.play + stay),
     }
 }

@@ -6,11 +6,10 @@ use populace_core::{
     Column, EventKind, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction,
 };
 
-use crate::needs::routine::Motive;
-use crate::needs::{choice, conduct, ending, pursuit};
-use crate::spawning::density;
-use crate::travel::{errand, motion};
-use crate::{Need, ObjectTables, Objects, Phase, Rules, Setting, travel};
+use crate::needs::{choice, pursuit};
+use crate::routine::{self, Motive, ending, errand};
+use crate::travel::{self, motion};
+use crate::{Need, ObjectTables, Objects, Phase, Rules, Setting, density};
 
 /// A fright among more objects than this spreads over several frames. In each frame, about half
 /// this many take fright.
@@ -106,7 +105,6 @@ pub fn reaction_to(rules: &Rules, objects: &Objects, row: usize, stimulus: Name)
 pub fn frighten(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     number: usize,
     from: Vec3,
@@ -133,7 +131,7 @@ pub fn frighten(
     };
     tables.objects.fright[row] = Fright::new(clocks.play + lasts, danger, number);
     if is_fleeing {
-        conduct::look_in(tables.objects, row, clocks.play + SECOND_THOUGHTS);
+        routine::look_in(tables.objects, row, clocks.play + SECOND_THOUGHTS);
         if tables.objects.presence[row] == crate::Presence::VIRTUAL {
             tables.turns.wake(row, clocks.play);
         }
@@ -155,7 +153,6 @@ pub fn frighten(
 pub(crate) fn flee_farther(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     need: &Need,
     events: &mut Events,
@@ -210,7 +207,6 @@ fn is_fresh_from(
 pub fn spread_fright(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     alarms: &mut Alarms,
     stimulus: Name,
     from: Vec3,
@@ -257,7 +253,6 @@ pub fn spread_fright(
 pub fn spread_alarms(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     alarms: &mut Alarms,
     events: &mut Events,
 ) {
@@ -305,7 +300,6 @@ pub fn spread_alarms(
 fn frighten_those(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     alarm: &Alarm,
     mut rows: Vec<u32>,
     events: &mut Events,

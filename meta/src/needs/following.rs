@@ -6,25 +6,20 @@ use populace_nav::Stage;
 use populace_nav::mesh::Passage;
 
 use crate::needs::pursuit::{ARM, GETS_AWAY, LOST, SLACK, STRAGGLES};
-use crate::needs::routine::{Motive, Stretch};
-use crate::needs::{choice, conduct, ending, pursuit};
-use crate::objects::label;
-use crate::travel::motion;
-use crate::{
-    Behaviour, Cohesion, Need, ObjectTables, Objects, Phase, Presence, Setting, group, quest,
-    travel,
-};
+use crate::needs::{choice, conduct, pursuit, stroll};
+use crate::routine::{self, Motive, Stretch, ending, goal};
+use crate::travel::{self, motion, nearby};
+use crate::{Behaviour, Cohesion, Need, ObjectTables, Objects, Phase, Presence, Setting, group};
 
 /// Sends an object that lies in wait after any prey that is near.
 pub fn lie_in_wait(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     need: &Need,
     events: &mut Events,
 ) {
-    let Some(prey) = label::nearest_labelled(
+    let Some(prey) = nearby::nearest_labelled(
         setting,
         tables.objects,
         &tables.places.cells,
@@ -33,7 +28,7 @@ pub fn lie_in_wait(
         tables.objects.position(row),
         [0.0, need.distance],
     ) else {
-        return conduct::look_soon(
+        return routine::look_soon(
             setting,
             tables.objects,
             row,
@@ -47,7 +42,7 @@ pub fn lie_in_wait(
     routine.phase = Phase::GOING;
     routine.target = target;
     routine.hurries = 1;
-    conduct::tell(
+    routine::tell(
         setting,
         tables.objects,
         row,
@@ -62,7 +57,6 @@ pub fn lie_in_wait(
 pub fn pursue(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     need: &Need,
     events: &mut Events,
@@ -124,11 +118,11 @@ pub fn pursue(
         return group::leave_group(setting, tables, row, events);
     } else if journey.stage == Stage::NO_ROUTE {
         travel::halt(tables.objects, tables.router, row);
-        conduct::look_soon(setting, tables.objects, row, 2.0, f32::INFINITY);
+        routine::look_soon(setting, tables.objects, row, 2.0, f32::INFINITY);
         return match routine.motive {
             Motive::GROUP if is_soft => group::leave_group(setting, tables, row, events),
             Motive::GROUP => {}
-            Motive::GOAL if quest::has_patience(setting, tables.objects, row) => {}
+            Motive::GOAL if goal::has_patience(setting, tables.objects, row) => {}
             _ => ending::give_up(
                 setting,
                 tables.objects,
@@ -143,7 +137,7 @@ pub fn pursue(
         && (journey.has_route() || gap <= near)
         && journey.ticket.is_null()
     {
-        quest::goal_finds_something(tables.objects, row);
+        goal::goal_finds_something(tables.objects, row);
     } else if routine.motive == Motive::GROUP
         && gap > STRAGGLES
         && tables.objects.routine[other].stretch == Stretch::DIRECT
@@ -169,7 +163,7 @@ pub fn pursue(
         } else {
             seconds(setting.rules.presence.near_period.0)
         };
-        return conduct::look_soon(setting, tables.objects, row, 0.5, unseen);
+        return routine::look_soon(setting, tables.objects, row, 0.5, unseen);
     }
     // The farther off the target is, the more it may move before a new route is worthwhile.
     if there.distance(routine.goal) > (0.15 * gap).max(near / 2.0)
@@ -184,7 +178,7 @@ pub fn pursue(
         tables.objects.routine[row].hurries = (need.runs || gap > near + SLACK / 2.0).into();
     }
     let wait = (gap - near) / speed / 2.0;
-    conduct::look_soon(
+    routine::look_soon(
         setting,
         tables.objects,
         row,
@@ -198,7 +192,6 @@ pub fn pursue(
 fn go_along(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     leader: usize,
     there: Vec3,
@@ -212,7 +205,7 @@ fn go_along(
         || tables.objects.journey[row].stage == Stage::STILL
     {
         let aside = |spot: Vec3| spot.distance(end) > 1.0;
-        let spot = choice::stroll(
+        let spot = stroll::stroll(
             setting,
             tables.objects,
             &tables.places.cells,
@@ -222,17 +215,12 @@ fn go_along(
             &mut choice::lots(setting, tables.objects, row),
             aside,
         );
-        pursuit::set_off(
-            setting,
-            tables,
-            row,
-            if here.distance(end) <= near {
-                here
-            } else {
-                spot.unwrap_or(end)
-            },
-            events,
-        );
+        let goal = if here.distance(end) <= near {
+            here
+        } else {
+            spot.unwrap_or(end)
+        };
+        pursuit::set_off(setting, tables, row, goal, events);
     }
     if tables.objects.journey[row].stage == Stage::ARRIVED {
         travel::halt(tables.objects, tables.router, row);
@@ -253,7 +241,7 @@ fn go_along(
         .min(runs.max(walks));
     tables.objects.routine[row].pace = pace;
     tables.objects.routine[row].hurries = (pace > (walks + runs) / 2.0).into();
-    conduct::look_soon(setting, tables.objects, row, 1.0, unseen);
+    routine::look_soon(setting, tables.objects, row, 1.0, unseen);
 }
 
 /// Whether no wall or floor lies between the object in `row` and a place near by, as far as can be told.

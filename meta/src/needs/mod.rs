@@ -2,11 +2,11 @@
 
 pub mod choice;
 pub mod conduct;
-pub mod ending;
 pub mod flee;
 pub mod following;
 pub mod mood;
 pub mod need;
 pub mod pursuit;
-pub mod routine;
 pub mod schedule;
+pub mod start;
+pub mod stroll;

@@ -5,7 +5,7 @@ use populace_core::{Cuboid, Name, Random, Spanned, Within};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::needs::routine::Motive;
+use crate::routine::Motive;
 use crate::{Objects, Phase, Rules};
 
 /// A mood, as content gives it.

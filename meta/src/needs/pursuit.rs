@@ -4,11 +4,11 @@ use glam::Vec3;
 use populace_core::Events;
 use populace_nav::Stage;
 
-use crate::needs::routine::{Motive, Stretch};
-use crate::needs::{conduct, following};
+use crate::needs::following;
 use crate::objects::family;
-use crate::travel::motion;
-use crate::{ObjectTables, Objects, Phase, Presence, Setting, group, quest, travel};
+use crate::routine::{self, Motive, Stretch, goal};
+use crate::travel::{self, motion};
+use crate::{ObjectTables, Objects, Phase, Presence, Setting, group, riding};
 
 /// A rider fetches its mount for a goal that is more than this many metres off.
 const RIDES_BEYOND: f32 = 30.0;
@@ -30,7 +30,6 @@ pub(crate) const GETS_AWAY: f32 = 3.0;
 pub(crate) fn head_for(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     slot: u32,
     events: &mut Events,
@@ -44,7 +43,6 @@ pub(crate) fn head_for(
 pub(crate) fn set_off(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     goal: Vec3,
     events: &mut Events,
@@ -57,7 +55,6 @@ pub(crate) fn set_off(
 fn make_for(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     goal: Vec3,
     node: Option<u32>,
@@ -91,42 +88,24 @@ fn make_for(
         if (is_there || !gets_there(tables.objects, row))
             && family::may_alight(setting, tables.objects, row)
         {
-            family::dismount(setting, tables, row, events);
+            riding::dismount(setting, tables, row, events);
         } else if by_slot {
             let node = node_for(tables.objects, row);
             tables.objects.routine[row].stretch = Stretch::RIDING;
-            return travel::go(
-                setting,
-                tables.objects,
-                tables.router,
-                row,
-                goal.move_towards(setting.network.positions()[node as usize], TETHER),
-                node,
-            );
+            let stop = goal.move_towards(setting.network.positions()[node as usize], TETHER);
+            return travel::go(setting, tables.objects, tables.router, row, stop, node);
         }
-    } else if let Some((mount, place)) = family::waiting_mount(setting, tables.objects, row)
+    } else if let Some((mount, place)) = riding::waiting_mount(setting, tables.objects, row)
         && goal.distance(here) > RIDES_BEYOND.max(place.distance(here))
         && gets_there(tables.objects, mount)
     {
         tables.objects.routine[row].stretch = Stretch::FETCHING;
-        conduct::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
-        return travel::go(
-            setting,
-            tables.objects,
-            tables.router,
-            row,
-            place,
-            routing.nearest(tables.objects.journey[row].own_profile, place),
-        );
+        routine::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
+        let node = routing.nearest(tables.objects.journey[row].own_profile, place);
+        return travel::go(setting, tables.objects, tables.router, row, place, node);
     }
-    travel::go(
-        setting,
-        tables.objects,
-        tables.router,
-        row,
-        goal,
-        node_for(tables.objects, row),
-    );
+    let node = node_for(tables.objects, row);
+    travel::go(setting, tables.objects, tables.router, row, goal, node);
 }
 
 /// Sends an object to its present goal again.
@@ -144,7 +123,6 @@ fn carry_on(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, ev
 pub(crate) fn review_stretch(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     events: &mut Events,
 ) -> bool {
@@ -153,7 +131,7 @@ pub(crate) fn review_stretch(
     let stage = tables.objects.journey[row].stage;
     match routine.stretch {
         Stretch::FETCHING => {
-            let mount = family::waiting_mount(setting, tables.objects, row);
+            let mount = riding::waiting_mount(setting, tables.objects, row);
             let reach = if stage == Stage::ARRIVED || tables.objects.presence[row] == Presence::REAL
             {
                 ARM
@@ -164,9 +142,9 @@ pub(crate) fn review_stretch(
                 place.distance(here) <= reach
                     && following::is_in_touch(setting, tables.objects, row, place)
             }) {
-                Some((mount, _)) => family::mount(setting, tables, row, mount, true, events),
+                Some((mount, _)) => riding::mount(setting, tables, row, mount, true, events),
                 None if mount.is_some() && tables.objects.journey[row].is_under_way() => {
-                    conduct::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
+                    routine::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
                     return true;
                 }
                 None => family::unbond(tables.objects, row),
@@ -175,7 +153,7 @@ pub(crate) fn review_stretch(
         }
         Stretch::RIDING if stage == Stage::ARRIVED => {
             if family::may_alight(setting, tables.objects, row) {
-                family::dismount(setting, tables, row, events);
+                riding::dismount(setting, tables, row, events);
             }
             let (goal, node) = setting.statics.approach(routine.slot, here);
             tables.objects.routine[row].stretch = Stretch::DIRECT;
@@ -189,7 +167,7 @@ pub(crate) fn review_stretch(
     }
     let companion = if routine.motive == Motive::GOAL
         && !routine.is_still()
-        && let Some(goal) = quest::goals(tables.objects, row).first()
+        && let Some(goal) = goal::goals(tables.objects, row).first()
         && let Some(companion) = tables.objects.living(goal.waits_for)
     {
         Some((companion, goal.waits_within))
@@ -217,7 +195,7 @@ pub(crate) fn review_stretch(
                 && there.distance(end) > here.distance(end)
         });
     if companion.is_some() {
-        conduct::look_soon(setting, tables.objects, row, 0.5, 2.0);
+        routine::look_soon(setting, tables.objects, row, 0.5, 2.0);
     }
     if lags && (is_waiting || tables.objects.journey[row].is_moving()) {
         tables.objects.routine[row].stretch = Stretch::WAITING;

@@ -4,7 +4,7 @@ use populace_core::{Clocks, Name, Reader, Spanned, Time, Value, Within};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Need, Objects, Rules, Setting};
+use crate::Need;
 
 /// The most needs that one schedule has.
 pub const MAX_NEEDS: usize = 8;
@@ -148,36 +148,5 @@ impl Schedule {
             .into_iter()
             .take(order.len())
             .map(|(_, place)| self.needs[usize::from(order[place])])
-    }
-}
-
-/// The schedule that the object in `row` lives by.
-#[inline]
-pub(crate) fn schedule<'a>(rules: &'a Rules, objects: &Objects, row: usize) -> &'a Schedule {
-    match objects.schedule[row].checked_sub(1) {
-        Some(pushed) => &rules.schedules[usize::from(pushed)],
-        None => &objects.object_type(rules, row).schedule,
-    }
-}
-
-/// Gives an object the schedule at this index in [`Rules::schedules`], or its own again. Needs
-/// that both schedules have keep their timers, and the others are due.
-pub(crate) fn swap_schedule(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    row: usize,
-    index: Option<usize>,
-) {
-    let before = schedule(setting.rules, objects, row);
-    let met_at = objects.met_at[row];
-    objects.schedule[row] = index.map_or(0, |place| place as u16 + 1);
-    for (nth, &number) in schedule(setting.rules, objects, row)
-        .needs
-        .iter()
-        .enumerate()
-    {
-        let need = &setting.rules.needs[number];
-        let due = need.stamp(setting.clocks).wrapping_sub(need.period());
-        objects.met_at[row][nth] = before.nth(number).map_or(due, |was| met_at[was]);
     }
 }

@@ -1,12 +1,9 @@
-//! The labels of dynamic objects, and finding an object by label.
+//! The labels of dynamic objects.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
-use populace_core::{Name, flat};
+use populace_core::Name;
 
-use crate::spawning::{density, vanished};
-use crate::travel::motion;
-use crate::{Cells, Objects, Rules, Setting, Spawners, travel};
+use crate::{Objects, Rules, Spawners};
 
 /// A label that the host has given.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
@@ -15,9 +12,6 @@ pub(crate) struct Given {
     pub(crate) row: u32,
     pub(crate) label: Name,
 }
-
-/// A search over this many metres goes through the rows marked as sought, and not through cells.
-const WIDE: f32 = 150.0;
 
 /// The labels of the object in `row`: those of its type, of its need, and from the host. A
 /// label may come twice.
@@ -66,7 +60,7 @@ pub fn set_label(
         Err(place) if has => objects.given.insert(place, given),
         _ => {}
     }
-    vanished::reserve_labels(objects, spawners);
+    reserve_labels(objects, spawners);
 }
 
 /// Marks an object as one that a search may be after, if any need is after one of these `labels`.
@@ -93,61 +87,9 @@ pub(crate) fn find_the_sought(rules: &Rules, objects: &mut Objects) {
     }
 }
 
-/// The living object nearest to `centre` whose distance is in `range`, of those `rows` that `accept` takes.
-#[inline]
-pub(crate) fn nearest(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    centre: Vec3,
-    range: [f32; 2],
-    rows: impl Iterator<Item = usize>,
-    accept: impl Fn(usize) -> bool,
-) -> Option<usize> {
-    let mut best = (range[1], usize::MAX);
-    for row in rows.filter(|&row| objects.health[row] > 0.0) {
-        let other = (
-            flat(motion::position_now(setting, objects, row) - centre).length(),
-            row,
-        );
-        if other.0 >= range[0] && other < best && accept(row) {
-            best = other;
-        }
-    }
-    (best.1 != usize::MAX).then_some(best.1)
-}
-
-/// The nearest object with `label` that the object in `row` can get to, and is not riding with.
-pub(crate) fn nearest_labelled(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    cells: &Cells,
-    row: usize,
-    label: Name,
-    centre: Vec3,
-    range: [f32; 2],
-) -> Option<usize> {
-    let fits = |&other: &usize| {
-        labels(setting.rules, objects, other).any(|own| own == label) && objects.mover(other) != row
-    };
-    let node = |other| {
-        setting.routing.nearest(
-            objects.journey[row].own_profile,
-            motion::position_now(setting, objects, other),
-        )
-    };
-    let accept = |other| travel::may_visit(setting, objects, row, node(other));
-    let is_sought = |&other: &usize| objects.sought[other / 64] >> (other % 64) & 1 == 1;
-    if range[1] < WIDE {
-        let near = density::glance(objects, cells, centre, range[1]).filter(is_sought);
-        return nearest(setting, objects, centre, range, near.filter(fits), accept);
-    }
-    let words = objects
-        .sought
-        .iter()
-        .enumerate()
-        .filter(|(_, bits)| **bits != 0);
-    let sought = words
-        .flat_map(|(word, _)| word * 64..word * 64 + 64)
-        .filter(is_sought);
-    nearest(setting, objects, centre, range, sought.filter(fits), accept)
+/// Makes room for each label to pass between an object and its spawn slot, so that no frame allocates for that.
+pub(crate) fn reserve_labels(objects: &mut Objects, spawners: &mut Spawners) {
+    let kept = &mut spawners.vanished.labels;
+    kept.reserve(objects.given.len());
+    objects.given.reserve(kept.len());
 }

@@ -1,13 +1,12 @@
 //! Making and removing dynamic objects.
 
 use glam::Vec3;
-use populace_core::{Events, ObjectId, Random, Reason, Time};
+use populace_core::{ObjectId, Random, Time};
 use populace_nav::Journey;
 
-use crate::objects::{family, label};
+use crate::objects::label;
 use crate::scheduler::turns::FAR;
-use crate::spawning::{density, spawner};
-use crate::{Cells, ObjectTables, Objects, Setting, Spawners, Turns, group, quest};
+use crate::{Cells, ObjectTables, Objects, Setting, Turns, density};
 
 /// Adds a virtual object, unless the population is full.
 pub fn create(
@@ -93,23 +92,7 @@ pub(crate) fn empty_row(objects: &mut Objects, turns: &mut Turns, row: usize) {
     objects.facts.clear(row);
 }
 
-/// Ends all that ties a live object to others, before it is removed.
-pub fn detach(
-    setting: &Setting<'_>,
-    tables: &mut ObjectTables<'_>,
-
-    spawners: &mut Spawners,
-    row: usize,
-    events: &mut Events,
-) {
-    quest::fail_goals(setting, tables, row, Reason::Presence, events);
-    family::leave_family(setting, tables, row, events);
-    group::leave_group(setting, tables, row, events);
-    spawner::note_fate(setting, tables.objects, spawners, row, true);
-    spawner::leave_spawn_slot(tables.objects, spawners, row);
-}
-
-/// Removes an object that is detached and is not bulk or real, and frees all that it holds.
+/// Removes an object that is [detached](crate::mortality::detach) and is not bulk or real, and frees all that it holds.
 pub fn remove(tables: &mut ObjectTables<'_>, id: ObjectId) {
     let row = tables.objects.ids.release(id).expect("the object is live");
     tables

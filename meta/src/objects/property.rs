@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use populace_core::{Change, Clocks, Column, Duration, FactType, Facts, Fault, Name, Rows, Time};
 
-use crate::{Control, Objects, Rules, Setting, group};
+use crate::{Control, Objects, Rules, Setting};
 
 /// The most kinds of item that one object carries.
 pub const ITEM_KINDS: usize = 8;
@@ -241,7 +241,7 @@ pub fn value_of(setting: &Setting<'_>, objects: &Objects, row: usize, property: 
             .map_or(0.0, |(_, count)| count as f32),
         Property::Own(fact) => {
             let declared = &setting.rules.own_facts[fact];
-            let row = group::keeper(setting.rules, objects, row, fact);
+            let row = keeper(setting.rules, objects, row, fact);
             declared.now(
                 objects.facts.own.column(fact)[row],
                 || objects.facts.own_times.column(fact)[row],
@@ -293,7 +293,7 @@ pub fn set_property(
             objects.inventory[row].set(item, value as u32)?;
         }
         Property::Own(fact) if rules.own_facts[fact].has(value) => {
-            let row = group::keeper(rules, objects, row, fact);
+            let row = keeper(rules, objects, row, fact);
             objects.facts.own.set(fact, row, value);
             objects
                 .facts
@@ -361,4 +361,15 @@ pub fn changed(
     change
         .of(value_of(setting, objects, row, property))
         .clamp(least, most)
+}
+
+/// The row that keeps the value of an own `fact` for the object in `row`.
+#[inline]
+pub(crate) fn keeper(rules: &Rules, objects: &Objects, row: usize, fact: usize) -> usize {
+    let leader = objects.leader[row];
+    if rules.own_facts[fact].is_shared && !leader.is_null() {
+        leader.index()
+    } else {
+        row
+    }
 }

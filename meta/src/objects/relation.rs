@@ -14,10 +14,10 @@ pub(crate) struct Relation {
 }
 
 #[inline]
-fn relation(objects: &Objects, pair: [Name; 2]) -> Option<bool> {
+fn relation(objects: &Objects, own: Name, other: Name) -> Option<bool> {
     let place = objects
         .relations
-        .binary_search_by_key(&pair, |relation| relation.pair)
+        .binary_search_by_key(&[own, other], |relation| relation.pair)
         .ok()?;
     Some(objects.relations[place].is_hostile == 1)
 }
@@ -26,12 +26,13 @@ fn relation(objects: &Objects, pair: [Name; 2]) -> Option<bool> {
 /// `Rules::factions`.
 #[inline]
 pub fn is_hostile(rules: &Rules, objects: &Objects, own: usize, other: usize) -> bool {
-    relation(objects, [own, other].map(|faction| rules.factions[faction]))
+    relation(objects, rules.factions[own], rules.factions[other])
         .unwrap_or_else(|| rules.hostilities[own * rules.factions.len() + other])
 }
 
-/// Makes the first of two factions hostile to the second, or not, whatever content says. This may allocate.
-pub fn set_hostile(objects: &mut Objects, pair: [Name; 2], is_hostile: bool) {
+/// Makes the faction `own` hostile to `other`, or not, whatever content says. This may allocate.
+pub fn set_hostile(objects: &mut Objects, own: Name, other: Name, is_hostile: bool) {
+    let pair = [own, other];
     let relation = Relation {
         pair,
         is_hostile: is_hostile.into(),
@@ -47,6 +48,6 @@ pub fn set_hostile(objects: &mut Objects, pair: [Name; 2], is_hostile: bool) {
 
 /// Whether the host has made peace between two factions: it has ended a hostility, and has set none.
 pub(crate) fn are_at_peace(objects: &Objects, a: Name, b: Name) -> bool {
-    let both = [relation(objects, [a, b]), relation(objects, [b, a])];
+    let both = [relation(objects, a, b), relation(objects, b, a)];
     both.contains(&Some(false)) && !both.contains(&Some(true))
 }

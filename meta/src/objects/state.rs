@@ -2,7 +2,7 @@
 
 use populace_core::worded;
 
-use crate::needs::routine::Motive;
+use crate::routine::Motive;
 use crate::{Objects, Phase};
 
 worded! {

@@ -6,14 +6,14 @@ use populace_core::lanes::prefetch;
 use populace_core::{Column, Heading, IdPool, ObjectId, Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
+use crate::density::GridEntry;
 use crate::group::Membership;
 use crate::needs::flee::Fright;
 use crate::objects::label::Given;
 use crate::objects::property::FactValues;
 use crate::objects::relation::Relation;
-use crate::spawning::density::GridEntry;
 use crate::travel::traffic::Dodge;
-use crate::travel::trail::{Stray, Trail, trails};
+use crate::travel::trail::{Stray, Trail};
 use crate::{Inventory, MAX_NEEDS, ObjectType, QuestDirective, Riding, Routine, Rules, Setting};
 
 code! {
@@ -214,7 +214,7 @@ impl Objects {
             Column::with_capacity(capacity.div_ceil(64)),
             0,
             Vec::with_capacity(MOST_DOOMED),
-            trails(setting.rules.presence.real_cap.into()),
+            Trail::pool(setting.rules.presence.real_cap.into()),
         )
     }
 

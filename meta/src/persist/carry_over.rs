@@ -6,146 +6,23 @@
 
 use glam::Vec3;
 use populace_core::{
-    Archive, Claims, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId,
-    Random, Writer, flat_direction, stored_position,
+    Archive, ClockKind, Damage, Events, Heading, Name, Names, ObjectId, Random, flat_direction,
+    stored_position,
 };
-use serde::{Deserialize, Serialize};
 
-use crate::objects::{lifecycle, mortality, property};
+use crate::objects::{lifecycle, property};
+use crate::persist::glossary::{FactWords, Glossary, TypeWords};
 use crate::persist::relocate::Whereabouts;
-use crate::persist::{reconnect, references, reload, relocate};
-use crate::travel::takeover;
+use crate::persist::{reconnect, reload, relocate};
 use crate::{
-    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, ObjectTables,
-    Objects, Presences, Property, Routine, Setting, Spawners,
+    Adjustment, AdjustmentKind, Control, Inventory, MAX_NEEDS, ObjectTables, Presences, Property,
+    Routine, Setting, Spawners, mortality, takeover,
 };
-
-/// The names that the numbers in a save stand for.
-#[derive(Serialize, Deserialize)]
-struct Glossary {
-    types: Vec<TypeWords>,
-    needs: Vec<String>,
-    profiles: Vec<String>,
-    items: Vec<String>,
-    own_facts: Vec<FactWords>,
-    world_facts: Vec<FactWords>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct FactWords {
-    pub(crate) name: String,
-    kind: FactType,
-    default: f32,
-    /// 0 if the fact fades, 1 if it rises and 2 if it decays; whether the drift is on the game
-    /// clock; and its duration.
-    drift: Option<(u8, bool, u64)>,
-}
-
-impl FactWords {
-    pub(crate) fn of(fact: &Declared, names: &Names) -> Self {
-        let drift = fact
-            .drift
-            .map(|(drift, time)| (drift as u8, time.clock == ClockKind::Game, time.length));
-        Self {
-            name: names.text(fact.name).into(),
-            kind: fact.kind.clone(),
-            default: fact.default,
-            drift,
-        }
-    }
-
-    pub(crate) fn declared(&self) -> Declared {
-        let drift = self.drift.and_then(|(drift, on_game_clock, length)| {
-            let clock = if on_game_clock {
-                ClockKind::Game
-            } else {
-                ClockKind::Play
-            };
-            Some((
-                *[Drift::Fades, Drift::Rises, Drift::Decays].get(usize::from(drift))?,
-                Duration { clock, length },
-            ))
-        });
-        Declared {
-            name: Name::default(),
-            kind: self.kind.clone(),
-            default: self.default,
-            is_shared: false,
-            is_motive: false,
-            per_level: 0.0,
-            drift,
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct TypeWords {
-    name: String,
-    walk_speed: f32,
-    profile: String,
-    /// The name of each need, with whether its period is on the game clock.
-    needs: Vec<(String, bool)>,
-}
-
-/// Adds to a save what [`carry_over`] needs besides the tables.
-pub fn write_names(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    slots: &Claims,
-    spawners: &Spawners,
-    names: &Names,
-    out: &mut Writer,
-) {
-    let rules = setting.rules;
-    let text = |name: Name| names.text(name).to_owned();
-    let need = |&need: &usize| {
-        (
-            text(rules.needs[need].name),
-            rules.needs[need].clock() == ClockKind::Game,
-        )
-    };
-    let facts = |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
-    let types = rules.object_types.iter().map(|kind| TypeWords {
-        name: text(kind.name),
-        walk_speed: kind.walk_speed,
-        profile: text(rules.profiles[usize::from(kind.profile)].name),
-        needs: kind.schedule.needs.iter().map(need).collect(),
-    });
-    let profiles = rules
-        .profiles
-        .iter()
-        .map(|profile| text(profile.name))
-        .collect();
-    let items = rules.items.iter().copied().map(text).collect();
-    let own_facts = facts(&rules.own_facts);
-    let world_facts = facts(&rules.world_facts);
-    out.value(
-        "glossary",
-        &Glossary {
-            types: types.collect(),
-            needs: rules.needs.iter().map(|need| text(need.name)).collect(),
-            profiles,
-            items,
-            own_facts,
-            world_facts,
-        },
-    );
-
-    let references = references::references(setting, objects, slots, spawners);
-    out.value("ties", &references);
-    out.value("vanished", &references.vanished);
-    let whereabouts = objects
-        .ids
-        .iter()
-        .map(|id| relocate::whereabouts(setting, objects, id.index()));
-    out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
-}
 
 /// Fills an empty population from a save, by name and by key. Every object keeps its id, and is virtual.
 pub fn carry_over(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     spawners: &mut Spawners,
     names: &Names,
     presences: &mut Presences,

@@ -2,6 +2,7 @@
 
 pub mod adjustment;
 pub mod carry_over;
+pub mod glossary;
 pub mod reconnect;
 pub mod references;
 pub mod reload;

@@ -4,19 +4,18 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Events, NONE, ObjectId, flat_direction, stored_position};
 
-use crate::needs::ending;
 use crate::needs::flee::Fright;
 use crate::objects::label::Given;
-use crate::objects::{family, label, relation};
+use crate::objects::{self, label, relation};
 use crate::persist::references::{
     COHESIONS, KeptGoal, KeptSpawnSlot, KeptSpawner, PersistentReferences,
 };
+use crate::routine::{ending, relocation};
+use crate::spawning::spawner;
 use crate::spawning::spawner::{Fate, Spawner};
-use crate::spawning::{density, spawner, vanished};
-use crate::travel::takeover;
 use crate::{
     Adjustment, AdjustmentKind, Behaviour, Inventory, ObjectTables, Objects, QuestDirective,
-    Setting, Spawners, group, quest,
+    Setting, Spawners, density, group, quest, riding,
 };
 
 /// Restores the references, and returns what no longer fits. Groups and families that are there
@@ -24,7 +23,6 @@ use crate::{
 pub fn restore_references(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     spawners: &mut Spawners,
     references: &PersistentReferences,
     events: &mut Events,
@@ -47,7 +45,7 @@ pub fn restore_references(
             .map(|text| name(text).filter(|name| rules.factions.contains(name)))
         {
             [Some(own), Some(other)] => {
-                relation::set_hostile(tables.objects, [own, other], *is_hostile)
+                relation::set_hostile(tables.objects, own, other, *is_hostile)
             }
             [own, _] => lost.push((ObjectId::NULL, &pair[usize::from(own.is_some())])),
         }
@@ -66,7 +64,7 @@ pub fn restore_references(
         }
     }
     tables.objects.given.sort_unstable();
-    vanished::reserve_labels(tables.objects, spawners);
+    label::reserve_labels(tables.objects, spawners);
     label::find_the_sought(rules, tables.objects);
     for &(object, leader, cohesion) in &references.groups {
         // A group whose leader is gone is no more.
@@ -89,9 +87,9 @@ pub fn restore_references(
         };
         let drives = parent == mount;
         if let Some(parent) = tables.objects.ids.row(parent).filter(|&parent| {
-            family::why_not_mount(setting, tables.objects, row, parent, drives).is_none()
+            riding::why_not_mount(setting, tables.objects, row, parent, drives).is_none()
         }) {
-            family::mount(setting, tables, row, parent, drives, quiet);
+            riding::mount(setting, tables, row, parent, drives, quiet);
         } else if let Some(other) = tables.objects.living(mount).filter(|&other| {
             other != row
                 && tables.objects.riding[other].bond.is_null()
@@ -110,7 +108,7 @@ pub fn restore_references(
             && tables.objects.journey[row].own_profile
                 != tables.objects.object_type(rules, own).profile
         {
-            takeover::set_profile(
+            relocation::set_profile(
                 setting,
                 tables.objects,
                 tables.places,
@@ -167,7 +165,7 @@ pub fn restore_references(
                 name(need).unwrap_or_default(),
                 populace_core::Reason::Reload.into(),
             );
-            events.push(quest::signed(tables.objects, event));
+            events.push(objects::signed(tables.objects, event));
             lost.push((*object, need));
             continue;
         };

@@ -7,8 +7,7 @@ use glam::Vec3;
 use populace_core::{Claims, Events, Name, ObjectId, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::needs::routine::{Motive, Stretch};
-use crate::needs::{ending, schedule};
+use crate::routine::{self, Motive, Stretch, ending, goal};
 use crate::spawning::spawner::{Fate, SpawnSlot, Spawner};
 use crate::spawning::vanished::KeptTraits;
 use crate::{Cohesion, ObjectTables, Objects, QuestDirective, Setting, Spawners, quest};
@@ -145,7 +144,7 @@ pub fn references(
         left: match objects.routine[it.object.index()] {
             routine
                 if routine.motive == Motive::GOAL
-                    && std::ptr::eq(it, &quest::goals(objects, it.object.index())[0]) =>
+                    && std::ptr::eq(it, &goal::goals(objects, it.object.index())[0]) =>
             {
                 it.left * routine.left(setting.clocks)
             }
@@ -156,7 +155,7 @@ pub fn references(
         if objects.schedule[row] == 0 {
             String::new()
         } else {
-            text(schedule::schedule(rules, objects, row).name)
+            text(routine::schedule(rules, objects, row).name)
         }
     };
     let cohesion = |row: usize| {
@@ -230,7 +229,6 @@ pub fn references(
 pub fn cut_references(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     spawners: &Spawners,
     events: &mut Events,
 ) -> PersistentReferences {
@@ -240,7 +238,7 @@ pub fn cut_references(
             ending::rethink(setting, tables, row, events);
         }
         if tables.objects.schedule[row] != 0 {
-            schedule::swap_schedule(setting, tables.objects, row, None);
+            quest::swap_schedule(setting, tables.objects, row, None);
         }
         tables.objects.fright[row] = Zeroable::zeroed();
         tables.objects.membership[row].need = 0;

@@ -3,10 +3,10 @@
 use populace_core::{EventKind, Events, Name, Names, ObjectId};
 use populace_nav::Corridor;
 
-use crate::needs::ending;
 use crate::objects::property;
 use crate::objects::property::FactValues;
 use crate::persist::relocate;
+use crate::routine::ending;
 use crate::{
     Adjustment, AdjustmentKind, Declared, Need, ObjectTables, Objects, Property, Rules, Setting,
     travel,
@@ -40,9 +40,7 @@ pub fn revise(
     old: &Setting<'_>,
     new: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     corridors: &mut [Corridor],
-
     names: &Names,
     events: &mut Events,
 ) -> Vec<Adjustment> {

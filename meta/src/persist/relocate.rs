@@ -7,12 +7,10 @@ use populace_nav::{Corridor, Router};
 use serde::{Deserialize, Serialize};
 
 use crate::needs::pursuit;
-use crate::needs::routine::{Motive, Stretch};
 use crate::persist::references;
-use crate::travel::{errand, motion, trail};
-use crate::{
-    Adjustment, AdjustmentKind, ObjectTables, Objects, Phase, Routine, Setting, Trip, travel,
-};
+use crate::routine::{Motive, Stretch, errand};
+use crate::travel::{self, motion, trail};
+use crate::{Adjustment, AdjustmentKind, ObjectTables, Objects, Phase, Routine, Setting, Trip};
 
 /// A node that is within this many metres of where it was has not moved. For a slot, a body's tolerance is added.
 const SAME_NODE: f32 = 0.05;
@@ -93,7 +91,6 @@ pub(crate) fn whereabouts<'a>(
 pub(crate) fn settle(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     at: &Whereabouts<'_>,
     routine: Routine,
@@ -225,7 +222,6 @@ pub fn relocate(
     old: &Setting<'_>,
     new: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     corridors: &mut [Corridor],
 ) -> Vec<Adjustment> {
     let whereabouts = uproot(old, tables.objects);
@@ -248,9 +244,7 @@ pub(crate) fn uproot<'a>(
 pub(crate) fn replant(
     new: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     corridors: &mut [Corridor],
-
     whereabouts: Vec<(usize, Whereabouts<'_>)>,
 ) -> Vec<Adjustment> {
     tables.places.slots = Claims::new(new.statics.slots().iter().map(|_| 1));

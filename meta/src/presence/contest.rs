@@ -38,14 +38,14 @@ pub(super) struct Contest {
 }
 
 impl Contest {
-    pub(super) fn new(objects: usize, caps: [usize; 2]) -> Self {
+    pub(super) fn new(objects: usize, real_cap: usize, bulk_cap: usize) -> Self {
         let found = Vec::with_capacity(objects);
         let candidates = Vec::with_capacity(objects);
         Self {
             found,
             candidates,
             counts: Vec::with_capacity(MAX_VIEWERS),
-            chosen: caps.map(Vec::with_capacity),
+            chosen: [real_cap, bulk_cap].map(Vec::with_capacity),
         }
     }
 

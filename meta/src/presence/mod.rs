@@ -16,13 +16,13 @@ use sighting::Pair;
 pub use sighting::Sighting;
 
 use crate::needs::mood;
-use crate::objects::{family, mortality};
+use crate::objects::family;
+use crate::routine::ending;
 use crate::scheduler::turns::NEAR;
-use crate::spawning::density;
 use crate::travel::motion::move_to_now;
 use crate::travel::traffic::Traffic;
 use crate::travel::trail;
-use crate::{Control, Eye, ObjectTables, Objects, Places, Presence, Setting, Turns};
+use crate::{Control, Eye, ObjectTables, Objects, Places, Presence, Setting, Turns, density};
 
 /// Frames from one review to the next.
 const REVIEW_FRAMES: u64 = 6;
@@ -84,7 +84,7 @@ impl Presences {
             horizon: STICKINESS,
             next_review: 0,
             pairs: Vec::with_capacity(pairs),
-            contest: Contest::new(objects, [real, bulk]),
+            contest: Contest::new(objects, real, bulk),
             next_pairs: Vec::with_capacity(pairs),
             ranks: Vec::with_capacity(real.max(crate::MAX_VIEWERS)),
             changes: Vec::with_capacity(2 * (real + bulk)),
@@ -194,9 +194,7 @@ impl Presences {
     pub fn review(
         &mut self,
         tables: &mut ObjectTables<'_>,
-
         viewers: &[Eye],
-
         setting: &Setting<'_>,
         events: &mut Events,
     ) -> Option<&[Change]> {
@@ -235,7 +233,7 @@ impl Presences {
                 trail::resume_trail(tables.objects, row);
             }
             if to != Presence::VIRTUAL {
-                mortality::rouse(setting, tables, row, events);
+                ending::rouse(setting, tables, row, events);
             }
         }
         Some(&self.changes)

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::{Column, flat};
 
-use crate::{Objects, Spawners};
+use crate::{Objects, Setting, Spawners};
 
 /// The most viewers.
 pub const MAX_VIEWERS: usize = 1024;
@@ -62,4 +62,11 @@ pub fn set_viewers(
         objects.has_regrouped = 1;
     }
     viewers.replace(eyes.iter().copied());
+}
+
+/// The metres from all viewers beyond which an object is far. `reach` is the square of its bulk
+/// range.
+#[inline]
+pub(crate) fn far_range(setting: &Setting<'_>, reach: f32) -> f32 {
+    setting.rules.presence.far_range.0.max(1.5 * reach.sqrt())
 }

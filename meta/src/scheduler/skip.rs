@@ -5,12 +5,9 @@
 use populace_core::{Budget, Events, Jobs, Meter};
 use populace_nav::{Corridor, Journey, Router};
 
-use crate::needs::ending;
-use crate::travel::{takeover, trail};
-use crate::{
-    Behaviour, Eye, ObjectTables, Phase, Presence, Routine, Setting, Spawners, Ticker, quest,
-    travel,
-};
+use crate::routine::{ending, goal, relocation};
+use crate::travel::{self, trail};
+use crate::{Behaviour, Eye, ObjectTables, Phase, Presence, Routine, Setting, Spawners, Ticker};
 
 /// The most ticks of one object in a step, on average.
 const TICKS: usize = 32;
@@ -52,11 +49,8 @@ impl Ticker {
     pub fn make_up(
         &mut self,
         tables: &mut ObjectTables<'_>,
-
         viewers: &[Eye],
-
         corridors: &mut [Corridor],
-
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
@@ -104,7 +98,6 @@ impl Ticker {
 pub fn end_skip(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     seconds: f32,
     events: &mut Events,
 ) {
@@ -115,7 +108,7 @@ pub fn end_skip(
             .need(setting.rules)
             .is_some_and(|need| need.behaviour == Behaviour::Follow)
             && tables.objects.presence[row] == Presence::VIRTUAL
-            && quest::goals(tables.objects, row)
+            && goal::goals(tables.objects, row)
                 .first()
                 .is_none_or(|goal| goal.waits_for.is_null());
         let Some(other) = tables
@@ -137,7 +130,7 @@ pub fn end_skip(
             && !is_aside
             && travel::may_visit(setting, tables.objects, row, theirs.node)
         {
-            takeover::teleport(
+            relocation::teleport(
                 setting,
                 tables.objects,
                 tables.places,

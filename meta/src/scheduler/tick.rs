@@ -4,14 +4,16 @@
 use populace_core::{Events, Jobs, Meter, NONE, Parts, SECOND, Time, nanoseconds};
 
 use crate::needs::choice::{Choice, Chooser};
-use crate::needs::conduct;
-use crate::needs::routine::{Motive, Stretch};
-use crate::objects::{family, mortality};
+use crate::needs::{conduct, start};
+use crate::objects::family;
+use crate::routine::{Motive, Stretch};
 use crate::scheduler::turns::{FAR, NEAR};
-use crate::spawning::{density, spawner};
-use crate::travel::motion;
+use crate::spawning::spawner;
 use crate::travel::motion::move_to_now;
-use crate::{Eye, ObjectTables, Objects, Phase, Presence, Setting, Spawners, group, travel};
+use crate::travel::{self, motion};
+use crate::{
+    Eye, ObjectTables, Objects, Phase, Presence, Setting, Spawners, density, group, mortality,
+};
 
 /// Objects in one job.
 const GRAIN: usize = 64;
@@ -60,9 +62,7 @@ impl Ticker {
     pub fn tick(
         &mut self,
         tables: &mut ObjectTables<'_>,
-
         viewers: &[Eye],
-
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
@@ -77,9 +77,7 @@ impl Ticker {
     pub(crate) fn wave(
         &mut self,
         tables: &mut ObjectTables<'_>,
-
         viewers: &[Eye],
-
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
@@ -141,7 +139,6 @@ impl Ticker {
     fn advance(
         &mut self,
         tables: &mut ObjectTables<'_>,
-
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         events: &mut Events,
@@ -173,7 +170,6 @@ impl Ticker {
     fn choose(
         &mut self,
         tables: &mut ObjectTables<'_>,
-
         setting: &Setting<'_>,
         jobs: &mut Jobs,
         events: &mut Events,
@@ -224,7 +220,7 @@ impl Ticker {
                     && chooses(tables.objects, *row)
                     && !is_stale
                 {
-                    conduct::begin(setting, tables, *row, choice.as_ref(), events);
+                    start::begin(setting, tables, *row, choice.as_ref(), events);
                 }
             }
         }
@@ -234,9 +230,7 @@ impl Ticker {
     fn book(
         &self,
         tables: &mut ObjectTables<'_>,
-
         viewers: &[Eye],
-
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         events: &mut Events,

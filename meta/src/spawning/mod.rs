@@ -1,6 +1,5 @@
-//! Spawners, and the density of the population that they keep up.
+//! Spawners, and the population that they keep up.
 
-pub mod density;
 pub mod kind;
 pub mod spawner;
 pub mod spot;

@@ -4,12 +4,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::validity::{Validity, is_point};
-use populace_core::{Events, Marker, MarkerKind, ObjectId, Time, code, ensure, hash_key, state};
+use populace_core::{
+    Event, EventKind, Events, Marker, MarkerKind, Name, ObjectId, Time, code, ensure, hash_key,
+    state,
+};
 
-use crate::objects::mortality;
 use crate::spawning::vanished;
 use crate::spawning::vanished::Vanished;
-use crate::{Inventory, Objects, Presence, Setting};
+use crate::{Inventory, Objects, Presence, Setting, objects};
 
 /// The most objects that one spawner stands for.
 pub const MAX_BERTHS: usize = 65_536;
@@ -304,14 +306,14 @@ pub fn vanish(
 ) {
     let mount = objects.ids.row(objects.riding[row].bond);
     let spawn_slot = objects.spawn_slot[row];
-    if mortality::doom(objects, row, events) {
+    if doom(objects, row, events) {
         stow(setting, objects, spawners, row);
         let is_own = |&mount: &usize| {
             spawn_slot != 0 && objects.spawn_slot[mount] == spawn_slot + 1 && may_go(objects, mount)
         };
         if let Some(mount) = mount
             .filter(is_own)
-            .filter(|&mount| mortality::doom(objects, mount, events))
+            .filter(|&mount| doom(objects, mount, events))
         {
             stow(setting, objects, spawners, mount);
         }
@@ -331,4 +333,18 @@ pub(crate) fn may_go(objects: &Objects, row: usize) -> bool {
     objects.presence[row] == Presence::VIRTUAL
         && objects.quest[row] == 0
         && !objects.is_suspended(row)
+}
+
+/// Lists a virtual object for the engine to remove. Returns false if the list has no room.
+pub(crate) fn doom(objects: &mut Objects, row: usize, events: &mut Events) -> bool {
+    let id = objects.id(row);
+    let has_room = objects.doomed.len() < objects.doomed.capacity();
+    if has_room && !objects.doomed.contains(&id) {
+        events.push(objects::signed(
+            objects,
+            Event::new(EventKind::Removed, id, Name::default(), Default::default()),
+        ));
+        objects.doomed.push(id);
+    }
+    has_room
 }

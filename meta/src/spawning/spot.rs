@@ -4,9 +4,8 @@ use glam::{Vec2, Vec3};
 use populace_core::{Random, flat};
 use populace_nav::Traveller;
 
-use crate::spawning::density;
 use crate::spawning::spawner::Spawner;
-use crate::{Cells, Objects, Setting, Spawners};
+use crate::{Cells, Objects, Setting, Spawners, density};
 
 /// How many spots are tried for an object, and how many of the objects made before it the best spot
 /// keeps away from.

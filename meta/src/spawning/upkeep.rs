@@ -6,20 +6,19 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{EventKind, Events, seconds};
 
-use crate::objects::{family, lifecycle, mortality};
+use crate::objects::lifecycle;
+use crate::presence::viewer;
 use crate::spawning::kind::{Member, Returns};
 use crate::spawning::spawner::{Fate, MADE_IN_A_FRAME, SpawnSlot, Spawner, Spawners, WAKES};
 use crate::spawning::{spawner, spot, vanished};
-use crate::{Cells, Cohesion, Eye, Far, ObjectTables, Objects, Setting, Turns, group};
+use crate::{Cells, Cohesion, Eye, Far, ObjectTables, Objects, Setting, Turns, group, riding};
 
 /// Runs the spawners whose turn it is. Returns false if the population has no room for what a
 /// spawner makes.
 pub fn spawn(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     viewers: &[Eye],
-
     spawners: &mut Spawners,
     events: &mut Events,
 ) -> bool {
@@ -39,13 +38,11 @@ pub fn spawn(
 }
 
 /// Makes the objects that a spawner lacks, as far as its rules allow. If the spawner
-/// `is_wanted`, no viewer need be near.
+/// `is_wanted`, no viewer need be near. Returns false if the population has no room.
 pub fn tend(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     viewers: &[Eye],
-
     spawners: &mut Spawners,
     number: usize,
     is_wanted: bool,
@@ -60,7 +57,7 @@ pub fn tend(
         return true;
     }
     let kind = &setting.rules.spawners[spawner.kind as usize];
-    let distance = crate::presence::viewer::distance(viewers, spawner.position);
+    let distance = viewer::distance(viewers, spawner.position);
     replace_dead(
         setting,
         tables.objects,
@@ -69,92 +66,104 @@ pub fn tend(
         distance,
         events,
     );
-    for (spawn_slot, (member, next)) in spawner.spawn_slots().zip(
-        kind.members
-            .iter()
-            .cycle()
-            .zip(kind.members.iter().cycle().skip(1)),
-    ) {
-        let object_type = &setting.rules.object_types[usize::from(member.kind)];
-        let is_near = || {
-            distance
-                < WAKES
-                    * mortality::far_range(setting, setting.rules.presence.reach(object_type.size))
-        };
-        // A mount comes with its rider, unless it has vanished by itself.
-        let has_turn = lacks(spawners, spawn_slot)
-            && (!member.is_mount
-                || (spawners.spawn_slots[spawn_slot].fate == Fate::AWAY
-                    && !lacks(spawners, spawn_slot - 1)));
-        let is_exempt = object_type.is_mandatory;
-        if !has_turn || !(object_type.far != Far::Vanishes || is_wanted || is_near()) {
-            continue;
-        } else if tables.objects.ids.capacity() - tables.objects.ids.live()
-            < 1 + usize::from(next.is_mount)
+    for (spawn_slot, member) in spawner.spawn_slots().zip(kind.members.iter().cycle()) {
+        if !has_turn(spawners, spawn_slot, member)
+            || !(is_wanted || would_stay(setting, member, distance))
         {
+            continue;
+        }
+        if !make_member(setting, tables, spawners, &spawner, spawn_slot, events) {
             return false;
         }
-        let carrier = if next.is_mount && lacks(spawners, spawn_slot + 1) {
-            next
-        } else {
-            member
-        };
-        let spot = spot::spot_for(
-            setting,
-            tables.objects,
-            &tables.places.cells,
-            spawners,
-            &spawner,
-            spawn_slot,
-            carrier.kind,
-            is_exempt,
-        );
-        let row = make(
-            setting,
-            tables.objects,
-            &mut tables.places.cells,
-            tables.turns,
-            spawners,
-            &spawner,
-            spawn_slot,
-            member,
-            spot,
-            events,
-        );
-        if carrier.is_mount && !member.is_mount {
-            let mount = make(
-                setting,
-                tables.objects,
-                &mut tables.places.cells,
-                tables.turns,
-                spawners,
-                &spawner,
-                spawn_slot + 1,
-                next,
-                spot,
-                events,
-            );
-            family::mount(setting, tables, row, mount, true, events);
-        }
-        let first = spawn_slot - (spawn_slot - spawner.spawn_slots().start) % kind.members.len();
-        if kind.is_group
-            && let Some(leader) = tables.objects.living(spawners.spawn_slots[first].object)
-        {
-            for nth in (0..kind.members.len()).filter(|&nth| {
-                !kind.members[nth].is_mount && (spawn_slot == first || spawn_slot == first + nth)
-            }) {
-                let is_free = |&row: &usize| tables.objects.leader[row].is_null();
-                if let Some(row) = tables
-                    .objects
-                    .living(spawners.spawn_slots[first + nth].object)
-                    .filter(is_free)
-                {
-                    group::join_group(setting, tables, row, leader, Cohesion::HARD, events);
-                }
-            }
+        if kind.is_group {
+            join_leader(setting, tables, spawners, &spawner, spawn_slot, events);
         }
     }
     true
+}
+
+/// Whether the object of a spawn slot is to be made. A mount comes with its rider, unless it has vanished by itself.
+fn has_turn(spawners: &Spawners, spawn_slot: usize, member: &Member) -> bool {
+    let has_vanished_alone =
+        || spawners.spawn_slots[spawn_slot].fate == Fate::AWAY && !lacks(spawners, spawn_slot - 1);
+    lacks(spawners, spawn_slot) && (!member.is_mount || has_vanished_alone())
+}
+
+/// Whether a member that is made `distance` metres from the nearest viewer would not vanish again.
+fn would_stay(setting: &Setting<'_>, member: &Member, distance: f32) -> bool {
+    let object_type = &setting.rules.object_types[usize::from(member.kind)];
+    let far_range = || viewer::far_range(setting, setting.rules.presence.reach(object_type.size));
+    object_type.far != Far::Vanishes || distance < WAKES * far_range()
+}
+
+/// Makes the object of a spawn slot, on its mount if that is lacking too. Returns false if the population has no room.
+fn make_member(
+    setting: &Setting<'_>,
+    tables: &mut ObjectTables<'_>,
+    spawners: &mut Spawners,
+    spawner: &Spawner,
+    spawn_slot: usize,
+    events: &mut Events,
+) -> bool {
+    let objects = &mut *tables.objects;
+    let cells = &mut tables.places.cells;
+    let turns = &mut *tables.turns;
+    let members = &setting.rules.spawners[spawner.kind as usize].members;
+    let nth = spawn_slot - spawner.spawn_slots().start;
+    let member = &members[nth % members.len()];
+    let next = &members[(nth + 1) % members.len()];
+    if objects.ids.capacity() - objects.ids.live() < 1 + usize::from(next.is_mount) {
+        return false;
+    }
+    let lacks_mount = next.is_mount && lacks(spawners, spawn_slot + 1);
+    let carrier = if lacks_mount { next } else { member };
+    let is_exempt = setting.rules.object_types[usize::from(member.kind)].is_mandatory;
+    let spot = spot::spot_for(
+        setting,
+        objects,
+        cells,
+        spawners,
+        spawner,
+        spawn_slot,
+        carrier.kind,
+        is_exempt,
+    );
+    let mut make_in = |spawn_slot, member| {
+        make(
+            setting, objects, cells, turns, spawners, spawner, spawn_slot, member, spot, events,
+        )
+    };
+    let row = make_in(spawn_slot, member);
+    if lacks_mount && !member.is_mount {
+        let mount = make_in(spawn_slot + 1, next);
+        riding::mount(setting, tables, row, mount, true, events);
+    }
+    true
+}
+
+/// Puts the object of a spawn slot into the group of its leader. If it is the leader, each member who has no group joins it.
+fn join_leader(
+    setting: &Setting<'_>,
+    tables: &mut ObjectTables<'_>,
+    spawners: &Spawners,
+    spawner: &Spawner,
+    spawn_slot: usize,
+    events: &mut Events,
+) {
+    let members = &setting.rules.spawners[spawner.kind as usize].members;
+    let first = spawn_slot - (spawn_slot - spawner.spawn_slots().start) % members.len();
+    let Some(leader) = tables.objects.living(spawners.spawn_slots[first].object) else {
+        return;
+    };
+    for (other, member) in (first..).zip(members) {
+        if !member.is_mount
+            && (spawn_slot == first || spawn_slot == other)
+            && let Some(row) = tables.objects.living(spawners.spawn_slots[other].object)
+            && tables.objects.leader[row].is_null()
+        {
+            group::join_group(setting, tables, row, leader, Cohesion::HARD, events);
+        }
+    }
 }
 
 fn lacks(spawners: &Spawners, spawn_slot: usize) -> bool {
@@ -215,7 +224,7 @@ fn replace_dead(
         };
         let is_gone = wants
             && row.is_none_or(is_spare)
-            && row.is_none_or(|row| mortality::doom(objects, row, events));
+            && row.is_none_or(|row| spawner::doom(objects, row, events));
         rider_returns = is_gone && !member.is_mount;
         if is_gone || (wants && member.is_mount) {
             if let Some(row) = row {

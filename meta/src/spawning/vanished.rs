@@ -5,11 +5,11 @@ use populace_core::validity::Validity;
 use populace_core::{Name, ObjectId, Time, ensure, state};
 use serde::{Deserialize, Serialize};
 
-use crate::objects::label;
 use crate::objects::label::Given;
 use crate::objects::property::Written;
-use crate::persist::carry_over::FactWords;
-use crate::{Objects, Setting, Spawners, group};
+use crate::objects::{label, property};
+use crate::persist::glossary::FactWords;
+use crate::{Objects, Setting, Spawners};
 
 /// What has been kept for each spawn slot.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(crate) struct Vanished {
     /// value that the object's type starts with.
     facts: Vec<Written>,
     /// The kept labels, ascending. The `row` of each is the number of a spawn slot.
-    labels: Vec<Given>,
+    pub(crate) labels: Vec<Given>,
 }
 
 state!(Vanished { "facts" = facts, "labels" = labels });
@@ -136,13 +136,6 @@ impl Vanished {
     }
 }
 
-/// Makes room for each label to pass between an object and its spawn slot, so that no frame allocates for that.
-pub(crate) fn reserve_labels(objects: &mut Objects, spawners: &mut Spawners) {
-    let kept = &mut spawners.vanished.labels;
-    kept.reserve(objects.given.len());
-    objects.given.reserve(kept.len());
-}
-
 /// Stores the facts and labels of the object in `row`, which is about to vanish, in its spawn
 /// slot.
 pub(crate) fn keep_traits(
@@ -156,7 +149,7 @@ pub(crate) fn keep_traits(
     };
     let rules = setting.rules;
     for (fact, declared) in rules.own_facts.iter().enumerate() {
-        let keeper = group::keeper(rules, objects, row, fact);
+        let keeper = property::keeper(rules, objects, row, fact);
         let value = objects.facts.own.column(fact)[keeper];
         let time = objects
             .facts

@@ -1,8 +1,7 @@
 //! Sending objects somewhere, stopping and moving them, and keeping their routes right.
 
-pub mod errand;
 pub mod motion;
-pub mod takeover;
+pub mod nearby;
 pub mod traffic;
 pub mod trail;
 

@@ -38,6 +38,11 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
+    /// Room for a trail for each agent, and for half as many objects that are no longer real.
+    pub(crate) fn pool(real_cap: usize) -> Column<Self> {
+        Column::with_capacity((real_cap + real_cap / 2 + 1).min(1 << 16))
+    }
+
     /// Extends the last straight stretch to a place `offset` from the last crumb, unless no
     /// straight line leads there.
     fn stretch(&mut self, offset: Vec3) -> bool {
@@ -98,7 +103,8 @@ impl Trail {
             .windows(2)
             .position(passes)
         {
-            let [a, b] = [self.crumbs[first], self.crumbs[first + 1]];
+            let a = self.crumbs[first];
+            let b = self.crumbs[first + 1];
             let share = nearest_on_segment(flat(a), flat(b), flat(crumb)).distance(flat(a))
                 / flat(b - a).length().max(1e-3);
             self.crumbs[first + 1] = a.lerp(b, share);
@@ -140,11 +146,6 @@ pub(crate) fn retrace(
         stray.crumbs -= 1;
     }
     metres
-}
-
-/// Room for a trail for each agent, and for half as many objects that are no longer real.
-pub(crate) fn trails(real_cap: usize) -> Column<Trail> {
-    Column::with_capacity((real_cap + real_cap / 2 + 1).min(1 << 16))
 }
 
 /// From where the object in `row` joins the network.

@@ -1,8 +1,8 @@
 //! `dismount`: gets off what the NPC is on, and ends its bond with that mount.
 
 use populace_core::{Reader, Reason};
-use populace_meta::object_tables;
 use populace_meta::objects::family;
+use populace_meta::{object_tables, riding};
 
 use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -29,7 +29,7 @@ impl TaskSyntax for Dismount {
 impl TaskLogic for Dismount {
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
         let row = context.row();
-        family::dismount(
+        riding::dismount(
             &context.scene.setting,
             object_tables!(context.population),
             row,

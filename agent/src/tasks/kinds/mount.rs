@@ -1,8 +1,7 @@
 //! `mount`: approaches a subject, and gets on it: as its driver, if it has none.
 
 use populace_core::{Reader, Reason};
-use populace_meta::object_tables;
-use populace_meta::objects::family;
+use populace_meta::{object_tables, riding};
 
 use super::{Approach, NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -77,11 +76,11 @@ impl Mount {
             .ids
             .row(context.locate(self.0)?.object)?;
         let may_mount = |&drives: &bool| {
-            family::why_not_mount(setting, &context.population.objects, row, parent, drives)
+            riding::why_not_mount(setting, &context.population.objects, row, parent, drives)
                 .is_none()
         };
         let drives = [true, false].into_iter().find(may_mount)?;
-        family::mount(
+        riding::mount(
             setting,
             object_tables!(context.population),
             row,

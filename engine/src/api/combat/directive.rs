@@ -268,11 +268,7 @@ impl World {
     pub fn set_hostile(&mut self, faction: Name, other: Name, hostile: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.is_hostile(faction, other)?;
-        relation::set_hostile(
-            &mut self.tables.population.objects,
-            [faction, other],
-            hostile,
-        );
+        relation::set_hostile(&mut self.tables.population.objects, faction, other, hostile);
         self.recorder
             .note(&Call::SetHostile(faction, other, hostile));
         Ok(())

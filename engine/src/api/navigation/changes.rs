@@ -1,7 +1,7 @@
 //! What the host can change about the network, and where it can send an object.
 
 use populace_core::{AreaId, EventKind, FloatMode, Name, ObjectId, Time, nanoseconds};
-use populace_meta::travel::{errand, takeover};
+use populace_meta::routine::{errand, relocation};
 use populace_meta::{Phase, Trip, object_tables, travel};
 use populace_nav::{GateState, MAX_AREAS};
 use serde::{Deserialize, Serialize};
@@ -236,7 +236,7 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        populace_meta::travel::errand::end_errand(
+        populace_meta::routine::errand::end_errand(
             &environment.scene().setting,
             &mut population.objects,
             &mut population.router,
@@ -259,7 +259,7 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        takeover::set_profile(
+        relocation::set_profile(
             &environment.scene().setting,
             &mut population.objects,
             &mut population.places,

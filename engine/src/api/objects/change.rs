@@ -7,9 +7,9 @@ use populace_agent::lifecycle::{persistent, spawn};
 use populace_agent::locomotion::teleport;
 use populace_agent::party::control;
 use populace_core::{Fault, FloatMode, Name, ObjectId, Reason, encode};
-use populace_meta::objects::lifecycle;
-use populace_meta::travel::takeover;
-use populace_meta::{Control, Property, Ticker, object_tables, quest};
+use populace_meta::objects::{self, lifecycle};
+use populace_meta::routine::relocation;
+use populace_meta::{Control, Property, Ticker, mortality, object_tables, takeover};
 use serde::{Deserialize, Serialize};
 
 use crate::persist::call::Call;
@@ -108,7 +108,7 @@ impl Tables {
             ),
             None => {}
         }
-        lifecycle::detach(
+        mortality::detach(
             &scene.setting,
             object_tables!(self.population),
             &mut self.population.spawners,
@@ -139,7 +139,7 @@ impl Tables {
         }
         for place in 0..self.population.objects.doomed.len() {
             let row = self.population.objects.doomed[place].index();
-            lifecycle::detach(
+            mortality::detach(
                 &self.environment.scene().setting,
                 object_tables!(self.population),
                 &mut self.population.spawners,
@@ -265,7 +265,7 @@ impl Tables {
         self.events
             .pending()
             .iter_mut()
-            .for_each(|event| *event = quest::signed(&population.objects, *event));
+            .for_each(|event| *event = objects::signed(&population.objects, *event));
     }
 }
 
@@ -341,7 +341,7 @@ impl World {
         let scene = tables.environment.scene();
         let mover = tables.population.objects.mover(row);
         let root = tables.population.objects.root(row);
-        takeover::teleport(
+        relocation::teleport(
             &scene.setting,
             &mut tables.population.objects,
             &mut tables.population.places,

@@ -6,10 +6,9 @@ use populace_agent::perception::contact;
 use populace_agent::squad::token;
 use populace_agent::{Layer, Note, Topic, Verdict};
 use populace_core::{Fault, FloatMode, Name, ObjectId, memory};
-use populace_meta::needs::conduct;
 use populace_meta::objects::{property, state};
 use populace_meta::travel::motion;
-use populace_meta::{Control, Detail, ObjectState, Phase};
+use populace_meta::{Control, Detail, ObjectState, Phase, routine};
 
 use crate::world::Tables;
 use crate::{Condition, Error, World};
@@ -230,7 +229,7 @@ impl World {
                 contact::target_of(&tables.population.objects, &tables.agents.brains, agent)
             }),
             need_target: routine.target,
-            place: conduct::place(&scene.setting, &tables.population.objects, row),
+            place: routine::place(&scene.setting, &tables.population.objects, row),
             parent: objects.riding[row].parent,
             quest: objects.quest[row],
             detail: if presence == Presence::Real {

@@ -1,8 +1,8 @@
 //! Putting objects on others.
 
 use populace_core::{FloatMode, ObjectId};
-use populace_meta::object_tables;
 use populace_meta::objects::family;
+use populace_meta::{object_tables, riding};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -26,14 +26,14 @@ impl World {
         } = &mut self.tables;
         let setting = &environment.scene().setting;
         if let Some(cause) =
-            family::why_not_mount(setting, &population.objects, row, theirs, drives)
+            riding::why_not_mount(setting, &population.objects, row, theirs, drives)
         {
             return Err(Error::invalid(
                 format!("object {object} on {parent}"),
                 cause,
             ));
         }
-        family::mount(
+        riding::mount(
             setting,
             object_tables!(population),
             row,
@@ -55,7 +55,7 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        family::dismount(
+        riding::dismount(
             &environment.scene().setting,
             object_tables!(population),
             row,

@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 use populace_core::{FloatMode, Name, ObjectId, flat, unknown};
+use populace_meta::density;
 use populace_meta::objects::label;
-use populace_meta::spawning::{density, spawner};
+use populace_meta::spawning::spawner;
 use populace_meta::travel::motion;
 
 use crate::persist::call::Call;

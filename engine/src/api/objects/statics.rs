@@ -2,8 +2,8 @@
 
 use populace_agent::lifecycle::spawn;
 use populace_core::{FloatMode, Marker, MarkerKind, unknown};
-use populace_meta::needs::ending;
 use populace_meta::object_tables;
+use populace_meta::routine::ending;
 use populace_meta::spawning::{spawner, upkeep};
 
 use crate::level::Placing;

@@ -14,10 +14,12 @@ use populace_agent::{Agents, CommandKind, Scene, Stimulus, Volume};
 use populace_core::{Clocks, Cuboid, Events, FactId, Time, VolumeId, nanoseconds};
 pub use populace_core::{EventKind, Fault, NONE, Name, ObjectId, Reason, SECOND};
 use populace_meta::needs::choice::{Choice, Chooser};
-use populace_meta::needs::conduct;
-use populace_meta::objects::{lifecycle, mortality, property};
+use populace_meta::needs::{conduct, start};
+use populace_meta::objects::{lifecycle, property};
 use populace_meta::presence::viewer;
-use populace_meta::{Change, Cohesion, Control, Eye, Population, Presences, Property, group};
+use populace_meta::{
+    Change, Cohesion, Control, Eye, Population, Presences, Property, group, mortality,
+};
 use populace_nav::Stage;
 
 /// The numbers of the level's static objects.
@@ -261,7 +263,7 @@ impl Fixture {
         let id = self.id(row);
         run!(
             self,
-            lifecycle::detach(setting, tables, spawners, row, events)
+            mortality::detach(setting, tables, spawners, row, events)
         );
         run!(self, lifecycle::remove(tables, id));
     }
@@ -295,7 +297,7 @@ impl Fixture {
         let choice = self.choose(row);
         run!(
             self,
-            conduct::begin(setting, tables, row, choice.as_ref(), events)
+            start::begin(setting, tables, row, choice.as_ref(), events)
         );
     }
 

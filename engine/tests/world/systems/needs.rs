@@ -1,13 +1,14 @@
 //! Choosing, meeting and ending needs, and schedules, moods, fleeing and hunts.
 
 use populace_agent::tactical::volume;
-use populace_meta::needs::{conduct, ending, flee, following, mood};
+use populace_meta::needs::{flee, following, mood, start};
+use populace_meta::routine::{self, ending};
 use populace_meta::{Need, Phase};
 
 use super::fixture::*;
 
 fn place(f: &mut Fixture, row: usize) -> u32 {
-    run!(f, conduct::place(setting, objects, row))
+    run!(f, routine::place(setting, objects, row))
 }
 
 fn need(f: &Fixture, text: &str) -> &'static Need {
@@ -113,7 +114,7 @@ fn one_whose_slot_has_just_been_taken_does_not_set_out() {
     f.begin(first);
     run!(
         f,
-        conduct::begin(setting, tables, second, choice.as_ref(), events)
+        start::begin(setting, tables, second, choice.as_ref(), events)
     );
     assert_eq!(f.who(EventKind::NeedChosen), [f.id(first)]);
 }

@@ -1,16 +1,15 @@
 //! Making and removing objects, families, labels, properties, relations and death.
 
 use populace_core::Change;
-use populace_meta::ObjectState;
-use populace_meta::objects::{family, label, mortality, property, relation, state};
-use populace_meta::spawning::density;
+use populace_meta::objects::{family, label, property, relation, state};
+use populace_meta::{ObjectState, density, mortality, riding};
 
 use super::fixture::*;
 
 fn mount(f: &mut Fixture, rider: usize, horse: usize, drives: bool) {
     run!(
         f,
-        family::mount(setting, tables, rider, horse, drives, events)
+        riding::mount(setting, tables, rider, horse, drives, events)
     );
 }
 
@@ -94,14 +93,14 @@ fn a_parent_takes_no_more_riders_than_it_has_seats() {
     assert_eq!(
         run!(
             f,
-            family::why_not_mount(setting, objects, second, horse, false)
+            riding::why_not_mount(setting, objects, second, horse, false)
         ),
         None
     );
     mount(&mut f, first, horse, false);
     let refusal = run!(
         f,
-        family::why_not_mount(setting, objects, second, horse, false)
+        riding::why_not_mount(setting, objects, second, horse, false)
     );
     assert_eq!(refusal, Some("all of the parent's `seats` are taken"));
 }
@@ -196,7 +195,7 @@ fn the_host_changes_hostility_one_way() {
         f,
         relation::is_hostile(rules, objects, watch, bandits)
     ));
-    run!(f, relation::set_hostile(objects, pair, false));
+    run!(f, relation::set_hostile(objects, pair[0], pair[1], false));
     assert!(!run!(
         f,
         relation::is_hostile(rules, objects, watch, bandits)
@@ -245,7 +244,7 @@ fn peace_ends_fights_out_of_sight() {
     let [guard, _] = ["guard", "bandit"].map(|it| f.object(it, 0.0));
     run!(
         f,
-        relation::set_hostile(objects, ["watch", "bandits"].map(name), false)
+        relation::set_hostile(objects, name("watch"), name("bandits"), false)
     );
     skirmish(&mut f, guard);
     assert_eq!(f.who(EventKind::Died), []);

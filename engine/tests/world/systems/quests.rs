@@ -1,8 +1,7 @@
 //! The hold of a quest, and its goals.
 
-use populace_meta::needs::conduct;
-use populace_meta::spawning::density;
-use populace_meta::{QuestDirective, quest};
+use populace_meta::routine::{self, goal};
+use populace_meta::{QuestDirective, density, quest};
 
 use super::fixture::*;
 
@@ -42,7 +41,7 @@ fn a_goal_interrupts_the_objects_own_need() {
     push(&mut f, row, "sleep", 0);
     assert_eq!(f.said(EventKind::NeedDropped), [("eat", Reason::Outranked)]);
     f.begin(row);
-    assert_eq!(run!(f, conduct::place(setting, objects, row)), BED);
+    assert_eq!(run!(f, routine::place(setting, objects, row)), BED);
 }
 
 #[test]
@@ -67,7 +66,7 @@ fn a_goal_that_finds_nothing_fails_after_a_minute() {
     let goals_left = [0.0, 59.0, 2.0].map(|seconds| {
         f.pass(seconds);
         run!(f, quest::goal_finds_nothing(setting, tables, row, events));
-        run!(f, quest::goals(objects, row)).len()
+        run!(f, goal::goals(objects, row)).len()
     });
     assert_eq!(goals_left, [1, 1, 0]);
     assert_eq!(

@@ -1,8 +1,9 @@
 //! Spawners, their upkeep, what they keep of the vanished, and the density cap.
 
 use populace_core::{Marker, MarkerKind};
+use populace_meta::density;
 use populace_meta::objects::label;
-use populace_meta::spawning::{density, spawner, upkeep};
+use populace_meta::spawning::{spawner, upkeep};
 
 use super::fixture::*;
 

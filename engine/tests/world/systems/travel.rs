@@ -1,8 +1,9 @@
 //! Errands, takeovers, trails, and the motion of those who are not real.
 
 use populace::{Errand, NewObject};
-use populace_meta::travel::{errand, motion, takeover, trail};
-use populace_meta::{Phase, Trip};
+use populace_meta::routine::{errand, relocation};
+use populace_meta::travel::{motion, trail};
+use populace_meta::{Phase, Trip, takeover};
 
 use super::fixture::*;
 
@@ -126,7 +127,7 @@ fn a_teleport_ends_a_need_in_a_slot_but_not_the_way_to_one() {
     for row in [seated, walking] {
         run!(
             f,
-            takeover::teleport(
+            relocation::teleport(
                 setting,
                 objects,
                 places,

@@ -1,15 +1,16 @@
-//! What can befall an object apart from its day: death, a fight out of sight, and being far from all viewers.
+//! What can befall an object apart from its day: death, a fight out of sight, being far from all viewers, and removal.
 
 use bytemuck::Zeroable;
-use populace_core::{Event, EventKind, Events, Name, ObjectId, Reason};
+use populace_core::{EventKind, Events, Name, ObjectId, Reason};
 
-use crate::needs::ending;
-use crate::objects::{family, label, relation};
-use crate::spawning::{density, spawner};
-use crate::travel::motion;
+use crate::objects::{family, relation};
+use crate::presence::viewer;
+use crate::routine::ending;
+use crate::spawning::spawner;
+use crate::travel::{self, motion, nearby};
 use crate::{
-    Cohesion, Eye, Far, ObjectTables, Objects, Phase, Presence, Setting, Spawners, group, quest,
-    travel,
+    Cells, Cohesion, Eye, Far, ObjectTables, Objects, Phase, Presence, Setting, Spawners, density,
+    group, quest, riding,
 };
 
 /// Sets the routine of an object of any presence aside if the object has died, and takes it up
@@ -17,7 +18,6 @@ use crate::{
 pub fn heed_health(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     spawners: &mut Spawners,
     row: usize,
     killer: ObjectId,
@@ -38,7 +38,7 @@ pub fn heed_health(
     if is_dead {
         events.note_with(EventKind::Died, tables.objects.id(row), killer);
         quest::fail_goals(setting, tables, row, Reason::Died, events);
-        family::leave_family(setting, tables, row, events);
+        riding::leave_family(setting, tables, row, events);
         if tables.objects.membership[row].cohesion != Cohesion::LOOSE {
             group::leave_group(setting, tables, row, events);
         }
@@ -55,87 +55,72 @@ pub fn heed_health(
 pub fn skirmish(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     spawners: &mut Spawners,
     row: usize,
     events: &mut Events,
 ) {
-    let rules = setting.rules;
-    let may_fight = |row: usize| {
-        tables.objects.presence[row] == Presence::VIRTUAL
-            && tables.objects.decides(row)
-            && tables.objects.hibernates[row] == 0
-            && !tables.objects.object_type(rules, row).is_mandatory
-    };
-    let foes = &tables.objects.object_type(rules, row).foes;
-    let fits = |&other: &usize| {
-        let [own, theirs] = [row, other].map(|row| tables.objects.object_type(rules, row).faction);
-        other != row
-            && foes.contains(&theirs)
-            && may_fight(other)
-            && !relation::are_at_peace(tables.objects, own, theirs)
-    };
-    let can_meet = |other: usize| {
-        let there = motion::position_now(setting, tables.objects, other);
-        (there.y - tables.objects.y[row]).abs() < rules.presence.fight_range.0
-            && travel::may_visit(
-                setting,
-                tables.objects,
-                tables.objects.mover(row),
-                motion::standing(setting, tables.objects, other).1.shore(),
-            )
-    };
-    if !may_fight(row) {
-        return;
-    }
-    let here = tables.objects.position(row);
-    let range = rules.presence.fight_range.0;
-    let candidates =
-        density::glance(tables.objects, &tables.places.cells, here, range).filter(fits);
-    let Some(other) = label::nearest(
-        setting,
-        tables.objects,
-        here,
-        [0.0, range],
-        candidates,
-        can_meet,
-    ) else {
+    let objects = &mut *tables.objects;
+    let Some(other) = nearest_foe(setting, objects, &tables.places.cells, row) else {
         return;
     };
-    let sides = [row, other].map(|row| {
-        let rate =
-            tables.objects.object_type(rules, row).strength * f32::from(tables.objects.level[row]);
-        (
-            row,
-            tables.objects.health[row],
-            rate * tables.objects.random[row].between(0.75, 1.25),
-        )
-    });
-    let [winner, loser] = if sides[0].1 * sides[0].2 >= sides[1].1 * sides[1].2 {
-        sides
-    } else {
-        [sides[1], sides[0]]
-    };
-    if winner.2 > 0.0 {
-        tables.objects.health[winner.0] =
-            (winner.1 - loser.2 * (loser.1 / winner.2)).max(winner.1.min(1.0));
-        tables.objects.health[loser.0] = 0.0;
-        heed_health(
-            setting,
-            tables,
-            spawners,
-            loser.0,
-            tables.objects.id(winner.0),
-            events,
-        );
+    let own_rate = draw_damage_rate(setting, objects, row);
+    let other_rate = draw_damage_rate(setting, objects, other);
+    let wins = objects.health[row] * own_rate >= objects.health[other] * other_rate;
+    let winner = if wins { row } else { other };
+    let loser = if wins { other } else { row };
+    let winner_rate = if wins { own_rate } else { other_rate };
+    let loser_rate = if wins { other_rate } else { own_rate };
+    if winner_rate > 0.0 {
+        let health = objects.health[winner];
+        let seconds = objects.health[loser] / winner_rate;
+        objects.health[winner] = (health - loser_rate * seconds).max(health.min(1.0));
+        objects.health[loser] = 0.0;
+        let killer = objects.id(winner);
+        heed_health(setting, tables, spawners, loser, killer, events);
     }
 }
 
-/// The metres from all viewers beyond which an object is far. `reach` is the square of its bulk
-/// range.
-#[inline]
-pub(crate) fn far_range(setting: &Setting<'_>, reach: f32) -> f32 {
-    setting.rules.presence.far_range.0.max(1.5 * reach.sqrt())
+/// The nearest foe that the object in `row` can fight out of sight.
+fn nearest_foe(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    cells: &Cells,
+    row: usize,
+) -> Option<usize> {
+    let rules = setting.rules;
+    let may_fight = |row: usize| {
+        objects.presence[row] == Presence::VIRTUAL
+            && objects.decides(row)
+            && objects.hibernates[row] == 0
+            && !objects.object_type(rules, row).is_mandatory
+    };
+    if !may_fight(row) {
+        return None;
+    }
+    let own = objects.object_type(rules, row);
+    let fits = |&other: &usize| {
+        let theirs = objects.object_type(rules, other).faction;
+        other != row
+            && own.foes.contains(&theirs)
+            && may_fight(other)
+            && !relation::are_at_peace(objects, own.faction, theirs)
+    };
+    let range = rules.presence.fight_range.0;
+    let can_meet = |other: usize| {
+        let there = motion::position_now(setting, objects, other);
+        let node = || motion::standing(setting, objects, other).1.shore();
+        (there.y - objects.y[row]).abs() < range
+            && travel::may_visit(setting, objects, objects.mover(row), node())
+    };
+    let here = objects.position(row);
+    let candidates = density::glance(objects, cells, here, range).filter(fits);
+    nearby::nearest(setting, objects, here, [0.0, range], candidates, can_meet)
+}
+
+/// The rate at which the object in `row` takes a foe's health in one fight.
+fn draw_damage_rate(setting: &Setting<'_>, objects: &mut Objects, row: usize) -> f32 {
+    let rate = objects.object_type(setting.rules, row).strength * f32::from(objects.level[row]);
+    rate * objects.random[row].between(0.75, 1.25)
 }
 
 /// Hibernates or wakes a virtual object that is this many metres from the nearest viewer, as
@@ -144,9 +129,7 @@ pub(crate) fn far_range(setting: &Setting<'_>, reach: f32) -> f32 {
 pub fn heed_distance(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     viewers: &[Eye],
-
     row: usize,
     distance: f32,
     events: &mut Events,
@@ -155,7 +138,7 @@ pub fn heed_distance(
     if far == Far::Lives && tables.objects.hibernates[row] == 0 {
         return false;
     }
-    let range = far_range(setting, tables.objects.reach[row]);
+    let range = viewer::far_range(setting, tables.objects.reach[row]);
     let is_wanted = tables.objects.quest[row] != 0
         || tables.objects.is_suspended(row)
         || tables.objects.routine[row].phase == Phase::SENT;
@@ -173,12 +156,12 @@ pub fn heed_distance(
     let may_vanish = far == Far::Vanishes
         && (tables.objects.spawn_slot[row] != 0 || tables.objects.health[row] == 0.0);
     if !is_far || far == Far::Lives {
-        rouse(setting, tables, row, events);
+        ending::rouse(setting, tables, row, events);
     } else if may_vanish {
         // Near home, the object's spawner would only make it again. A mount goes with its
         // rider.
         let is_at_home = tables.objects.spawn_slot[row] != 0
-            && crate::presence::viewer::distance(viewers, tables.objects.home[row]) <= range;
+            && viewer::distance(viewers, tables.objects.home[row]) <= range;
         let is_needed = tables.objects.is_steed[row] == 1
             || family::kin(tables.objects, row)
                 .any(|other| other != tables.objects.riding[row].bond.index());
@@ -210,31 +193,17 @@ pub fn heed_distance(
     false
 }
 
-/// Wakes an object, if it hibernates.
-#[inline]
-pub(crate) fn rouse(
+/// Ends all that ties a live object to others, before it is removed.
+pub fn detach(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
+    spawners: &mut Spawners,
     row: usize,
     events: &mut Events,
 ) {
-    if std::mem::take(&mut tables.objects.hibernates[row]) == 1 {
-        events.note(EventKind::Woke, tables.objects.id(row), Name::default());
-        ending::rethink(setting, tables, row, events);
-    }
-}
-
-/// Lists a virtual object for the engine to remove. Returns false if the list has no room.
-pub(crate) fn doom(objects: &mut Objects, row: usize, events: &mut Events) -> bool {
-    let id = objects.id(row);
-    let has_room = objects.doomed.len() < objects.doomed.capacity();
-    if has_room && !objects.doomed.contains(&id) {
-        events.push(quest::signed(
-            objects,
-            Event::new(EventKind::Removed, id, Name::default(), Default::default()),
-        ));
-        objects.doomed.push(id);
-    }
-    has_room
+    quest::fail_goals(setting, tables, row, Reason::Presence, events);
+    riding::leave_family(setting, tables, row, events);
+    group::leave_group(setting, tables, row, events);
+    spawner::note_fate(setting, tables.objects, spawners, row, true);
+    spawner::leave_spawn_slot(tables.objects, spawners, row);
 }

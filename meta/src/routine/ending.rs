@@ -1,15 +1,12 @@
-//! Ending a need: because it is met, has fallen through or is outranked.
+//! Ending a need: because it is met, has fallen through or is outranked. Making an object choose again.
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{EventKind, Events, Reason};
+use populace_core::{EventKind, Events, Name, Reason};
 use populace_nav::Router;
 
-use crate::needs::routine::Motive;
-use crate::needs::{conduct, schedule};
-use crate::spawning::density;
-use crate::travel::errand;
-use crate::{ObjectTables, Objects, Phase, Places, Presence, Routine, Setting, quest, travel};
+use crate::routine::{self, Motive, errand, goal};
+use crate::{ObjectTables, Objects, Phase, Places, Presence, Routine, Setting, density, travel};
 
 /// Ends the current need, if there is one, and gives back its slot. `why` is `NeedMet` or
 /// `NeedDropped`.
@@ -34,7 +31,7 @@ pub fn end_need(
             events,
         );
     }
-    conduct::tell(setting, objects, row, why, Reason::None, events);
+    routine::tell(setting, objects, row, why, Reason::None, events);
     put_behind(setting, objects, row, Reason::None, events);
     put_down(setting, objects, places, router, row, true);
 }
@@ -58,15 +55,15 @@ pub fn drop_need(
     };
     let left = routine.left(clocks);
     if routine.motive == Motive::GOAL {
-        quest::shorten_goal(objects, row, left);
+        goal::shorten_goal(objects, row, left);
     } else if left < 1.0
-        && let Some(nth) = schedule::schedule(setting.rules, objects, row).nth(number)
+        && let Some(nth) = routine::schedule(setting.rules, objects, row).nth(number)
     {
         let now = setting.rules.needs[number].stamp(clocks);
         let met_at = &mut objects.met_at[row][nth];
         *met_at = now.wrapping_sub((now.wrapping_sub(*met_at) as f32 * left) as u32);
     }
-    conduct::tell(
+    routine::tell(
         setting,
         objects,
         row,
@@ -87,7 +84,7 @@ pub fn give_up(
     reason: Reason,
     events: &mut Events,
 ) {
-    conduct::tell(
+    routine::tell(
         setting,
         objects,
         row,
@@ -113,11 +110,11 @@ fn put_behind(
     let Some(number) = routine.number() else {
         return;
     };
-    if let Some(nth) = schedule::schedule(rules, objects, row).nth(number) {
+    if let Some(nth) = routine::schedule(rules, objects, row).nth(number) {
         objects.met_at[row][nth] = rules.needs[number].stamp(setting.clocks);
     }
     match routine.motive {
-        Motive::GOAL => quest::end_goal(setting, objects, row, reason, events),
+        Motive::GOAL => goal::end_goal(setting, objects, row, reason, events),
         Motive::FRIGHT => objects.fright[row] = Zeroable::zeroed(),
         Motive::OWN => objects.membership[row].need = 0,
         _ => {}
@@ -153,7 +150,6 @@ pub(crate) fn leave_slot(objects: &mut Objects, places: &mut Places, row: usize)
 pub(crate) fn rethink(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     events: &mut Events,
 ) {
@@ -216,7 +212,6 @@ pub fn set_suspended(
 pub fn enable_static(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     object: usize,
     enabled: bool,
     events: &mut Events,
@@ -229,7 +224,7 @@ pub fn enable_static(
         return;
     }
     for row in 0..tables.objects.ids.rows() {
-        if conduct::place(setting, tables.objects, row) as usize == object {
+        if routine::place(setting, tables.objects, row) as usize == object {
             travel::catch_up(setting, tables.objects, row);
             drop_need(
                 setting,
@@ -242,5 +237,19 @@ pub fn enable_static(
             );
             rethink(setting, tables, row, events);
         }
+    }
+}
+
+/// Wakes an object, if it hibernates.
+#[inline]
+pub(crate) fn rouse(
+    setting: &Setting<'_>,
+    tables: &mut ObjectTables<'_>,
+    row: usize,
+    events: &mut Events,
+) {
+    if std::mem::take(&mut tables.objects.hibernates[row]) == 1 {
+        events.note(EventKind::Woke, tables.objects.id(row), Name::default());
+        rethink(setting, tables, row, events);
     }
 }

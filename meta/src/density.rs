@@ -268,9 +268,10 @@ impl Cells {
         ]
     }
 
-    /// Counts an object once in each of `rooms`, and nowhere else.
+    /// Counts an object once in each of the rooms `here` and `bound`, and nowhere else.
     #[inline]
-    fn recount(&mut self, grid_entry: &mut GridEntry, rooms: [u32; 2]) {
+    fn recount(&mut self, grid_entry: &mut GridEntry, here: u32, bound: u32) {
+        let rooms = [here, bound];
         let before = [grid_entry.here, grid_entry.bound];
         if before != rooms {
             let each = |[a, b]: [u32; 2]| {
@@ -280,7 +281,8 @@ impl Cells {
             };
             each(before).for_each(|room| self.crowd[room as usize] -= 1);
             each(rooms).for_each(|room| self.crowd[room as usize] += 1);
-            [grid_entry.here, grid_entry.bound] = rooms;
+            grid_entry.here = here;
+            grid_entry.bound = bound;
         }
     }
 
@@ -328,12 +330,12 @@ pub(crate) fn is_exempt(rules: &Rules, objects: &Objects, row: usize) -> bool {
 #[inline]
 pub(crate) fn enter_grid(rules: &Rules, objects: &mut Objects, cells: &mut Cells, row: usize) {
     let position = objects.position(row);
-    let rooms = if is_exempt(rules, objects, row) {
-        [0; 2]
+    if is_exempt(rules, objects, row) {
+        cells.recount(&mut objects.grid_entry[row], 0, 0);
     } else {
-        [cells.room_at(position), objects.grid_entry[row].bound]
-    };
-    cells.recount(&mut objects.grid_entry[row], rooms);
+        let bound = objects.grid_entry[row].bound;
+        cells.recount(&mut objects.grid_entry[row], cells.room_at(position), bound);
+    }
     cells.relist(
         &mut objects.grid_entry,
         row,
@@ -343,7 +345,7 @@ pub(crate) fn enter_grid(rules: &Rules, objects: &mut Objects, cells: &mut Cells
 
 /// Removes the object from both of its density cells.
 pub(crate) fn leave_grid(objects: &mut Objects, cells: &mut Cells, row: usize) {
-    cells.recount(&mut objects.grid_entry[row], [0; 2]);
+    cells.recount(&mut objects.grid_entry[row], 0, 0);
     cells.relist(&mut objects.grid_entry, row, 0);
 }
 
@@ -385,7 +387,7 @@ pub fn claim_room(objects: &mut Objects, cells: &mut Cells, row: usize, goal: Op
         Some(goal) if here != 0 => cells.room_at(goal),
         _ => 0,
     };
-    cells.recount(&mut objects.grid_entry[row], [here, bound]);
+    cells.recount(&mut objects.grid_entry[row], here, bound);
 }
 
 /// Makes the cells anew, for another level or other content.

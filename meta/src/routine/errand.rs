@@ -5,18 +5,15 @@ use glam::Vec3;
 use populace_core::{EventKind, Events, NONE, Name, Reason, flat};
 use populace_nav::{Router, Stage};
 
-use crate::needs::conduct::AT_GOAL;
-use crate::needs::ending;
-use crate::objects::mortality;
-use crate::travel::{SAME_GOAL, Trip};
-use crate::{ObjectTables, Objects, Phase, Routine, Setting, travel};
+use crate::routine::ending;
+use crate::travel::{self, SAME_GOAL, Trip};
+use crate::{ObjectTables, Objects, Phase, Routine, Setting};
 
 /// Makes an object that is not suspended drop what it does, and go on the host's errand
 /// instead. If it is on that errand already, only its gait can change.
 pub fn send(
     setting: &Setting<'_>,
     tables: &mut ObjectTables<'_>,
-
     row: usize,
     trip: &Trip,
     events: &mut Events,
@@ -37,7 +34,7 @@ pub fn send(
         }
         return;
     }
-    mortality::rouse(setting, tables, row, events);
+    ending::rouse(setting, tables, row, events);
     travel::catch_up(setting, tables.objects, row);
     ending::end_need(
         setting,
@@ -151,3 +148,6 @@ fn is_at_goal(end: Vec3, goal: Vec3) -> bool {
     let aside = flat(end - goal).length();
     aside <= BESIDE || (aside <= AT_GOAL && (goal.y - end.y).abs() <= STEP_UP)
 }
+
+/// An errand arrives only if the floor comes within this many metres of its goal.
+pub(crate) const AT_GOAL: f32 = 0.85;

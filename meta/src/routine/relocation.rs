@@ -1,14 +1,13 @@
-//! The host takes an object over, moves it or changes how it travels, and the object then rejoins the network.
+//! An object is put somewhere else or given another profile, and then goes on with its routine.
 
 use glam::Vec3;
 use populace_core::{EventKind, Events};
 use populace_nav::Router;
 
-use crate::needs::ending;
-use crate::objects::{family, mortality};
-use crate::spawning::density;
-use crate::travel::trail;
-use crate::{Control, ObjectTables, Objects, Places, Setting, travel};
+use crate::objects::family;
+use crate::routine::ending;
+use crate::travel::{self, trail};
+use crate::{Objects, Places, Setting, density};
 
 /// Joins an object to the network again, after the host has put it somewhere else.
 pub fn rejoin(
@@ -77,64 +76,4 @@ pub fn set_profile(
     travel::catch_up(setting, objects, row);
     objects.journey[row].own_profile = profile;
     rejoin(setting, objects, places, router, row, events);
-}
-
-/// Stops an object of any presence where it is by now, and sets its routine aside until [`resume`].
-pub fn suspend(
-    setting: &Setting<'_>,
-    tables: &mut ObjectTables<'_>,
-
-    row: usize,
-    events: &mut Events,
-) {
-    mortality::rouse(setting, tables, row, events);
-    travel::catch_up(setting, tables.objects, tables.objects.mover(row));
-    family::carry(
-        setting,
-        tables.objects,
-        &mut tables.places.cells,
-        tables.objects.mover(row),
-    );
-    ending::set_suspended(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        true,
-        events,
-    );
-    travel::halt(tables.objects, tables.router, row);
-    tables.objects.control[row].set(Control::SUSPENDED, true);
-    family::find_mover(setting, tables, row, events);
-    density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
-}
-
-/// Lets a suspended object go on with its routine, from wherever the host has left it.
-pub fn resume(
-    setting: &Setting<'_>,
-    tables: &mut ObjectTables<'_>,
-
-    row: usize,
-    events: &mut Events,
-) {
-    tables.objects.control[row].set(Control::SUSPENDED, false);
-    family::find_mover(setting, tables, row, events);
-    ending::set_suspended(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        false,
-        events,
-    );
-    rejoin(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        events,
-    );
 }

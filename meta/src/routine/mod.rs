@@ -1,14 +1,23 @@
-//! The routine: what an object is doing about its needs.
+//! The routine: what an object is doing about its needs, and how that is ended or set aside.
 //!
 //! The routine is the same in every presence, so a goal outlasts each change. A virtual or bulk
 //! object has nothing else. A real one follows it for as long as its tree runs the `routine` task.
 
+pub mod ending;
+pub mod errand;
+pub mod goal;
+pub mod relocation;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Claim, ClockKind, Clocks, ObjectId, SECOND, Time, code};
+use populace_core::{
+    Cause, Claim, ClockKind, Clocks, Event, EventKind, Events, NONE, ObjectId, Reason, SECOND,
+    Time, code, nanoseconds,
+};
 use populace_nav::{Journey, Stage};
 
-use crate::{Behaviour, Need, Rules};
+use crate::needs::schedule::Schedule;
+use crate::{Behaviour, Need, Objects, Presence, Rules, Setting};
 
 /// How long an object waits before it chooses again, when nothing was free or its need fell through.
 const PAUSE: Time = 2 * SECOND;
@@ -226,5 +235,73 @@ impl Routine {
                 Phase::IDLE => self.until <= clocks.play,
                 _ => stopped || looks || self.until <= clocks.now(self.clock()),
             }
+    }
+}
+
+/// The static object whose slot the object in `row` holds, or `NONE`.
+#[inline]
+pub fn place(setting: &Setting<'_>, objects: &Objects, row: usize) -> u32 {
+    objects.routine[row]
+        .claim
+        .thing()
+        .map_or(NONE, |slot| setting.statics.slots()[slot].owner)
+}
+
+/// Sends the host an event about the current need. In a skip, only objects that a quest holds
+/// send these.
+pub(crate) fn tell(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    row: usize,
+    kind: EventKind,
+    reason: Reason,
+    events: &mut Events,
+) {
+    let routine = &objects.routine[row];
+    let is_reported = !setting.is_skipping() || objects.quest[row] != 0;
+    if is_reported && let Some(need) = routine.need(setting.rules) {
+        events.push(
+            Event::new(kind, objects.id(row), need.name, Cause::from(reason)).with(
+                routine.target,
+                place(setting, objects, row),
+                0.0,
+            ),
+        );
+    }
+}
+
+/// Schedules the object's next look round for no later than `at`.
+pub(crate) fn look_in(objects: &mut Objects, row: usize, at: Time) {
+    let look_at = &mut objects.routine[row].look_at;
+    *look_at = at.max(1).min(look_at.wrapping_sub(1).saturating_add(1));
+}
+
+/// Schedules the object's next look round within `unseen` seconds if it is virtual, or else
+/// within `seen` seconds.
+pub(crate) fn look_soon(
+    setting: &Setting<'_>,
+    objects: &mut Objects,
+    row: usize,
+    seen: f32,
+    unseen: f32,
+) {
+    let wait = if objects.presence[row] == Presence::VIRTUAL {
+        unseen
+    } else {
+        seen
+    };
+    look_in(
+        objects,
+        row,
+        setting.clocks.play + nanoseconds(wait.min(3600.0)).max(SECOND / 8),
+    );
+}
+
+/// The schedule that the object in `row` lives by.
+#[inline]
+pub(crate) fn schedule<'a>(rules: &'a Rules, objects: &Objects, row: usize) -> &'a Schedule {
+    match objects.schedule[row].checked_sub(1) {
+        Some(pushed) => &rules.schedules[usize::from(pushed)],
+        None => &objects.object_type(rules, row).schedule,
     }
 }
