@@ -160,26 +160,25 @@ pub fn leave_group(
     row: usize,
     events: &mut Events,
 ) {
-    let leader = tables.objects.leader[row];
-    let was = tables.objects.membership[row];
+    let objects = &mut *tables.objects;
+    let leader = objects.leader[row];
+    let was = objects.membership[row];
     let none = Default::default();
     if leader.is_null() {
         return;
     }
     let heir = match was.cohesion {
         _ if leader.index() != row => Some(leader.index()),
-        Cohesion::SOFT => {
-            group_mates(tables.objects, row).max_by_key(|&other| merit(tables.objects, other))
-        }
-        _ => group_mates(tables.objects, row).min(),
+        Cohesion::SOFT => group_mates(objects, row).max_by_key(|&other| merit(objects, other)),
+        _ => group_mates(objects, row).min(),
     };
     ring::leave(
-        &mut tables.objects.membership,
+        &mut objects.membership,
         |membership| &mut membership.next,
         row,
     );
-    tables.objects.membership[row] = Membership::zeroed();
-    share_facts(setting.rules, tables.objects, leader.index(), row);
+    objects.membership[row] = Membership::zeroed();
+    share_facts(setting.rules, objects, leader.index(), row);
     set_leader(setting, tables, row, ObjectId::NULL, none, events);
     if leader.index() != row {
         return;
@@ -253,38 +252,38 @@ pub fn fall_in(
     events: &mut Events,
 ) {
     let rules = setting.rules;
+    let objects = &*tables.objects;
     let aim = |row: usize| {
-        let routine = &tables.objects.routine[row];
-        let is_free = tables.objects.leader[row].is_null()
-            || tables.objects.membership[row].cohesion == Cohesion::SOFT;
+        let routine = &objects.routine[row];
+        let is_free =
+            objects.leader[row].is_null() || objects.membership[row].cohesion == Cohesion::SOFT;
         (routine.phase == Phase::GOING
             && routine.motive == Motive::OWN
             && is_free
-            && tables.objects.quest[row] == 0)
+            && objects.quest[row] == 0)
             .then(|| {
                 (
                     routine.need,
-                    tables.objects.object_type(rules, row).faction,
+                    objects.object_type(rules, row).faction,
                     routine.target,
-                    routine::place(setting, tables.objects, row),
+                    routine::place(setting, objects, row),
                 )
             })
     };
     let Some(own) = aim(row) else { return };
     let fits = |&other: &usize| {
-        other != row && tables.objects.routine[other].need == own.0 && aim(other) == Some(own)
+        other != row && objects.routine[other].need == own.0 && aim(other) == Some(own)
     };
     let has_room = |other| {
-        group_mates(tables.objects, row).count() + group_mates(tables.objects, other).count() + 2
+        group_mates(objects, row).count() + group_mates(objects, other).count() + 2
             <= rules.groups.cap.into()
     };
-    let here = tables.objects.position(row);
-    let near = density::glance(tables.objects, &tables.places.cells, here, range).filter(fits);
-    let Some(other) = nearby::nearest(setting, tables.objects, here, [0.0, range], near, has_room)
-    else {
+    let here = objects.position(row);
+    let near = density::glance(objects, &tables.places.cells, here, range).filter(fits);
+    let Some(other) = nearby::nearest(setting, objects, here, [0.0, range], near, has_room) else {
         return;
     };
-    let leads = merit(tables.objects, row) > merit(tables.objects, other);
+    let leads = merit(objects, row) > merit(objects, other);
     let leader = if leads { row } else { other };
     let loser = if leads { other } else { row };
     while let Some(member) = ring::after(loser, tables.objects.membership[loser].next) {

@@ -134,17 +134,18 @@ pub fn heed_distance(
     distance: f32,
     events: &mut Events,
 ) -> bool {
-    let far = tables.objects.object_type(setting.rules, row).far;
-    if far == Far::Lives && tables.objects.hibernates[row] == 0 {
+    let objects = &*tables.objects;
+    let far = objects.object_type(setting.rules, row).far;
+    if far == Far::Lives && objects.hibernates[row] == 0 {
         return false;
     }
-    let range = viewer::far_range(setting, tables.objects.reach[row]);
-    let is_wanted = tables.objects.quest[row] != 0
-        || tables.objects.is_suspended(row)
-        || tables.objects.routine[row].phase == Phase::SENT;
+    let range = viewer::far_range(setting, objects.reach[row]);
+    let is_wanted = objects.quest[row] != 0
+        || objects.is_suspended(row)
+        || objects.routine[row].phase == Phase::SENT;
     let is_far = distance
         > range
-            * if tables.objects.hibernates[row] == 1 {
+            * if objects.hibernates[row] == 1 {
                 0.9
             } else {
                 1.0
@@ -153,8 +154,8 @@ pub fn heed_distance(
         && !viewers.is_empty();
     // Only a spawner could bring an object back, so an object with no spawner hibernates
     // instead.
-    let may_vanish = far == Far::Vanishes
-        && (tables.objects.spawn_slot[row] != 0 || tables.objects.health[row] == 0.0);
+    let may_vanish =
+        far == Far::Vanishes && (objects.spawn_slot[row] != 0 || objects.health[row] == 0.0);
     if !is_far || far == Far::Lives {
         ending::rouse(setting, tables, row, events);
     } else if may_vanish {

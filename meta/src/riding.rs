@@ -74,39 +74,30 @@ pub fn mount(
     drives: bool,
     events: &mut Events,
 ) {
-    let parent_mover = tables.objects.mover(parent);
-    let own_mover = tables.objects.mover(row);
-    travel::catch_up(setting, tables.objects, parent_mover);
-    travel::catch_up(setting, tables.objects, own_mover);
-    family::carry(
-        setting,
-        tables.objects,
-        &mut tables.places.cells,
-        parent_mover,
-    );
-    let place = motion::position_now(setting, tables.objects, parent);
-    let facing = tables.objects.facing[parent];
-    let seat = free_seat(setting, tables.objects, parent).unwrap_or(0);
-    let id = tables.objects.id(parent);
+    let objects = &mut *tables.objects;
+    let parent_mover = objects.mover(parent);
+    let own_mover = objects.mover(row);
+    travel::catch_up(setting, objects, parent_mover);
+    travel::catch_up(setting, objects, own_mover);
+    family::carry(setting, objects, &mut tables.places.cells, parent_mover);
+    let place = motion::position_now(setting, objects, parent);
+    let facing = objects.facing[parent];
+    let seat = free_seat(setting, objects, parent).unwrap_or(0);
+    let id = objects.id(parent);
     if drives {
-        family::unbond(tables.objects, row);
-        family::unbond(tables.objects, parent);
-        tables.objects.riding[parent].bond = tables.objects.id(row);
-        tables.objects.riding[row].bond = id;
-        tables.objects.is_steed[parent] = 1;
+        family::unbond(objects, row);
+        family::unbond(objects, parent);
+        objects.riding[parent].bond = objects.id(row);
+        objects.riding[row].bond = id;
+        objects.is_steed[parent] = 1;
     }
-    tables.objects.riding[row].parent = id;
-    tables.objects.parent_seat[row] = seat;
-    ring::join(
-        &mut tables.objects.riding,
-        |riding| &mut riding.kin,
-        row,
-        parent,
-    );
-    if tables.objects.routine[row].is_settled() {
+    objects.riding[row].parent = id;
+    objects.parent_seat[row] = seat;
+    ring::join(&mut objects.riding, |riding| &mut riding.kin, row, parent);
+    if objects.routine[row].is_settled() {
         ending::end_need(
             setting,
-            tables.objects,
+            objects,
             tables.places,
             tables.router,
             row,
@@ -114,16 +105,16 @@ pub fn mount(
             events,
         );
     }
-    tables.objects.part().set_position(row, place);
-    tables.objects.facing[row] = facing;
-    tables.objects.stray[row].crumbs = 0;
+    objects.part().set_position(row, place);
+    objects.facing[row] = facing;
+    objects.stray[row].crumbs = 0;
     if drives {
-        tables.objects.journey[row].own_profile = tables.objects.journey[parent].own_profile;
-        tables.objects.paces[row] = tables.objects.paces[parent];
-        trail::copy_trail(tables.objects, parent_mover, row);
-        travel::regain(setting, tables.objects, tables.router, row);
+        objects.journey[row].own_profile = objects.journey[parent].own_profile;
+        objects.paces[row] = objects.paces[parent];
+        trail::copy_trail(objects, parent_mover, row);
+        travel::regain(setting, objects, tables.router, row);
     }
-    events.note_with(EventKind::Mounted, tables.objects.id(row), id);
+    events.note_with(EventKind::Mounted, objects.id(row), id);
     find_mover(setting, tables, row, events);
 }
 
@@ -134,34 +125,29 @@ pub fn dismount(
     row: usize,
     events: &mut Events,
 ) {
-    let riding = tables.objects.riding[row];
-    let mover = tables.objects.mover(row);
+    let objects = &mut *tables.objects;
+    let riding = objects.riding[row];
+    let mover = objects.mover(row);
     if riding.parent.is_null() {
         return;
     }
-    travel::catch_up(setting, tables.objects, mover);
-    family::carry(setting, tables.objects, &mut tables.places.cells, mover);
-    let was_driving = tables.objects.drives(row);
-    tables.objects.riding[row].parent = ObjectId::NULL;
-    ring::leave(&mut tables.objects.riding, |riding| &mut riding.kin, row);
-    while let Some(child) = find_kin(tables.objects, riding.parent.index(), |objects, other| {
+    travel::catch_up(setting, objects, mover);
+    family::carry(setting, objects, &mut tables.places.cells, mover);
+    let was_driving = objects.drives(row);
+    objects.riding[row].parent = ObjectId::NULL;
+    ring::leave(&mut objects.riding, |riding| &mut riding.kin, row);
+    while let Some(child) = find_kin(objects, riding.parent.index(), |objects, other| {
         objects.root(other) == row
     }) {
-        ring::leave(&mut tables.objects.riding, |riding| &mut riding.kin, child);
-        ring::join(
-            &mut tables.objects.riding,
-            |riding| &mut riding.kin,
-            child,
-            row,
-        );
+        ring::leave(&mut objects.riding, |riding| &mut riding.kin, child);
+        ring::join(&mut objects.riding, |riding| &mut riding.kin, child, row);
     }
     if was_driving {
-        tables.objects.journey[row].own_profile =
-            tables.objects.object_type(setting.rules, row).profile;
-        lifecycle::draw_paces(setting, tables.objects, row);
-        travel::regain(setting, tables.objects, tables.router, row);
+        objects.journey[row].own_profile = objects.object_type(setting.rules, row).profile;
+        lifecycle::draw_paces(setting, objects, row);
+        travel::regain(setting, objects, tables.router, row);
     }
-    events.note_with(EventKind::Dismounted, tables.objects.id(row), riding.parent);
+    events.note_with(EventKind::Dismounted, objects.id(row), riding.parent);
     find_mover(setting, tables, row, events);
     find_mover(setting, tables, riding.parent.index(), events);
 }
@@ -205,16 +191,14 @@ pub(crate) fn find_mover(
     row: usize,
     events: &mut Events,
 ) {
-    let root = tables.objects.root(row);
-    let drives = |&other: &usize| {
-        tables.objects.drives(other) && tables.objects.riding[other].parent.index() == root
-    };
-    let mover = if tables.objects.is_suspended(root) {
+    let objects = &*tables.objects;
+    let root = objects.root(row);
+    let drives =
+        |&other: &usize| objects.drives(other) && objects.riding[other].parent.index() == root;
+    let mover = if objects.is_suspended(root) {
         root
     } else {
-        family::kin(tables.objects, root)
-            .find(drives)
-            .unwrap_or(root)
+        family::kin(objects, root).find(drives).unwrap_or(root)
     };
     let mut next = Some(root);
     while let Some(member) = next {
@@ -223,34 +207,35 @@ pub(crate) fn find_mover(
             if member == mover { 0 } else { mover as u32 + 1 },
         );
         ending::rouse(setting, tables, member, events);
+        let objects = &mut *tables.objects;
         if member != mover {
             ending::set_suspended(
                 setting,
-                tables.objects,
+                objects,
                 tables.places,
                 tables.router,
                 member,
                 true,
                 events,
             );
-            travel::halt(tables.objects, tables.router, member);
-            tables.objects.dodge[member] = Zeroable::zeroed();
-            tables.objects.stray[member].crumbs = 0;
+            travel::halt(objects, tables.router, member);
+            objects.dodge[member] = Zeroable::zeroed();
+            objects.stray[member].crumbs = 0;
         } else if was != 0 {
-            tables.objects.moved_at[member] = setting.clocks.play;
-            trail::copy_trail(tables.objects, was as usize - 1, member);
+            objects.moved_at[member] = setting.clocks.play;
+            trail::copy_trail(objects, was as usize - 1, member);
             ending::set_suspended(
                 setting,
-                tables.objects,
+                objects,
                 tables.places,
                 tables.router,
                 member,
                 false,
                 events,
             );
-            travel::regain(setting, tables.objects, tables.router, member);
+            travel::regain(setting, objects, tables.router, member);
         }
-        next = ring::after(root, tables.objects.riding[member].kin);
+        next = ring::after(root, objects.riding[member].kin);
     }
     family::carry(setting, tables.objects, &mut tables.places.cells, mover);
     density::enter_grid(

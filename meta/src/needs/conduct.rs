@@ -29,11 +29,12 @@ pub fn advance(
 ) -> Time {
     let rules = setting.rules;
     let clocks = setting.clocks;
-    let routine = tables.objects.routine[row];
+    let objects = &mut *tables.objects;
+    let routine = objects.routine[row];
     let Some(need) = routine.need(rules) else {
         pass_time(
             setting,
-            tables.objects,
+            objects,
             &tables.places.ambiences,
             tables.router,
             row,
@@ -41,22 +42,22 @@ pub fn advance(
         );
         return 0;
     };
-    tables.objects.routine[row].look_at = 0;
+    objects.routine[row].look_at = 0;
     let now = clocks.now(routine.clock());
     let mut over = (routine.phase == Phase::USING)
         .then(|| now.checked_sub(routine.until))
         .flatten();
-    if over.is_some() && density::is_passing_through(tables.objects, &tables.places.cells, row) {
+    if over.is_some() && density::is_passing_through(objects, &tables.places.cells, row) {
         // If the object stopped here, it might find no room to leave for.
         over = None;
-        tables.objects.routine[row].until = now + SECOND;
+        objects.routine[row].until = now + SECOND;
     }
     if over.is_some()
-        || (routine.motive == Motive::FRIGHT && tables.objects.fright[row].until() <= clocks.play)
+        || (routine.motive == Motive::FRIGHT && objects.fright[row].until() <= clocks.play)
     {
         ending::end_need(
             setting,
-            tables.objects,
+            objects,
             tables.places,
             tables.router,
             row,
@@ -64,28 +65,26 @@ pub fn advance(
             events,
         );
         return clocks.in_play(routine.clock(), over.unwrap_or(0));
-    } else if mood::mood_overrules(rules, tables.objects, &tables.places.ambiences, row) {
+    } else if mood::mood_overrules(rules, objects, &tables.places.ambiences, row) {
         ending::drop_need(
             setting,
-            tables.objects,
+            objects,
             tables.places,
             tables.router,
             row,
             Reason::Outranked,
             events,
         );
-        tables.objects.routine[row].until = 0;
+        objects.routine[row].until = 0;
         return 0;
-    } else if tables.objects.journey[row].stage == Stage::NO_ROUTE
-        && need.behaviour != Behaviour::Follow
-    {
+    } else if objects.journey[row].stage == Stage::NO_ROUTE && need.behaviour != Behaviour::Follow {
         ending::give_up(
             setting,
-            tables.objects,
+            objects,
             tables.places,
             tables.router,
             row,
-            tables.objects.journey[row].reason(),
+            objects.journey[row].reason(),
             events,
         );
         return 0;
@@ -152,11 +151,12 @@ pub(crate) fn arrive(
     events: &mut Events,
 ) {
     let clocks = setting.clocks;
-    let before = tables.objects.routine[row];
+    let objects = &mut *tables.objects;
+    let before = objects.routine[row];
     if before.phase != Phase::GOING {
         return;
     }
-    let left = match goal::goals(tables.objects, row).first() {
+    let left = match goal::goals(objects, row).first() {
         Some(goal) if before.motive == Motive::GOAL => goal.left,
         _ => 1.0,
     };
@@ -165,17 +165,14 @@ pub(crate) fn arrive(
         if before.motive != Motive::OWN {
             return None;
         }
-        routine::schedule(setting.rules, tables.objects, row).next_change(clocks)
+        routine::schedule(setting.rules, objects, row).next_change(clocks)
     };
     let (clock, length) = match need.lasts {
         // The need lasts a little longer or shorter each time, so that neighbours drift out of
         // step.
         Some(lasts) if before.motive != Motive::FRIGHT && !is_strike => (
             lasts.clock,
-            Some(
-                (lasts.length as f32 * left * tables.objects.random[row].between(0.85, 1.15))
-                    as Time,
-            ),
+            Some((lasts.length as f32 * left * objects.random[row].between(0.85, 1.15)) as Time),
         ),
         _ if is_strike || matches!(need.behaviour, Behaviour::Hunt | Behaviour::GoTo) => {
             (ClockKind::Play, Some(0))
@@ -185,31 +182,28 @@ pub(crate) fn arrive(
             change().map(|end| end - clocks.ago(ClockKind::Game, late)),
         ),
     };
-    let routine = &mut tables.objects.routine[row];
+    let routine = &mut objects.routine[row];
     routine.until = length.map_or(Time::MAX, |length| clocks.ago(clock, late) + length);
     routine.phase = Phase::USING;
     routine.length = length.map_or(0.0, seconds);
     routine.on_game_clock = (clock == ClockKind::Game).into();
     if let Some(slot) = routine.station()
-        && tables.objects.presence[row] != Presence::REAL
-        && !tables.objects.riding[row].has_kin()
+        && objects.presence[row] != Presence::REAL
+        && !objects.riding[row].has_kin()
     {
         // A body gets from the entry point to the slot by its action. Any other object is put there.
-        tables
-            .objects
+        objects
             .part()
             .set_position(row, setting.statics.slots()[slot].position);
     }
-    if tables.objects.routine[row].is_at_post(setting.rules)
-        && tables.objects.presence[row] != Presence::REAL
-    {
+    if objects.routine[row].is_at_post(setting.rules) && objects.presence[row] != Presence::REAL {
         // A body turns by its intent.
-        tables.objects.facing[row] = tables.objects.home_facing[row].into();
+        objects.facing[row] = objects.home_facing[row].into();
     }
     if before.motive == Motive::GOAL && left == 1.0 {
         routine::tell(
             setting,
-            tables.objects,
+            objects,
             row,
             EventKind::Arrived,
             Reason::None,
@@ -218,7 +212,7 @@ pub(crate) fn arrive(
     }
     routine::tell(
         setting,
-        tables.objects,
+        objects,
         row,
         EventKind::NeedStarted,
         Reason::None,

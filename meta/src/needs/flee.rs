@@ -304,23 +304,19 @@ fn frighten_those(
     mut rows: Vec<u32>,
     events: &mut Events,
 ) -> Vec<u32> {
+    let objects = &mut *tables.objects;
     rows.iter()
-        .for_each(|&row| tables.objects.prefetch_fright(row as usize));
+        .for_each(|&row| objects.prefetch_fright(row as usize));
     rows.retain(|&row| {
         let row = row as usize;
-        !tables
-            .objects
-            .object_type(setting.rules, row)
-            .reactions
-            .is_empty()
-            && !is_fresh_from(setting, tables.objects, row, alarm.stimulus, alarm.from)
+        !objects.object_type(setting.rules, row).reactions.is_empty()
+            && !is_fresh_from(setting, objects, row, alarm.stimulus, alarm.from)
     });
     rows.iter()
-        .for_each(|&row| tables.objects.prefetch_motion(row as usize));
+        .for_each(|&row| objects.prefetch_motion(row as usize));
     rows.retain(|&row| {
-        motion::position_now(setting, tables.objects, row as usize).distance(alarm.from)
-            <= alarm.radius
-            && tables.objects.id(row as usize) != alarm.source
+        motion::position_now(setting, objects, row as usize).distance(alarm.from) <= alarm.radius
+            && objects.id(row as usize) != alarm.source
     });
     for row in rows.drain(..).map(|row| row as usize) {
         if let Some(need) = reaction_to(setting.rules, tables.objects, row, alarm.stimulus) {

@@ -61,20 +61,20 @@ pub fn pursue(
     need: &Need,
     events: &mut Events,
 ) {
-    let routine = tables.objects.routine[row];
-    let here = tables.objects.position(row);
+    let objects = &mut *tables.objects;
+    let routine = objects.routine[row];
+    let here = objects.position(row);
     let follows = need.behaviour == Behaviour::Follow;
     if routine.is_still() {
         return;
     }
-    let Some(other) = tables
-        .objects
+    let Some(other) = objects
         .living(routine.target)
-        .map(|other| tables.objects.mover(other))
+        .map(|other| objects.mover(other))
     else {
         return ending::give_up(
             setting,
-            tables.objects,
+            objects,
             tables.places,
             tables.router,
             row,
@@ -82,28 +82,28 @@ pub fn pursue(
             events,
         );
     };
-    let (mut there, theirs) = motion::standing(setting, tables.objects, other);
+    let (mut there, theirs) = motion::standing(setting, objects, other);
     let gap = there.distance(here);
     let near = if need.behaviour == Behaviour::Ambush {
         ARM
     } else {
         need.distance
     };
-    let journey = tables.objects.journey[row];
-    let is_real = tables.objects.presence[row] == Presence::REAL;
+    let journey = objects.journey[row];
+    let is_real = objects.presence[row] == Presence::REAL;
     let speed = journey
         .speed(
             setting.routing,
-            tables.objects.paces[row][usize::from(follows || need.runs)],
+            objects.paces[row][usize::from(follows || need.runs)],
         )
         .max(0.1);
-    if !is_real && tables.objects.stray[other].crumbs > 0 {
+    if !is_real && objects.stray[other].crumbs > 0 {
         // Only a body can be taken round the walls that may lie between.
         there = setting.network.positions()
             [setting.routing.nearest(journey.own_profile, there) as usize];
     }
-    let is_soft = routine.motive == Motive::GROUP
-        && tables.objects.membership[row].cohesion == Cohesion::SOFT;
+    let is_soft =
+        routine.motive == Motive::GROUP && objects.membership[row].cohesion == Cohesion::SOFT;
     if need.behaviour == Behaviour::Ambush && gap > GETS_AWAY * need.distance {
         return ending::give_up(
             setting,

@@ -165,10 +165,11 @@ pub(crate) fn review_stretch(
         }
         _ => {}
     }
+    let objects = &mut *tables.objects;
     let companion = if routine.motive == Motive::GOAL
         && !routine.is_still()
-        && let Some(goal) = goal::goals(tables.objects, row).first()
-        && let Some(companion) = tables.objects.living(goal.waits_for)
+        && let Some(goal) = goal::goals(objects, row).first()
+        && let Some(companion) = objects.living(goal.waits_for)
     {
         Some((companion, goal.waits_within))
     } else {
@@ -176,26 +177,23 @@ pub(crate) fn review_stretch(
     };
     // No companion could keep up with a leap in a skip.
     let stays = companion.is_some() && setting.is_skipping();
-    let companion = companion
-        .or_else(|| straggler(setting, tables.objects, row).map(|member| (member, STRAGGLES)));
+    let companion =
+        companion.or_else(|| straggler(setting, objects, row).map(|member| (member, STRAGGLES)));
     let is_waiting = routine.stretch == Stretch::WAITING;
     let lags = stays
         || companion.is_some_and(|(other, within)| {
-            let end = tables
-                .objects
+            let end = objects
                 .living(routine.target)
-                .map_or(routine.goal, |target| {
-                    match &tables.objects.routine[target] {
-                        theirs if theirs.phase == Phase::GOING => theirs.goal,
-                        _ => motion::position_now(setting, tables.objects, target),
-                    }
+                .map_or(routine.goal, |target| match &objects.routine[target] {
+                    theirs if theirs.phase == Phase::GOING => theirs.goal,
+                    _ => motion::position_now(setting, objects, target),
                 });
-            let there = motion::position_now(setting, tables.objects, other);
+            let there = motion::position_now(setting, objects, other);
             there.distance(here) > within * if is_waiting { 0.6 } else { 1.0 }
                 && there.distance(end) > here.distance(end)
         });
     if companion.is_some() {
-        routine::look_soon(setting, tables.objects, row, 0.5, 2.0);
+        routine::look_soon(setting, objects, row, 0.5, 2.0);
     }
     if lags && (is_waiting || tables.objects.journey[row].is_moving()) {
         tables.objects.routine[row].stretch = Stretch::WAITING;

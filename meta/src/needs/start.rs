@@ -20,13 +20,11 @@ pub fn begin(
 ) {
     let rules = setting.rules;
     let slots = setting.statics.slots();
-    let before = tables.objects.routine[row];
+    let objects = &mut *tables.objects;
+    let before = objects.routine[row];
     if choice.is_none_or(|choice| choice.motive <= Motive::MOOD) {
-        tables.objects.attended[row] =
-            mood::mood_to_join(rules, tables.objects, &tables.places.ambiences, row)
-                .map_or(tables.objects.attended[row], |(ambience, _)| {
-                    ambience.id as u16
-                });
+        objects.attended[row] = mood::mood_to_join(rules, objects, &tables.places.ambiences, row)
+            .map_or(objects.attended[row], |(ambience, _)| ambience.id as u16);
     }
     let Some(&Choice {
         need: number,

@@ -92,18 +92,13 @@ pub(crate) fn empty_row(objects: &mut Objects, turns: &mut Turns, row: usize) {
     objects.facts.clear(row);
 }
 
-/// Removes an object that is [detached](crate::mortality::detach) and is not bulk or real, and frees all that it holds.
+/// Removes an object that is detached and is not bulk or real, and frees all that it holds.
 pub fn remove(tables: &mut ObjectTables<'_>, id: ObjectId) {
-    let row = tables.objects.ids.release(id).expect("the object is live");
-    tables
-        .places
-        .slots
-        .release(&mut tables.objects.routine[row].claim);
-    tables.router.cancel(&mut tables.objects.journey[row]);
-    tables
-        .objects
-        .given
-        .retain(|given| given.row as usize != row);
-    density::leave_grid(tables.objects, &mut tables.places.cells, row);
-    empty_row(tables.objects, tables.turns, row);
+    let objects = &mut *tables.objects;
+    let row = objects.ids.release(id).expect("the object is live");
+    tables.places.slots.release(&mut objects.routine[row].claim);
+    tables.router.cancel(&mut objects.journey[row]);
+    objects.given.retain(|given| given.row as usize != row);
+    density::leave_grid(objects, &mut tables.places.cells, row);
+    empty_row(objects, tables.turns, row);
 }

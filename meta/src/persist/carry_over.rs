@@ -29,20 +29,17 @@ pub fn carry_over(
     save: &Archive<'_>,
     events: &mut Events,
 ) -> Result<Vec<Adjustment>, Damage> {
-    save.restore("population.ids", &mut tables.objects.ids)?;
-    save.restore("population.seed", &mut tables.objects.seed)?;
-    Damage::check(tables.objects.ids.is_valid(), "population.ids")?;
-    let old = Old::read(save, tables.objects.ids.rows())?;
+    let objects = &mut *tables.objects;
+    save.restore("population.ids", &mut objects.ids)?;
+    save.restore("population.seed", &mut objects.seed)?;
+    Damage::check(objects.ids.is_valid(), "population.ids")?;
+    let old = Old::read(save, objects.ids.rows())?;
     let bytes = save.rows::<u8>("whereabouts")?;
     let whereabouts: Vec<Whereabouts<'_>> = populace_core::decode(&mut &bytes[..], "whereabouts")?;
-    Damage::check(
-        whereabouts.len() == tables.objects.ids.live(),
-        "whereabouts",
-    )?;
+    Damage::check(whereabouts.len() == objects.ids.live(), "whereabouts")?;
 
-    (0..tables.objects.ids.rows())
-        .for_each(|row| lifecycle::empty_row(tables.objects, tables.turns, row));
-    let ids: Vec<ObjectId> = tables.objects.ids.iter().collect();
+    (0..objects.ids.rows()).for_each(|row| lifecycle::empty_row(objects, tables.turns, row));
+    let ids: Vec<ObjectId> = objects.ids.iter().collect();
     let mut carrier = Carrier {
         tables,
         spawners,

@@ -38,24 +38,23 @@ pub fn restore_references(
         .iter()
         .filter_map(|key| setting.statics.find(key))
         .for_each(|object| ending::enable_static(setting, tables, object, false, quiet));
-    restore_spawners(setting, tables.objects, spawners, references, &mut lost);
+    let objects = &mut *tables.objects;
+    restore_spawners(setting, objects, spawners, references, &mut lost);
     for (pair, is_hostile) in &references.relations {
         match pair
             .each_ref()
             .map(|text| name(text).filter(|name| rules.factions.contains(name)))
         {
-            [Some(own), Some(other)] => {
-                relation::set_hostile(tables.objects, own, other, *is_hostile)
-            }
+            [Some(own), Some(other)] => relation::set_hostile(objects, own, other, *is_hostile),
             [own, _] => lost.push((ObjectId::NULL, &pair[usize::from(own.is_some())])),
         }
     }
     for (object, text) in &references.labels {
         match (
-            tables.objects.ids.row(*object),
+            objects.ids.row(*object),
             name(text).filter(|label| rules.labels.contains(label)),
         ) {
-            (Some(row), Some(label)) => tables.objects.given.push(Given {
+            (Some(row), Some(label)) => objects.given.push(Given {
                 row: row as u32,
                 label,
             }),
@@ -63,21 +62,21 @@ pub fn restore_references(
             _ => {}
         }
     }
-    tables.objects.given.sort_unstable();
-    label::reserve_labels(tables.objects, spawners);
-    label::find_the_sought(rules, tables.objects);
+    objects.given.sort_unstable();
+    label::reserve_labels(objects, spawners);
+    label::find_the_sought(rules, objects);
     for &(object, leader, cohesion) in &references.groups {
         // A group whose leader is gone is no more.
-        let is_new = |&row: &usize| tables.objects.leader[row].is_null();
-        if let Some(row) = tables.objects.ids.row(object).filter(is_new)
-            && let Some(leader) = tables.objects.ids.row(leader)
+        let is_new = |&row: &usize| objects.leader[row].is_null();
+        if let Some(row) = objects.ids.row(object).filter(is_new)
+            && let Some(leader) = objects.ids.row(leader)
             && let Some(&cohesion) = COHESIONS.get(usize::from(cohesion))
         {
-            if tables.objects.leader[leader].is_null() {
-                group::relink(tables.objects, leader, leader, cohesion);
+            if objects.leader[leader].is_null() {
+                group::relink(objects, leader, leader, cohesion);
             }
-            if row != leader && tables.objects.leader[leader].index() == leader {
-                group::relink(tables.objects, row, leader, cohesion);
+            if row != leader && objects.leader[leader].index() == leader {
+                group::relink(objects, row, leader, cohesion);
             }
         }
     }
@@ -99,26 +98,24 @@ pub fn restore_references(
             tables.objects.riding[other].bond = object;
             tables.objects.is_steed[other] = 1;
         }
-        let own = if tables.objects.drives(row) {
+        let objects = &mut *tables.objects;
+        let own = if objects.drives(row) {
             parent.index()
         } else {
             row
         };
-        if drives
-            && tables.objects.journey[row].own_profile
-                != tables.objects.object_type(rules, own).profile
-        {
+        if drives && objects.journey[row].own_profile != objects.object_type(rules, own).profile {
             relocation::set_profile(
                 setting,
-                tables.objects,
+                objects,
                 tables.places,
                 tables.router,
                 row,
-                tables.objects.object_type(rules, own).profile,
+                objects.object_type(rules, own).profile,
                 quiet,
             );
         }
-        tables.objects.paces[row] = tables.objects.paces[own];
+        objects.paces[row] = objects.paces[own];
     }
     for (object, quest, text) in &references.holds {
         let Some(row) = tables.objects.ids.row(*object) else {
@@ -154,11 +151,13 @@ pub fn restore_references(
         let found = place.as_ref().map_or(Some(NONE), |key| {
             setting.statics.find(key).map(|place| place as u32)
         });
-        let (Some(number), Some(place), true) = (
-            name(need).and_then(|name| rules.need(name)),
-            found,
-            position.is_none_or(is_valid),
-        ) else {
+        let number = name(need).and_then(|name| rules.need(name));
+        let place = if position.is_none_or(is_valid) {
+            found
+        } else {
+            None
+        };
+        let Some((number, place)) = number.zip(place) else {
             let event = populace_core::Event::new(
                 populace_core::EventKind::QuestGoalFailed,
                 *object,

@@ -44,7 +44,8 @@ pub fn revise(
     names: &Names,
     events: &mut Events,
 ) -> Vec<Adjustment> {
-    let rows: Vec<usize> = tables.objects.ids.iter().map(|id| id.index()).collect();
+    let objects = &mut *tables.objects;
+    let rows: Vec<usize> = objects.ids.iter().map(|id| id.index()).collect();
     let mut lost = Vec::new();
     let kind_of = |kind: u16| {
         new.rules
@@ -62,34 +63,29 @@ pub fn revise(
             .nth(same(need)?)
     };
     for &row in &rows {
-        travel::catch_up(old, tables.objects, row);
-        let Some(need) = tables.objects.routine[row].need(old.rules) else {
+        travel::catch_up(old, objects, row);
+        let Some(need) = objects.routine[row].need(old.rules) else {
             continue;
         };
-        if nth_of(tables.objects.kind[row], need)
+        if nth_of(objects.kind[row], need)
             .and(same(need))
             .is_none_or(|now| new.rules.needs[now].label != need.label)
         {
             ending::end_need(
                 old,
-                tables.objects,
+                objects,
                 tables.places,
                 tables.router,
                 row,
                 EventKind::NeedDropped,
                 events,
             );
-            tables.objects.routine[row].previous = 0;
-            lost.push((
-                AdjustmentKind::NeedDropped,
-                tables.objects.id(row),
-                need.name,
-            ));
+            objects.routine[row].previous = 0;
+            lost.push((AdjustmentKind::NeedDropped, objects.id(row), need.name));
         }
     }
-    let mut whereabouts =
-        (!new.rules.travel_as(old.rules)).then(|| relocate::uproot(old, tables.objects));
-    let facts = revise_facts(old, new, tables.objects, &rows);
+    let mut whereabouts = (!new.rules.travel_as(old.rules)).then(|| relocate::uproot(old, objects));
+    let facts = revise_facts(old, new, objects, &rows);
     lost.extend(
         facts
             .into_iter()
@@ -97,22 +93,18 @@ pub fn revise(
     );
 
     for (place, &row) in rows.iter().enumerate() {
-        let id = tables.objects.id(row);
-        let kind = tables.objects.kind[row];
-        let met_at = tables.objects.met_at[row];
+        let id = objects.id(row);
+        let kind = objects.kind[row];
+        let met_at = objects.met_at[row];
         let before = &old.rules.object_types[usize::from(kind)];
         let now = &new.rules.object_types[usize::from(kind_of(kind))];
-        tables.objects.kind[row] = kind_of(kind);
+        objects.kind[row] = kind_of(kind);
         if before.walk_speed != now.walk_speed {
-            tables.objects.paces[row][0] =
-                now.walk_speed * tables.objects.random[row].between(0.9, 1.1);
+            objects.paces[row][0] = now.walk_speed * objects.random[row].between(0.9, 1.1);
         }
-        tables.objects.paces[row][1] = now.run_speed;
-        tables.objects.reach[row] = new.rules.presence.reach(now.size);
-        for (met_at, &need) in tables.objects.met_at[row]
-            .iter_mut()
-            .zip(&now.schedule.needs)
-        {
+        objects.paces[row][1] = now.run_speed;
+        objects.reach[row] = new.rules.presence.reach(now.size);
+        for (met_at, &need) in objects.met_at[row].iter_mut().zip(&now.schedule.needs) {
             *met_at = new.rules.needs[need].stamp(new.clocks);
         }
         for (need, met_at) in before
@@ -125,17 +117,17 @@ pub fn revise(
             if let Some(nth) = nth_of(kind, need)
                 .filter(|&nth| new.rules.needs[now.schedule.needs[nth]].clock() == need.clock())
             {
-                tables.objects.met_at[row][nth] = met_at;
+                objects.met_at[row][nth] = met_at;
             }
         }
-        tables.objects.routine[row].need = tables.objects.routine[row]
+        objects.routine[row].need = objects.routine[row]
             .need(old.rules)
             .and_then(same)
             .map_or(0, |now| now as u16 + 1);
-        for (item, count) in std::mem::take(&mut tables.objects.inventory[row]).iter() {
+        for (item, count) in std::mem::take(&mut objects.inventory[row]).iter() {
             let name = old.rules.items[usize::from(item)];
             match new.rules.items.iter().position(|&other| other == name) {
-                Some(item) => tables.objects.inventory[row]
+                Some(item) => objects.inventory[row]
                     .set(item as u16, count)
                     .expect("it had room"),
                 None => lost.push((AdjustmentKind::ValueLost, id, name)),
@@ -153,8 +145,8 @@ pub fn revise(
             at.ferry = at
                 .ferry
                 .and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
-            tables.objects.journey[row].own_profile = own;
-            tables.objects.journey[row].traveller.profile = own;
+            objects.journey[row].own_profile = own;
+            objects.journey[row].traveller.profile = own;
         }
     }
     tables.turns.set_periods(&new.rules.presence);

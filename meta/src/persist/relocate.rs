@@ -153,24 +153,13 @@ pub(crate) fn settle(
         tables.objects.part().set_position(row, anchor);
         notes.push((AdjustmentKind::Moved, ""));
     }
+    let unheard = &mut populace_core::Events::with_capacity(0);
     if let Some(routine) = held
         && !tables.objects.routine[row].is_settled()
     {
-        pursuit::head_for(
-            setting,
-            tables,
-            row,
-            routine.slot,
-            &mut populace_core::Events::with_capacity(0),
-        );
+        pursuit::head_for(setting, tables, row, routine.slot, unheard);
     } else if let Some(trip) = &at.errand {
-        errand::send(
-            setting,
-            tables,
-            row,
-            trip,
-            &mut populace_core::Events::with_capacity(0),
-        );
+        errand::send(setting, tables, row, trip, unheard);
     }
     let object = tables.objects.id(row);
     let user_data = tables.objects.user_data[row];

@@ -198,7 +198,8 @@ impl Presences {
         setting: &Setting<'_>,
         events: &mut Events,
     ) -> Option<&[Change]> {
-        if std::mem::take(&mut tables.objects.has_regrouped) == 0 && !self.is_due(setting) {
+        let objects = &mut *tables.objects;
+        if std::mem::take(&mut objects.has_regrouped) == 0 && !self.is_due(setting) {
             return None;
         }
         self.next_review = if setting.is_skipping() {
@@ -207,7 +208,7 @@ impl Presences {
             setting.clocks.frame + REVIEW_FRAMES
         };
         self.horizon = self.contest.run(
-            tables.objects,
+            objects,
             &tables.places.cells,
             viewers,
             setting,
@@ -215,16 +216,15 @@ impl Presences {
             self.horizon,
         );
         // An object that a spawner has just replaced stays virtual until it is removed.
-        for doomed in &tables.objects.doomed {
+        for doomed in &objects.doomed {
             self.contest
                 .chosen
                 .iter_mut()
                 .for_each(|chosen| chosen.retain(|&row| row as usize != doomed.index()));
         }
-        self.apply(tables.objects, tables.turns, setting);
-        self.pinned.retain(|row| {
-            tables.objects.control[row as usize].pins(tables.objects.presence[row as usize])
-        });
+        self.apply(objects, tables.turns, setting);
+        self.pinned
+            .retain(|row| objects.control[row as usize].pins(objects.presence[row as usize]));
         for &Change { row, to, .. } in &self.changes {
             if tables.objects.mover(row) == row {
                 family::carry(setting, tables.objects, &mut tables.places.cells, row);

@@ -103,28 +103,28 @@ pub fn end_skip(
 ) {
     tables.objects.moved_at.fill(setting.clocks.play);
     for row in 0..tables.objects.ids.rows() {
-        let routine = tables.objects.routine[row];
+        let objects = &*tables.objects;
+        let routine = objects.routine[row];
         let follows = routine
             .need(setting.rules)
             .is_some_and(|need| need.behaviour == Behaviour::Follow)
-            && tables.objects.presence[row] == Presence::VIRTUAL
-            && goal::goals(tables.objects, row)
+            && objects.presence[row] == Presence::VIRTUAL
+            && goal::goals(objects, row)
                 .first()
                 .is_none_or(|goal| goal.waits_for.is_null());
-        let Some(other) = tables
-            .objects
+        let Some(other) = objects
             .living(routine.target)
-            .filter(|&other| follows && tables.objects.presence[other] == Presence::VIRTUAL)
+            .filter(|&other| follows && objects.presence[other] == Presence::VIRTUAL)
         else {
             continue;
         };
-        let theirs = &tables.objects.journey[tables.objects.mover(other)];
+        let theirs = &objects.journey[objects.mover(other)];
         // A slot may be where only its user can be, so the others wait on the way to it.
-        let there = match tables.objects.routine[other].is_settled() {
+        let there = match objects.routine[other].is_settled() {
             true => setting.network.positions()[theirs.node as usize],
-            false => trail::foothold(tables.objects, tables.objects.mover(other)),
+            false => trail::foothold(objects, objects.mover(other)),
         };
-        let gap = there.distance(tables.objects.position(row));
+        let gap = there.distance(objects.position(row));
         let is_aside = theirs.is_flying() || theirs.shore() != theirs.node;
         if (NEAR..tables.objects.paces[row][0] * seconds).contains(&gap)
             && !is_aside

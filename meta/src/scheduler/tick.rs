@@ -244,24 +244,22 @@ impl Ticker {
             {
                 spawner::vanish(setting, tables.objects, spawners, row, events);
             }
-            let due = Self::due(tables.objects, setting, row);
+            let objects = &mut *tables.objects;
+            let due = Self::due(objects, setting, row);
             let goes_on = setting.is_skipping()
                 && turn.late > SECOND
-                && tables.objects.journey[row].is_moving()
-                && tables.objects.moved_at[row] == now;
+                && objects.journey[row].is_moving()
+                && objects.moved_at[row] == now;
             if goes_on {
-                tables.objects.moved_at[row] -= turn.late.min(now);
+                objects.moved_at[row] -= turn.late.min(now);
             }
             // One that outran the part of its route that it held has time to make up.
-            let is_near = tables.objects.moved_at[row] < now
-                || turn.distance <= setting.rules.presence.near_range.0;
+            let is_near =
+                objects.moved_at[row] < now || turn.distance <= setting.rules.presence.near_range.0;
             if goes_on
                 || (setting.is_skipping()
                     && due <= now
-                    && matches!(
-                        tables.objects.routine[row].phase,
-                        Phase::USING | Phase::IDLE
-                    ))
+                    && matches!(objects.routine[row].phase, Phase::USING | Phase::IDLE))
             {
                 tables.turns.wake(row, now);
             } else if !tables.turns.has(row) {
