@@ -6,13 +6,11 @@
 use bytemuck::{Pod, Zeroable};
 use populace_core::validity::Validity;
 use populace_core::{EventKind, Events, ObjectId, code, ensure};
-use populace_nav::Router;
 
-use crate::needs::routine::Motive;
-use crate::needs::{conduct, ending};
-use crate::objects::{label, ring};
-use crate::spawning::density;
-use crate::{Objects, Phase, Places, Rules, Setting, Turns};
+use crate::objects::ring;
+use crate::routine::{self, Motive, ending};
+use crate::travel::nearby;
+use crate::{ObjectTables, Objects, Phase, Rules, Setting, density};
 
 code! {
     /// What holds a group together.
@@ -38,17 +36,6 @@ pub struct Membership {
     pub(crate) need: u16,
     pub(crate) cohesion: Cohesion,
     padding: u8,
-}
-
-/// The row that keeps the value of an own `fact` for the object in `row`.
-#[inline]
-pub(crate) fn keeper(rules: &Rules, objects: &Objects, row: usize, fact: usize) -> usize {
-    let leader = objects.leader[row];
-    if rules.own_facts[fact].is_shared && !leader.is_null() {
-        leader.index()
-    } else {
-        row
-    }
 }
 
 pub(crate) fn validate_groups(setting: &Setting<'_>, objects: &Objects) -> Validity {
@@ -94,49 +81,30 @@ pub(crate) fn followed(objects: &Objects, row: usize) -> Option<usize> {
 /// group, it leads a new one with this `cohesion`.
 pub fn join_group(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    [row, other]: [usize; 2],
+    tables: &mut ObjectTables<'_>,
+    row: usize,
+    other: usize,
     cohesion: Cohesion,
     events: &mut Events,
 ) {
-    let own = objects.leader[row];
-    let theirs = objects.leader[other];
+    let own = tables.objects.leader[row];
+    let theirs = tables.objects.leader[other];
     if own.is_null() || own != theirs {
-        leave_group(setting, objects, places, router, turns, row, events);
+        leave_group(setting, tables, row, events);
         if theirs.is_null() {
-            set_leader(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                other,
-                objects.id(other),
-                cohesion,
-                events,
-            );
+            let leader = tables.objects.id(other);
+            set_leader(setting, tables, other, leader, cohesion, events);
         }
         if row != other {
             ring::join(
-                &mut objects.membership,
+                &mut tables.objects.membership,
                 |membership| &mut membership.next,
                 row,
                 other,
             );
-            set_leader(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                row,
-                objects.leader[other],
-                objects.membership[other].cohesion,
-                events,
-            );
+            let leader = tables.objects.leader[other];
+            let cohesion = tables.objects.membership[other].cohesion;
+            set_leader(setting, tables, row, leader, cohesion, events);
         }
     }
 }
@@ -158,21 +126,19 @@ pub(crate) fn relink(objects: &mut Objects, row: usize, leader: usize, cohesion:
 
 fn set_leader(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     leader: ObjectId,
     cohesion: Cohesion,
     events: &mut Events,
 ) {
-    objects.leader[row] = leader;
-    objects.membership[row].cohesion = cohesion;
-    events.note_with(EventKind::Regrouped, objects.id(row), leader);
-    let motive = objects.routine[row].motive;
-    if motive == Motive::GROUP || (motive == Motive::OWN && followed(objects, row).is_some()) {
-        ending::rethink(setting, objects, places, router, turns, row, events);
+    tables.objects.leader[row] = leader;
+    tables.objects.membership[row].cohesion = cohesion;
+    events.note_with(EventKind::Regrouped, tables.objects.id(row), leader);
+    let motive = tables.objects.routine[row].motive;
+    if motive == Motive::GROUP || (motive == Motive::OWN && followed(tables.objects, row).is_some())
+    {
+        ending::rethink(setting, tables, row, events);
     }
 }
 
@@ -190,13 +156,11 @@ fn merit(objects: &Objects, row: usize) -> impl Ord + use<> {
 /// other members.
 pub fn leave_group(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     events: &mut Events,
 ) {
+    let objects = &mut *tables.objects;
     let leader = objects.leader[row];
     let was = objects.membership[row];
     let none = Default::default();
@@ -215,55 +179,26 @@ pub fn leave_group(
     );
     objects.membership[row] = Membership::zeroed();
     share_facts(setting.rules, objects, leader.index(), row);
-    set_leader(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        row,
-        ObjectId::NULL,
-        none,
-        events,
-    );
+    set_leader(setting, tables, row, ObjectId::NULL, none, events);
     if leader.index() != row {
         return;
     }
     let Some(heir) = heir else {
         return;
     };
-    objects.membership[heir].need = was.need;
-    objects.membership[heir].place = was.place;
+    tables.objects.membership[heir].need = was.need;
+    tables.objects.membership[heir].place = was.place;
     let mut next = Some(heir);
     let ends = was.cohesion == Cohesion::HARD;
     while let Some(member) = next {
-        next = ring::after(heir, objects.membership[member].next);
-        share_facts(setting.rules, objects, row, member);
+        next = ring::after(heir, tables.objects.membership[member].next);
+        share_facts(setting.rules, tables.objects, row, member);
         if ends {
-            objects.membership[member] = Membership::zeroed();
-            set_leader(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                member,
-                ObjectId::NULL,
-                none,
-                events,
-            );
+            tables.objects.membership[member] = Membership::zeroed();
+            set_leader(setting, tables, member, ObjectId::NULL, none, events);
         } else {
-            set_leader(
-                setting,
-                objects,
-                places,
-                router,
-                turns,
-                member,
-                objects.id(heir),
-                was.cohesion,
-                events,
-            );
+            let heir = tables.objects.id(heir);
+            set_leader(setting, tables, member, heir, was.cohesion, events);
         }
     }
 }
@@ -292,19 +227,16 @@ fn share_facts(rules: &Rules, objects: &mut Objects, from: usize, to: usize) {
 #[inline]
 pub(crate) fn rally(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     events: &mut Events,
 ) {
     let mut at = row;
-    while let Some(member) = ring::after(row, objects.membership[at].next)
-        .filter(|&member| followed(objects, member) == Some(row))
+    while let Some(member) = ring::after(row, tables.objects.membership[at].next)
+        .filter(|&member| followed(tables.objects, member) == Some(row))
     {
-        if objects.routine[member].motive <= Motive::GROUP {
-            ending::rethink(setting, objects, places, router, turns, member, events);
+        if tables.objects.routine[member].motive <= Motive::GROUP {
+            ending::rethink(setting, tables, member, events);
         }
         at = member;
     }
@@ -314,15 +246,13 @@ pub(crate) fn rally(
 /// with the same target. Each brings its followers.
 pub fn fall_in(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     range: f32,
     events: &mut Events,
 ) {
     let rules = setting.rules;
+    let objects = &*tables.objects;
     let aim = |row: usize| {
         let routine = &objects.routine[row];
         let is_free =
@@ -336,7 +266,7 @@ pub fn fall_in(
                     routine.need,
                     objects.object_type(rules, row).faction,
                     routine.target,
-                    conduct::place(setting, objects, row),
+                    routine::place(setting, objects, row),
                 )
             })
     };
@@ -348,43 +278,18 @@ pub fn fall_in(
         group_mates(objects, row).count() + group_mates(objects, other).count() + 2
             <= rules.groups.cap.into()
     };
-    let Some(other) = label::nearest(
-        setting,
-        objects,
-        objects.position(row),
-        [0.0, range],
-        density::glance(objects, &places.cells, objects.position(row), range).filter(fits),
-        has_room,
-    ) else {
+    let here = objects.position(row);
+    let near = density::glance(objects, &tables.places.cells, here, range).filter(fits);
+    let Some(other) = nearby::nearest(setting, objects, here, [0.0, range], near, has_room) else {
         return;
     };
-    let [leader, loser] = if merit(objects, row) > merit(objects, other) {
-        [row, other]
-    } else {
-        [other, row]
-    };
-    while let Some(member) = ring::after(loser, objects.membership[loser].next) {
-        join_group(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            [member, leader],
-            Cohesion::SOFT,
-            events,
-        );
+    let leads = merit(objects, row) > merit(objects, other);
+    let leader = if leads { row } else { other };
+    let loser = if leads { other } else { row };
+    while let Some(member) = ring::after(loser, tables.objects.membership[loser].next) {
+        join_group(setting, tables, member, leader, Cohesion::SOFT, events);
     }
-    join_group(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        [loser, leader],
-        Cohesion::SOFT,
-        events,
-    );
-    objects.membership[leader].need = own.0;
-    objects.membership[leader].place = own.3;
+    join_group(setting, tables, loser, leader, Cohesion::SOFT, events);
+    tables.objects.membership[leader].need = own.0;
+    tables.objects.membership[leader].place = own.3;
 }

@@ -5,9 +5,9 @@ use populace_core::{Claims, Clocks, Column, Marker, Names, state};
 use populace_nav::mesh::Navmesh;
 use populace_nav::{Corridor, Network, Router, Routing};
 
+use crate::density::Cells;
 use crate::needs::flee::Alarms;
 use crate::scheduler::turns::Turns;
-use crate::spawning::density::Cells;
 use crate::spawning::spawner::{self, Spawners};
 use crate::{Ambience, Eye, MAX_VIEWERS, Objects, Rules, Skip, Statics};
 
@@ -47,6 +47,33 @@ pub struct Places {
     pub cells: Cells,
     /// The volumes that have a mood. The engine keeps this list up to date.
     pub ambiences: Vec<Ambience>,
+}
+
+/// The four tables that change together when an object starts or stops doing something.
+///
+/// A system that writes all four takes them as one parameter. Any other system takes only the tables that it needs.
+pub struct ObjectTables<'a> {
+    /// The dynamic objects.
+    pub objects: &'a mut Objects,
+    /// Slots, density cells and moods.
+    pub places: &'a mut Places,
+    /// The objects' requests for routes.
+    pub router: &'a mut Router,
+    /// When each object has its next meta tick.
+    pub turns: &'a mut Turns,
+}
+
+/// Borrows the [`ObjectTables`] of a [`Population`]. Unlike a method, this leaves the other tables free to be borrowed.
+#[macro_export]
+macro_rules! object_tables {
+    ($population:expr) => {
+        &mut $crate::ObjectTables {
+            objects: &mut $population.objects,
+            places: &mut $population.places,
+            router: &mut $population.router,
+            turns: &mut $population.turns,
+        }
+    };
 }
 
 /// Owns the tables of the meta AI. It has no behaviour: each system takes the tables that it needs.

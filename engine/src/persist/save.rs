@@ -9,8 +9,8 @@ use populace_core::validity::Breach;
 use populace_core::{
     Archive, Damage, FloatMode, Format, ObjectId, Writer, decode, encode, hash_layout,
 };
-use populace_meta::persist::carry_over;
-use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker};
+use populace_meta::persist::{carry_over, glossary};
+use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker, object_tables};
 use serde::{Deserialize, Serialize};
 
 use crate::host::write_log;
@@ -103,7 +103,7 @@ impl World {
             ),
         );
         out.state(tables);
-        carry_over::write_names(
+        glossary::write_names(
             &tables.environment.scene().setting,
             &tables.population.objects,
             &tables.population.places.slots,
@@ -232,10 +232,7 @@ impl World {
         } else {
             adjustments.extend(carry_over::carry_over(
                 &scene.setting,
-                &mut population.objects,
-                &mut population.places,
-                &mut population.router,
-                &mut population.turns,
+                object_tables!(population),
                 &mut population.spawners,
                 &environment.content.0.names,
                 presences,

@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 use populace_core::Events;
-use populace_nav::{Router, Stage};
+use populace_nav::Stage;
 
-use crate::needs::routine::{Motive, Stretch};
-use crate::needs::{conduct, following};
+use crate::needs::following;
 use crate::objects::family;
-use crate::travel::motion;
-use crate::{Objects, Phase, Places, Presence, Setting, Turns, group, quest, travel};
+use crate::routine::{self, Motive, Stretch, goal};
+use crate::travel::{self, motion};
+use crate::{ObjectTables, Objects, Phase, Presence, Setting, group, riding};
 
 /// A rider fetches its mount for a goal that is more than this many metres off.
 const RIDES_BEYOND: f32 = 30.0;
@@ -29,60 +29,39 @@ pub(crate) const GETS_AWAY: f32 = 3.0;
 /// Sends an object to a slot, by the nearest of its entry points.
 pub(crate) fn head_for(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     slot: u32,
     events: &mut Events,
 ) {
-    objects.routine[row].slot = slot;
-    let (goal, node) = setting.statics.approach(slot, objects.position(row));
-    make_for(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        row,
-        goal,
-        Some(node),
-        events,
-    );
+    tables.objects.routine[row].slot = slot;
+    let (goal, node) = setting.statics.approach(slot, tables.objects.position(row));
+    make_for(setting, tables, row, goal, Some(node), events);
 }
 
 /// Sends an object to a place that is not a slot.
 pub(crate) fn set_off(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     goal: Vec3,
     events: &mut Events,
 ) {
-    make_for(
-        setting, objects, places, router, turns, row, goal, None, events,
-    );
+    make_for(setting, tables, row, goal, None, events);
 }
 
 /// Starts the journey to a goal. A rider goes on horseback where it can, and fetches its mount
 /// for a long way.
 fn make_for(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     goal: Vec3,
     node: Option<u32>,
     events: &mut Events,
 ) {
     let routing = setting.routing;
-    let here = objects.position(row);
+    let here = tables.objects.position(row);
     let node_for = |objects: &Objects, row: usize| {
         let profile = objects.journey[row].own_profile;
         node.map_or_else(
@@ -98,77 +77,44 @@ fn make_for(
             node_for(objects, row),
         )
     };
-    objects.routine[row].goal = goal;
-    objects.routine[row].stretch = Stretch::DIRECT;
+    tables.objects.routine[row].goal = goal;
+    tables.objects.routine[row].stretch = Stretch::DIRECT;
     if node.is_none() && goal == here {
-        travel::halt(objects, router, row);
-        return objects.journey[row].stage = Stage::ARRIVED;
-    } else if objects.drives(row) {
-        let by_slot = node.is_some() && objects.routine[row].roams == 0;
+        travel::halt(tables.objects, tables.router, row);
+        return tables.objects.journey[row].stage = Stage::ARRIVED;
+    } else if tables.objects.drives(row) {
+        let by_slot = node.is_some() && tables.objects.routine[row].roams == 0;
         let is_there = by_slot && goal.distance(here) < 2.0 * TETHER;
-        if (is_there || !gets_there(objects, row)) && family::may_alight(setting, objects, row) {
-            family::dismount(setting, objects, places, router, turns, row, events);
+        if (is_there || !gets_there(tables.objects, row))
+            && family::may_alight(setting, tables.objects, row)
+        {
+            riding::dismount(setting, tables, row, events);
         } else if by_slot {
-            let node = node_for(objects, row);
-            objects.routine[row].stretch = Stretch::RIDING;
-            return travel::go(
-                setting,
-                objects,
-                router,
-                row,
-                goal.move_towards(setting.network.positions()[node as usize], TETHER),
-                node,
-            );
+            let node = node_for(tables.objects, row);
+            tables.objects.routine[row].stretch = Stretch::RIDING;
+            let stop = goal.move_towards(setting.network.positions()[node as usize], TETHER);
+            return travel::go(setting, tables.objects, tables.router, row, stop, node);
         }
-    } else if let Some((mount, place)) = family::waiting_mount(setting, objects, row)
+    } else if let Some((mount, place)) = riding::waiting_mount(setting, tables.objects, row)
         && goal.distance(here) > RIDES_BEYOND.max(place.distance(here))
-        && gets_there(objects, mount)
+        && gets_there(tables.objects, mount)
     {
-        objects.routine[row].stretch = Stretch::FETCHING;
-        conduct::look_soon(setting, objects, row, 0.2, f32::INFINITY);
-        return travel::go(
-            setting,
-            objects,
-            router,
-            row,
-            place,
-            routing.nearest(objects.journey[row].own_profile, place),
-        );
+        tables.objects.routine[row].stretch = Stretch::FETCHING;
+        routine::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
+        let node = routing.nearest(tables.objects.journey[row].own_profile, place);
+        return travel::go(setting, tables.objects, tables.router, row, place, node);
     }
-    travel::go(setting, objects, router, row, goal, node_for(objects, row));
+    let node = node_for(tables.objects, row);
+    travel::go(setting, tables.objects, tables.router, row, goal, node);
 }
 
 /// Sends an object to its present goal again.
-fn carry_on(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    row: usize,
-    events: &mut Events,
-) {
-    match objects.routine[row] {
-        routine if routine.claim.thing().is_some() => head_for(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            row,
-            routine.slot,
-            events,
-        ),
-        routine => set_off(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            row,
-            routine.goal,
-            events,
-        ),
+fn carry_on(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, events: &mut Events) {
+    match tables.objects.routine[row] {
+        routine if routine.claim.thing().is_some() => {
+            head_for(setting, tables, row, routine.slot, events)
+        }
+        routine => set_off(setting, tables, row, routine.goal, events),
     }
 }
 
@@ -176,55 +122,53 @@ fn carry_on(
 /// present journey is not yet for the goal itself.
 pub(crate) fn review_stretch(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     events: &mut Events,
 ) -> bool {
-    let routine = objects.routine[row];
-    let here = objects.position(row);
-    let stage = objects.journey[row].stage;
+    let routine = tables.objects.routine[row];
+    let here = tables.objects.position(row);
+    let stage = tables.objects.journey[row].stage;
     match routine.stretch {
         Stretch::FETCHING => {
-            let mount = family::waiting_mount(setting, objects, row);
-            let reach = if stage == Stage::ARRIVED || objects.presence[row] == Presence::REAL {
+            let mount = riding::waiting_mount(setting, tables.objects, row);
+            let reach = if stage == Stage::ARRIVED || tables.objects.presence[row] == Presence::REAL
+            {
                 ARM
             } else {
                 0.0
             };
             match mount.filter(|&(_, place)| {
                 place.distance(here) <= reach
-                    && following::is_in_touch(setting, objects, row, place)
+                    && following::is_in_touch(setting, tables.objects, row, place)
             }) {
-                Some((mount, _)) => family::mount(
-                    setting, objects, places, router, turns, row, mount, true, events,
-                ),
-                None if mount.is_some() && objects.journey[row].is_under_way() => {
-                    conduct::look_soon(setting, objects, row, 0.2, f32::INFINITY);
+                Some((mount, _)) => riding::mount(setting, tables, row, mount, true, events),
+                None if mount.is_some() && tables.objects.journey[row].is_under_way() => {
+                    routine::look_soon(setting, tables.objects, row, 0.2, f32::INFINITY);
                     return true;
                 }
-                None => family::unbond(objects, row),
+                None => family::unbond(tables.objects, row),
             }
-            carry_on(setting, objects, places, router, turns, row, events);
+            carry_on(setting, tables, row, events);
         }
         Stretch::RIDING if stage == Stage::ARRIVED => {
-            if family::may_alight(setting, objects, row) {
-                family::dismount(setting, objects, places, router, turns, row, events);
+            if family::may_alight(setting, tables.objects, row) {
+                riding::dismount(setting, tables, row, events);
             }
             let (goal, node) = setting.statics.approach(routine.slot, here);
-            objects.routine[row].stretch = Stretch::DIRECT;
-            let node = setting
-                .routing
-                .node_for_slot(objects.journey[row].own_profile, goal, node);
-            travel::go(setting, objects, router, row, goal, node);
+            tables.objects.routine[row].stretch = Stretch::DIRECT;
+            let node =
+                setting
+                    .routing
+                    .node_for_slot(tables.objects.journey[row].own_profile, goal, node);
+            travel::go(setting, tables.objects, tables.router, row, goal, node);
         }
         _ => {}
     }
+    let objects = &mut *tables.objects;
     let companion = if routine.motive == Motive::GOAL
         && !routine.is_still()
-        && let Some(goal) = quest::goals(objects, row).first()
+        && let Some(goal) = goal::goals(objects, row).first()
         && let Some(companion) = objects.living(goal.waits_for)
     {
         Some((companion, goal.waits_within))
@@ -249,15 +193,15 @@ pub(crate) fn review_stretch(
                 && there.distance(end) > here.distance(end)
         });
     if companion.is_some() {
-        conduct::look_soon(setting, objects, row, 0.5, 2.0);
+        routine::look_soon(setting, objects, row, 0.5, 2.0);
     }
-    if lags && (is_waiting || objects.journey[row].is_moving()) {
-        objects.routine[row].stretch = Stretch::WAITING;
-        travel::halt(objects, router, row);
+    if lags && (is_waiting || tables.objects.journey[row].is_moving()) {
+        tables.objects.routine[row].stretch = Stretch::WAITING;
+        travel::halt(tables.objects, tables.router, row);
     } else if is_waiting {
-        carry_on(setting, objects, places, router, turns, row, events);
+        carry_on(setting, tables, row, events);
     }
-    objects.routine[row].stretch != Stretch::DIRECT
+    tables.objects.routine[row].stretch != Stretch::DIRECT
 }
 
 /// The member farthest behind the leader in `row`, among the members who are on their way to

@@ -6,14 +6,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::validity::Validity;
-use populace_core::{EventKind, Events, ObjectId, ensure};
-use populace_nav::Router;
+use populace_core::{ObjectId, ensure};
 
-use crate::needs::ending;
-use crate::objects::{lifecycle, mortality, ring};
-use crate::spawning::density;
-use crate::travel::{motion, takeover, trail};
-use crate::{Cells, Objects, Places, Presence, Setting, Turns, travel};
+use crate::objects::ring;
+use crate::{Cells, Objects, Presence, Setting, density};
 
 /// A rider gets off by itself only where its own network is at most this many metres farther off
 /// than its mount's.
@@ -89,161 +85,6 @@ pub(crate) fn validate_families(objects: &Objects) -> Validity {
     Ok(())
 }
 
-fn find_kin(
-    objects: &Objects,
-    row: usize,
-    fits: impl Fn(&Objects, usize) -> bool,
-) -> Option<usize> {
-    kin(objects, row).find(|&other| fits(objects, other))
-}
-
-/// How many more riders the object in `row` could carry.
-pub fn free_seats(setting: &Setting<'_>, objects: &Objects, row: usize) -> usize {
-    let taken = kin(objects, row)
-        .filter(|&other| objects.riding[other].parent == objects.id(row))
-        .count();
-    usize::from(objects.object_type(setting.rules, row).seats).saturating_sub(taken)
-}
-
-fn free_seat(setting: &Setting<'_>, objects: &Objects, parent: usize) -> Option<u8> {
-    let is_taken = |seat| {
-        kin(objects, parent).any(|row| {
-            objects.riding[row].parent == objects.id(parent) && objects.parent_seat[row] == seat
-        })
-    };
-    (0..objects.object_type(setting.rules, parent).seats).find(|&seat| !is_taken(seat))
-}
-
-/// Why the object in `row` cannot get on the one in `parent`, if it cannot.
-pub fn why_not_mount(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    row: usize,
-    parent: usize,
-    drives: bool,
-) -> Option<&'static str> {
-    let rider = objects.riding[parent].bond;
-    Some(match () {
-        () if !objects.riding[row].parent.is_null() => "it is on something already",
-        () if objects.root(parent) == row => "it would carry itself",
-        () if objects.health[row] == 0.0 || objects.health[parent] == 0.0 => "one of them is dead",
-        () if objects.object_type(setting.rules, parent).seats == 0 => {
-            "the parent's type has no `seats`"
-        }
-        () if free_seat(setting, objects, parent).is_none() => {
-            "all of the parent's `seats` are taken"
-        }
-        () if drives
-            && !rider.is_null()
-            && objects.riding[rider.index()].parent == objects.id(parent) =>
-        {
-            "the parent has a driver"
-        }
-        () if drives && objects.drives(parent) => "the parent drives another",
-        () if drives && objects.riding[row].has_kin() => "one that carries others cannot drive",
-        () => return None,
-    })
-}
-
-/// Puts an object on another at once. [`why_not_mount`] must have no objection.
-pub fn mount(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    row: usize,
-    parent: usize,
-    drives: bool,
-    events: &mut Events,
-) {
-    let movers = [parent, row].map(|row| objects.mover(row));
-    for mover in movers {
-        travel::catch_up(setting, objects, mover);
-    }
-    carry(setting, objects, &mut places.cells, movers[0]);
-    let place = motion::position_now(setting, objects, parent);
-    let facing = objects.facing[parent];
-    let seat = free_seat(setting, objects, parent).unwrap_or(0);
-    let id = objects.id(parent);
-    if drives {
-        unbond(objects, row);
-        unbond(objects, parent);
-        objects.riding[parent].bond = objects.id(row);
-        objects.riding[row].bond = id;
-        objects.is_steed[parent] = 1;
-    }
-    objects.riding[row].parent = id;
-    objects.parent_seat[row] = seat;
-    ring::join(&mut objects.riding, |riding| &mut riding.kin, row, parent);
-    if objects.routine[row].is_settled() {
-        ending::end_need(
-            setting,
-            objects,
-            places,
-            router,
-            row,
-            EventKind::NeedDropped,
-            events,
-        );
-    }
-    objects.part().set_position(row, place);
-    objects.facing[row] = facing;
-    objects.stray[row].crumbs = 0;
-    if drives {
-        objects.journey[row].own_profile = objects.journey[parent].own_profile;
-        objects.paces[row] = objects.paces[parent];
-        trail::copy_trail(objects, movers[0], row);
-        travel::regain(setting, objects, router, row);
-    }
-    events.note_with(EventKind::Mounted, objects.id(row), id);
-    find_mover(setting, objects, places, router, turns, row, events);
-}
-
-/// Takes an object off its parent, if it is on one, with all that it carries. A driver keeps its bond.
-pub fn dismount(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    row: usize,
-    events: &mut Events,
-) {
-    let riding = objects.riding[row];
-    let mover = objects.mover(row);
-    if riding.parent.is_null() {
-        return;
-    }
-    travel::catch_up(setting, objects, mover);
-    carry(setting, objects, &mut places.cells, mover);
-    let was_driving = objects.drives(row);
-    objects.riding[row].parent = ObjectId::NULL;
-    ring::leave(&mut objects.riding, |riding| &mut riding.kin, row);
-    while let Some(child) = find_kin(objects, riding.parent.index(), |objects, other| {
-        objects.root(other) == row
-    }) {
-        ring::leave(&mut objects.riding, |riding| &mut riding.kin, child);
-        ring::join(&mut objects.riding, |riding| &mut riding.kin, child, row);
-    }
-    if was_driving {
-        objects.journey[row].own_profile = objects.object_type(setting.rules, row).profile;
-        lifecycle::draw_paces(setting, objects, row);
-        travel::regain(setting, objects, router, row);
-    }
-    events.note_with(EventKind::Dismounted, objects.id(row), riding.parent);
-    find_mover(setting, objects, places, router, turns, row, events);
-    find_mover(
-        setting,
-        objects,
-        places,
-        router,
-        turns,
-        riding.parent.index(),
-        events,
-    );
-}
-
 /// Ends the bond between a rider and its mount. Neither may be on the other.
 pub(crate) fn unbond(objects: &mut Objects, row: usize) {
     let other = objects.riding[row].bond;
@@ -263,87 +104,6 @@ pub fn forsake_mount(objects: &mut Objects, row: usize) {
     }
 }
 
-/// Takes an object off its parent, and all others off it. Those who could not go on from there are put ashore.
-pub(crate) fn leave_family(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    row: usize,
-    events: &mut Events,
-) {
-    dismount(setting, objects, places, router, turns, row, events);
-    while let Some(child) = find_kin(objects, row, |objects, other| {
-        objects.riding[other].parent.index() == row
-    }) {
-        let position = objects.position(child);
-        let afloat = objects.journey[objects.mover(row)].own_profile;
-        dismount(setting, objects, places, router, turns, child, events);
-        if let Some(shore) = shore(
-            setting,
-            position,
-            [objects.journey[child].own_profile, afloat],
-        ) {
-            takeover::teleport(
-                setting,
-                objects,
-                places,
-                router,
-                objects.mover(child),
-                shore,
-                objects.facing[child],
-                events,
-            );
-        }
-    }
-    unbond(objects, row);
-}
-
-/// Works out whose journey moves the family of `row`, and sets the routines of the others aside. Nobody drives a root
-/// that the host has taken charge of.
-pub(crate) fn find_mover(
-    setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
-    row: usize,
-    events: &mut Events,
-) {
-    let root = objects.root(row);
-    let drives =
-        |&other: &usize| objects.drives(other) && objects.riding[other].parent.index() == root;
-    let mover = if objects.is_suspended(root) {
-        root
-    } else {
-        kin(objects, root).find(drives).unwrap_or(root)
-    };
-    let mut next = Some(root);
-    while let Some(member) = next {
-        let was = std::mem::replace(
-            &mut objects.riding[member].mover,
-            if member == mover { 0 } else { mover as u32 + 1 },
-        );
-        mortality::rouse(setting, objects, places, router, turns, member, events);
-        if member != mover {
-            ending::set_suspended(setting, objects, places, router, member, true, events);
-            travel::halt(objects, router, member);
-            objects.dodge[member] = Zeroable::zeroed();
-            objects.stray[member].crumbs = 0;
-        } else if was != 0 {
-            objects.moved_at[member] = setting.clocks.play;
-            trail::copy_trail(objects, was as usize - 1, member);
-            ending::set_suspended(setting, objects, places, router, member, false, events);
-            travel::regain(setting, objects, router, member);
-        }
-        next = ring::after(root, objects.riding[member].kin);
-    }
-    carry(setting, objects, &mut places.cells, mover);
-    density::enter_grid(setting.rules, objects, &mut places.cells, mover);
-    objects.has_regrouped = 1;
-}
-
 /// Moves the family of the object in `mover` to that object's position.
 #[inline]
 pub fn carry(setting: &Setting<'_>, objects: &mut Objects, cells: &mut Cells, mover: usize) {
@@ -359,35 +119,23 @@ pub fn carry(setting: &Setting<'_>, objects: &mut Objects, cells: &mut Cells, mo
     }
 }
 
-/// The position of the nearest node of the first profile, unless that node is about as near to
-/// `position` as a node of the second.
-fn shore(setting: &Setting<'_>, position: Vec3, profiles: [u8; 2]) -> Option<Vec3> {
-    let [own, other] = profiles.map(|profile| {
-        setting.network.positions()[setting.routing.nearest(profile, position) as usize]
-    });
-    (own.distance(position) > other.distance(position) + SHORE).then_some(own)
+/// The position of the nearest node of `own_profile`, unless that node is about as near to
+/// `position` as a node of `parent_profile`.
+pub(crate) fn shore(
+    setting: &Setting<'_>,
+    position: Vec3,
+    own_profile: u8,
+    parent_profile: u8,
+) -> Option<Vec3> {
+    let nearest =
+        |profile| setting.network.positions()[setting.routing.nearest(profile, position) as usize];
+    let own = nearest(own_profile);
+    (own.distance(position) > nearest(parent_profile).distance(position) + SHORE).then_some(own)
 }
 
 /// Whether the object in `row` drives another, and is by ground on which it could go on by itself.
 pub fn may_alight(setting: &Setting<'_>, objects: &Objects, row: usize) -> bool {
-    let profiles = [
-        objects.object_type(setting.rules, row).profile,
-        objects.journey[row].own_profile,
-    ];
-    objects.drives(row) && shore(setting, objects.position(row), profiles).is_none()
-}
-
-/// The mount that waits for the object in `row`, and its position, if the object could get on
-/// it.
-pub(crate) fn waiting_mount(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    row: usize,
-) -> Option<(usize, Vec3)> {
-    let riding = &objects.riding[row];
-    let mount =
-        (!riding.bond.is_null() && objects.is_steed[row] == 0).then(|| riding.bond.index())?;
-    let is_free = objects.decides(mount) && objects.riding[mount].parent.is_null();
-    (is_free && why_not_mount(setting, objects, row, mount, true).is_none())
-        .then(|| (mount, motion::position_now(setting, objects, mount)))
+    let on_foot = objects.object_type(setting.rules, row).profile;
+    let mounted = objects.journey[row].own_profile;
+    objects.drives(row) && shore(setting, objects.position(row), on_foot, mounted).is_none()
 }

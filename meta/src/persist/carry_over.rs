@@ -6,155 +6,30 @@
 
 use glam::Vec3;
 use populace_core::{
-    Archive, Claims, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId,
-    Random, Writer, flat_direction, stored_position,
+    Archive, ClockKind, Damage, Events, Heading, Name, Names, ObjectId, Random, flat_direction,
+    stored_position,
 };
-use populace_nav::Router;
-use serde::{Deserialize, Serialize};
 
-use crate::objects::{lifecycle, mortality, property};
+use crate::objects::{lifecycle, property};
+use crate::persist::glossary::{FactWords, Glossary, TypeWords};
 use crate::persist::relocate::Whereabouts;
-use crate::persist::{reconnect, references, reload, relocate};
-use crate::travel::takeover;
+use crate::persist::{reconnect, reload, relocate};
 use crate::{
-    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Objects, Places,
-    Presences, Property, Routine, Setting, Spawners, Turns,
+    Adjustment, AdjustmentKind, Control, Inventory, MAX_NEEDS, ObjectTables, Presences, Property,
+    Routine, Setting, Spawners, mortality, takeover,
 };
-
-/// The names that the numbers in a save stand for.
-#[derive(Serialize, Deserialize)]
-struct Glossary {
-    types: Vec<TypeWords>,
-    needs: Vec<String>,
-    profiles: Vec<String>,
-    items: Vec<String>,
-    own_facts: Vec<FactWords>,
-    world_facts: Vec<FactWords>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct FactWords {
-    pub(crate) name: String,
-    kind: FactType,
-    default: f32,
-    /// 0 if the fact fades, 1 if it rises and 2 if it decays; whether the drift is on the game
-    /// clock; and its duration.
-    drift: Option<(u8, bool, u64)>,
-}
-
-impl FactWords {
-    pub(crate) fn of(fact: &Declared, names: &Names) -> Self {
-        let drift = fact
-            .drift
-            .map(|(drift, time)| (drift as u8, time.clock == ClockKind::Game, time.length));
-        Self {
-            name: names.text(fact.name).into(),
-            kind: fact.kind.clone(),
-            default: fact.default,
-            drift,
-        }
-    }
-
-    pub(crate) fn declared(&self) -> Declared {
-        let drift = self.drift.and_then(|(drift, on_game_clock, length)| {
-            let clock = if on_game_clock {
-                ClockKind::Game
-            } else {
-                ClockKind::Play
-            };
-            Some((
-                *[Drift::Fades, Drift::Rises, Drift::Decays].get(usize::from(drift))?,
-                Duration { clock, length },
-            ))
-        });
-        Declared {
-            name: Name::default(),
-            kind: self.kind.clone(),
-            default: self.default,
-            is_shared: false,
-            is_motive: false,
-            per_level: 0.0,
-            drift,
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct TypeWords {
-    name: String,
-    walk_speed: f32,
-    profile: String,
-    /// The name of each need, with whether its period is on the game clock.
-    needs: Vec<(String, bool)>,
-}
-
-/// Adds to a save what [`carry_over`] needs besides the tables.
-pub fn write_names(
-    setting: &Setting<'_>,
-    objects: &Objects,
-    slots: &Claims,
-    spawners: &Spawners,
-    names: &Names,
-    out: &mut Writer,
-) {
-    let rules = setting.rules;
-    let text = |name: Name| names.text(name).to_owned();
-    let need = |&need: &usize| {
-        (
-            text(rules.needs[need].name),
-            rules.needs[need].clock() == ClockKind::Game,
-        )
-    };
-    let facts = |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
-    let types = rules.object_types.iter().map(|kind| TypeWords {
-        name: text(kind.name),
-        walk_speed: kind.walk_speed,
-        profile: text(rules.profiles[usize::from(kind.profile)].name),
-        needs: kind.schedule.needs.iter().map(need).collect(),
-    });
-    let profiles = rules
-        .profiles
-        .iter()
-        .map(|profile| text(profile.name))
-        .collect();
-    let items = rules.items.iter().copied().map(text).collect();
-    let own_facts = facts(&rules.own_facts);
-    let world_facts = facts(&rules.world_facts);
-    out.value(
-        "glossary",
-        &Glossary {
-            types: types.collect(),
-            needs: rules.needs.iter().map(|need| text(need.name)).collect(),
-            profiles,
-            items,
-            own_facts,
-            world_facts,
-        },
-    );
-
-    let references = references::references(setting, objects, slots, spawners);
-    out.value("ties", &references);
-    out.value("vanished", &references.vanished);
-    let whereabouts = objects
-        .ids
-        .iter()
-        .map(|id| relocate::whereabouts(setting, objects, id.index()));
-    out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
-}
 
 /// Fills an empty population from a save, by name and by key. Every object keeps its id, and is virtual.
 pub fn carry_over(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     spawners: &mut Spawners,
     names: &Names,
     presences: &mut Presences,
     save: &Archive<'_>,
     events: &mut Events,
 ) -> Result<Vec<Adjustment>, Damage> {
+    let objects = &mut *tables.objects;
     save.restore("population.ids", &mut objects.ids)?;
     save.restore("population.seed", &mut objects.seed)?;
     Damage::check(objects.ids.is_valid(), "population.ids")?;
@@ -163,13 +38,10 @@ pub fn carry_over(
     let whereabouts: Vec<Whereabouts<'_>> = populace_core::decode(&mut &bytes[..], "whereabouts")?;
     Damage::check(whereabouts.len() == objects.ids.live(), "whereabouts")?;
 
-    (0..objects.ids.rows()).for_each(|row| lifecycle::empty_row(objects, turns, row));
+    (0..objects.ids.rows()).for_each(|row| lifecycle::empty_row(objects, tables.turns, row));
     let ids: Vec<ObjectId> = objects.ids.iter().collect();
     let mut carrier = Carrier {
-        objects,
-        places,
-        router,
-        turns,
+        tables,
         spawners,
         setting,
         names,
@@ -181,10 +53,10 @@ pub fn carry_over(
         carrier.object(id, &whereabouts)?;
     }
     // Bodies that the host has already get their agent indices first.
-    let mut ids: Vec<ObjectId> = carrier.objects.ids.iter().collect();
+    let mut ids: Vec<ObjectId> = carrier.tables.objects.ids.iter().collect();
     ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
     for id in ids {
-        if !presences.set_control(carrier.objects, id.index(), old.control[id.index()]) {
+        if !presences.set_control(carrier.tables.objects, id.index(), old.control[id.index()]) {
             carrier.note(AdjustmentKind::NotKept, id, "");
         }
     }
@@ -195,10 +67,7 @@ pub fn carry_over(
     }
     adjustments.extend(reconnect::restore_references(
         setting,
-        objects,
-        places,
-        router,
-        turns,
+        tables,
         spawners,
         &references,
         events,
@@ -277,11 +146,8 @@ impl Old {
     }
 }
 
-struct Carrier<'a> {
-    objects: &'a mut Objects,
-    places: &'a mut Places,
-    router: &'a mut Router,
-    turns: &'a mut Turns,
+struct Carrier<'a, 't> {
+    tables: &'a mut ObjectTables<'t>,
     spawners: &'a mut Spawners,
     setting: &'a Setting<'a>,
     names: &'a Names,
@@ -289,7 +155,7 @@ struct Carrier<'a> {
     adjustments: Vec<Adjustment>,
 }
 
-impl Carrier<'_> {
+impl Carrier<'_, '_> {
     fn note(&mut self, kind: AdjustmentKind, object: ObjectId, name: &str) {
         let user_data = if object.is_null() {
             0
@@ -312,7 +178,14 @@ impl Carrier<'_> {
 
     fn keep(&mut self, id: ObjectId, name: &str, property: Option<Property>, value: f32) {
         let set = |property| {
-            property::set_property(self.setting, self.objects, id.index(), property, value).ok()
+            property::set_property(
+                self.setting,
+                self.tables.objects,
+                id.index(),
+                property,
+                value,
+            )
+            .ok()
         };
         if property.and_then(set).is_none() {
             self.note(AdjustmentKind::ValueLost, id, name);
@@ -345,7 +218,7 @@ impl Carrier<'_> {
     ) {
         if !reload::inherit(
             self.setting,
-            self.objects,
+            self.tables.objects,
             id.index(),
             &words.declared(),
             words.default,
@@ -371,7 +244,7 @@ impl Carrier<'_> {
             &words.name,
             setting.rules.object_types.iter().map(|kind| kind.name),
         ) else {
-            self.objects.ids.release(id);
+            self.tables.objects.ids.release(id);
             self.note(AdjustmentKind::Removed, id, &words.name);
             return Ok(());
         };
@@ -382,15 +255,15 @@ impl Carrier<'_> {
         }
         lifecycle::fill_row(
             setting,
-            self.objects,
-            self.turns,
+            self.tables.objects,
+            self.tables.turns,
             id,
             kind as u16,
             position,
             facing,
         );
 
-        let objects = &mut *self.objects;
+        let objects = &mut *self.tables.objects;
         objects.user_data[row] = old.user_data[row];
         objects.random[row] = old.random[row];
         if words.walk_speed == setting.rules.object_types[kind].walk_speed
@@ -411,7 +284,7 @@ impl Carrier<'_> {
                 name,
                 setting.rules.profiles.iter().map(|profile| profile.name),
             ) {
-                Some(profile) => self.objects.journey[row].own_profile = profile as u8,
+                Some(profile) => self.tables.objects.journey[row].own_profile = profile as u8,
                 None => self.note(AdjustmentKind::ValueLost, id, name),
             }
         }
@@ -435,38 +308,24 @@ impl Carrier<'_> {
             && !is_suspended
         {
             // The object's ferry may be gone, so the object is put ashore.
-            self.objects.part().set_position(row, shore);
+            self.tables.objects.part().set_position(row, shore);
             at.anchor = shore;
             self.note(AdjustmentKind::Moved, id, "");
         }
         self.adjustments.extend(relocate::settle(
             setting,
-            self.objects,
-            self.places,
-            self.router,
-            self.turns,
+            self.tables,
             row,
             &at,
             routine,
             !is_suspended,
         ));
         if is_suspended {
-            takeover::suspend(
-                setting,
-                self.objects,
-                self.places,
-                self.router,
-                self.turns,
-                row,
-                &mut Events::with_capacity(0),
-            );
+            takeover::suspend(setting, self.tables, row, &mut Events::with_capacity(0));
         } else if old.health[row] == 0.0 {
             mortality::heed_health(
                 setting,
-                self.objects,
-                self.places,
-                self.router,
-                self.turns,
+                self.tables,
                 self.spawners,
                 row,
                 ObjectId::NULL,
@@ -483,7 +342,7 @@ impl Carrier<'_> {
         let old = self.old;
         let rules = self.setting.rules;
         self.keep(id, "health", Some(Property::Health), old.health[row]);
-        self.objects.inventory[row] = Inventory::default();
+        self.tables.objects.inventory[row] = Inventory::default();
         for (item, count) in old.inventory[row].iter() {
             let name = old
                 .glossary
@@ -511,7 +370,7 @@ impl Carrier<'_> {
     fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
         let rules = self.setting.rules;
         let old = self.old;
-        let needs = &self.objects.object_type(rules, row).schedule.needs;
+        let needs = &self.tables.objects.object_type(rules, row).schedule.needs;
         let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
         let in_hand = old.routine[row]
             .number()
@@ -529,7 +388,7 @@ impl Carrier<'_> {
                 .zip(Some(met_at))
         });
         for (nth, met_at) in kept.collect::<Vec<_>>() {
-            self.objects.met_at[row][nth] = met_at;
+            self.tables.objects.met_at[row][nth] = met_at;
         }
         in_hand
     }

@@ -3,31 +3,26 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{Events, NONE, ObjectId, flat_direction, stored_position};
-use populace_nav::Router;
 
-use crate::needs::ending;
 use crate::needs::flee::Fright;
 use crate::objects::label::Given;
-use crate::objects::{family, label, relation};
+use crate::objects::{self, label, relation};
 use crate::persist::references::{
     COHESIONS, KeptGoal, KeptSpawnSlot, KeptSpawner, PersistentReferences,
 };
+use crate::routine::{ending, relocation};
+use crate::spawning::spawner;
 use crate::spawning::spawner::{Fate, Spawner};
-use crate::spawning::{density, spawner, vanished};
-use crate::travel::takeover;
 use crate::{
-    Adjustment, AdjustmentKind, Behaviour, Inventory, Objects, Places, QuestDirective, Setting,
-    Spawners, Turns, group, quest,
+    Adjustment, AdjustmentKind, Behaviour, Inventory, ObjectTables, Objects, QuestDirective,
+    Setting, Spawners, density, group, quest, riding,
 };
 
 /// Restores the references, and returns what no longer fits. Groups and families that are there
 /// already stay as they are.
 pub fn restore_references(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     spawners: &mut Spawners,
     references: &PersistentReferences,
     events: &mut Events,
@@ -37,23 +32,20 @@ pub fn restore_references(
     let quiet = &mut Events::with_capacity(0);
     let name = |text: &str| setting.names.find(text);
     let is_valid = |point: Vec3| stored_position(point).is_some();
-    density::recell(setting, objects, &mut places.cells);
+    density::recell(setting, tables.objects, &mut tables.places.cells);
     references
         .disabled
         .iter()
         .filter_map(|key| setting.statics.find(key))
-        .for_each(|object| {
-            ending::enable_static(
-                setting, objects, places, router, turns, object, false, quiet,
-            )
-        });
+        .for_each(|object| ending::enable_static(setting, tables, object, false, quiet));
+    let objects = &mut *tables.objects;
     restore_spawners(setting, objects, spawners, references, &mut lost);
     for (pair, is_hostile) in &references.relations {
         match pair
             .each_ref()
             .map(|text| name(text).filter(|name| rules.factions.contains(name)))
         {
-            [Some(own), Some(other)] => relation::set_hostile(objects, [own, other], *is_hostile),
+            [Some(own), Some(other)] => relation::set_hostile(objects, own, other, *is_hostile),
             [own, _] => lost.push((ObjectId::NULL, &pair[usize::from(own.is_some())])),
         }
     }
@@ -71,7 +63,7 @@ pub fn restore_references(
         }
     }
     objects.given.sort_unstable();
-    vanished::reserve_labels(objects, spawners);
+    label::reserve_labels(objects, spawners);
     label::find_the_sought(rules, objects);
     for &(object, leader, cohesion) in &references.groups {
         // A group whose leader is gone is no more.
@@ -89,36 +81,35 @@ pub fn restore_references(
         }
     }
     for &[object, parent, mount] in &references.riders {
-        let Some(row) = objects.ids.row(object) else {
+        let Some(row) = tables.objects.ids.row(object) else {
             continue;
         };
         let drives = parent == mount;
-        if let Some(parent) = objects.ids.row(parent).filter(|&parent| {
-            family::why_not_mount(setting, objects, row, parent, drives).is_none()
+        if let Some(parent) = tables.objects.ids.row(parent).filter(|&parent| {
+            riding::why_not_mount(setting, tables.objects, row, parent, drives).is_none()
         }) {
-            family::mount(
-                setting, objects, places, router, turns, row, parent, drives, quiet,
-            );
-        } else if let Some(other) = objects.living(mount).filter(|&other| {
+            riding::mount(setting, tables, row, parent, drives, quiet);
+        } else if let Some(other) = tables.objects.living(mount).filter(|&other| {
             other != row
-                && objects.riding[other].bond.is_null()
-                && objects.riding[row].bond.is_null()
+                && tables.objects.riding[other].bond.is_null()
+                && tables.objects.riding[row].bond.is_null()
         }) {
-            objects.riding[row].bond = mount;
-            objects.riding[other].bond = object;
-            objects.is_steed[other] = 1;
+            tables.objects.riding[row].bond = mount;
+            tables.objects.riding[other].bond = object;
+            tables.objects.is_steed[other] = 1;
         }
+        let objects = &mut *tables.objects;
         let own = if objects.drives(row) {
             parent.index()
         } else {
             row
         };
         if drives && objects.journey[row].own_profile != objects.object_type(rules, own).profile {
-            takeover::set_profile(
+            relocation::set_profile(
                 setting,
                 objects,
-                places,
-                router,
+                tables.places,
+                tables.router,
                 row,
                 objects.object_type(rules, own).profile,
                 quiet,
@@ -127,7 +118,7 @@ pub fn restore_references(
         objects.paces[row] = objects.paces[own];
     }
     for (object, quest, text) in &references.holds {
-        let Some(row) = objects.ids.row(*object) else {
+        let Some(row) = tables.objects.ids.row(*object) else {
             continue;
         };
         let schedule = rules
@@ -135,10 +126,8 @@ pub fn restore_references(
             .iter()
             .position(|schedule| Some(schedule.name) == name(text));
         lost.extend((schedule.is_none() && !text.is_empty()).then_some((*object, text.as_str())));
-        quest::acquire(setting, objects, places, router, turns, row, *quest, quiet);
-        quest::set_schedule(
-            setting, objects, places, router, turns, row, schedule, quiet,
-        );
+        quest::acquire(setting, tables, row, *quest, quiet);
+        quest::set_schedule(setting, tables, row, schedule, quiet);
     }
     for KeptGoal {
         object,
@@ -151,28 +140,31 @@ pub fn restore_references(
         left,
     } in &references.goals
     {
-        if objects
+        if tables
+            .objects
             .ids
             .row(*object)
-            .is_none_or(|row| objects.quest[row] == 0)
+            .is_none_or(|row| tables.objects.quest[row] == 0)
         {
             continue;
         }
         let found = place.as_ref().map_or(Some(NONE), |key| {
             setting.statics.find(key).map(|place| place as u32)
         });
-        let (Some(number), Some(place), true) = (
-            name(need).and_then(|name| rules.need(name)),
-            found,
-            position.is_none_or(is_valid),
-        ) else {
+        let number = name(need).and_then(|name| rules.need(name));
+        let place = if position.is_none_or(is_valid) {
+            found
+        } else {
+            None
+        };
+        let Some((number, place)) = number.zip(place) else {
             let event = populace_core::Event::new(
                 populace_core::EventKind::QuestGoalFailed,
                 *object,
                 name(need).unwrap_or_default(),
                 populace_core::Reason::Reload.into(),
             );
-            events.push(quest::signed(objects, event));
+            events.push(objects::signed(tables.objects, event));
             lost.push((*object, need));
             continue;
         };
@@ -200,18 +192,11 @@ pub fn restore_references(
             },
             padding: 0,
         };
-        ending::rethink(
-            setting,
-            objects,
-            places,
-            router,
-            turns,
-            object.index(),
-            quiet,
-        );
-        objects.directives.push(directive);
+        ending::rethink(setting, tables, object.index(), quiet);
+        tables.objects.directives.push(directive);
     }
-    objects
+    tables
+        .objects
         .directives
         .sort_by_key(|directive| directive.object.index());
     for &(object, until, from, ref text) in references
@@ -222,13 +207,15 @@ pub fn restore_references(
         let need = name(text)
             .and_then(|name| rules.need(name))
             .filter(|&need| rules.needs[need].behaviour == Behaviour::Flee);
-        if let Some((row, need)) = objects.living(object).zip(need) {
-            objects.fright[row] = Fright::new(until, from, need);
-            ending::rethink(setting, objects, places, router, turns, row, quiet);
+        if let Some((row, need)) = tables.objects.living(object).zip(need) {
+            tables.objects.fright[row] = Fright::new(until, from, need);
+            ending::rethink(setting, tables, row, quiet);
         }
     }
     lost.into_iter()
-        .map(|(object, name)| Adjustment::of(objects, AdjustmentKind::ValueLost, object, name))
+        .map(|(object, name)| {
+            Adjustment::of(tables.objects, AdjustmentKind::ValueLost, object, name)
+        })
         .collect()
 }
 

@@ -1,14 +1,14 @@
 //! Giving a running population other content, in which each name has kept its number.
 
 use populace_core::{EventKind, Events, Name, Names, ObjectId};
-use populace_nav::{Corridor, Router};
+use populace_nav::Corridor;
 
-use crate::needs::ending;
 use crate::objects::property;
 use crate::objects::property::FactValues;
 use crate::persist::relocate;
+use crate::routine::ending;
 use crate::{
-    Adjustment, AdjustmentKind, Declared, Need, Objects, Places, Property, Rules, Setting, Turns,
+    Adjustment, AdjustmentKind, Declared, Need, ObjectTables, Objects, Property, Rules, Setting,
     travel,
 };
 
@@ -39,14 +39,12 @@ impl Rules {
 pub fn revise(
     old: &Setting<'_>,
     new: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     corridors: &mut [Corridor],
-    turns: &mut Turns,
     names: &Names,
     events: &mut Events,
 ) -> Vec<Adjustment> {
+    let objects = &mut *tables.objects;
     let rows: Vec<usize> = objects.ids.iter().map(|id| id.index()).collect();
     let mut lost = Vec::new();
     let kind_of = |kind: u16| {
@@ -76,8 +74,8 @@ pub fn revise(
             ending::end_need(
                 old,
                 objects,
-                places,
-                router,
+                tables.places,
+                tables.router,
                 row,
                 EventKind::NeedDropped,
                 events,
@@ -151,14 +149,13 @@ pub fn revise(
             objects.journey[row].traveller.profile = own;
         }
     }
-    turns.set_periods(&new.rules.presence);
+    tables.turns.set_periods(&new.rules.presence);
     let mut adjustments = whereabouts.map_or_else(Vec::new, |all| {
-        relocate::replant(new, objects, places, router, corridors, turns, all)
+        relocate::replant(new, tables, corridors, all)
     });
-    adjustments.extend(
-        lost.into_iter()
-            .map(|(kind, object, name)| Adjustment::of(objects, kind, object, names.text(name))),
-    );
+    adjustments.extend(lost.into_iter().map(|(kind, object, name)| {
+        Adjustment::of(tables.objects, kind, object, names.text(name))
+    }));
     adjustments
 }
 

@@ -11,19 +11,18 @@ use contest::Contest;
 pub use detail::{Detail, DetailChange};
 use populace_core::validity::{Validity, ascend};
 use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
-use populace_nav::Router;
 pub use rules::{DetailRules, PresenceRules};
 use sighting::Pair;
 pub use sighting::Sighting;
 
 use crate::needs::mood;
-use crate::objects::{family, mortality};
+use crate::objects::family;
+use crate::routine::ending;
 use crate::scheduler::turns::NEAR;
-use crate::spawning::density;
 use crate::travel::motion::move_to_now;
 use crate::travel::traffic::Traffic;
 use crate::travel::trail;
-use crate::{Control, Eye, Objects, Places, Presence, Setting, Turns};
+use crate::{Control, Eye, ObjectTables, Objects, Places, Presence, Setting, Turns, density};
 
 /// Frames from one review to the next.
 const REVIEW_FRAMES: u64 = 6;
@@ -85,7 +84,7 @@ impl Presences {
             horizon: STICKINESS,
             next_review: 0,
             pairs: Vec::with_capacity(pairs),
-            contest: Contest::new(objects, [real, bulk]),
+            contest: Contest::new(objects, real, bulk),
             next_pairs: Vec::with_capacity(pairs),
             ranks: Vec::with_capacity(real.max(crate::MAX_VIEWERS)),
             changes: Vec::with_capacity(2 * (real + bulk)),
@@ -194,14 +193,12 @@ impl Presences {
     /// only those who are pinned are anything but virtual. `None` means that it is not the time.
     pub fn review(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
+        tables: &mut ObjectTables<'_>,
         viewers: &[Eye],
-        router: &mut Router,
-        turns: &mut Turns,
         setting: &Setting<'_>,
         events: &mut Events,
     ) -> Option<&[Change]> {
+        let objects = &mut *tables.objects;
         if std::mem::take(&mut objects.has_regrouped) == 0 && !self.is_due(setting) {
             return None;
         }
@@ -212,7 +209,7 @@ impl Presences {
         };
         self.horizon = self.contest.run(
             objects,
-            &places.cells,
+            &tables.places.cells,
             viewers,
             setting,
             &self.pinned,
@@ -225,18 +222,18 @@ impl Presences {
                 .iter_mut()
                 .for_each(|chosen| chosen.retain(|&row| row as usize != doomed.index()));
         }
-        self.apply(objects, turns, setting);
+        self.apply(objects, tables.turns, setting);
         self.pinned
             .retain(|row| objects.control[row as usize].pins(objects.presence[row as usize]));
         for &Change { row, to, .. } in &self.changes {
-            if objects.mover(row) == row {
-                family::carry(setting, objects, &mut places.cells, row);
+            if tables.objects.mover(row) == row {
+                family::carry(setting, tables.objects, &mut tables.places.cells, row);
             }
             if to == Presence::REAL {
-                trail::resume_trail(objects, row);
+                trail::resume_trail(tables.objects, row);
             }
             if to != Presence::VIRTUAL {
-                mortality::rouse(setting, objects, places, router, turns, row, events);
+                ending::rouse(setting, tables, row, events);
             }
         }
         Some(&self.changes)

@@ -5,12 +5,9 @@
 use populace_core::{Budget, Events, Jobs, Meter};
 use populace_nav::{Corridor, Journey, Router};
 
-use crate::needs::ending;
-use crate::travel::{takeover, trail};
-use crate::{
-    Behaviour, Eye, Objects, Phase, Places, Presence, Routine, Setting, Spawners, Ticker, Turns,
-    quest, travel,
-};
+use crate::routine::{ending, goal, relocation};
+use crate::travel::{self, trail};
+use crate::{Behaviour, Eye, ObjectTables, Phase, Presence, Routine, Setting, Spawners, Ticker};
 
 /// The most ticks of one object in a step, on average.
 const TICKS: usize = 32;
@@ -51,12 +48,9 @@ impl Ticker {
     /// are behind. Returns whether any was ticked.
     pub fn make_up(
         &mut self,
-        objects: &mut Objects,
-        places: &mut Places,
+        tables: &mut ObjectTables<'_>,
         viewers: &[Eye],
-        router: &mut Router,
         corridors: &mut [Corridor],
-        turns: &mut Turns,
         spawners: &mut Spawners,
         setting: &Setting<'_>,
         jobs: &mut Jobs,
@@ -64,22 +58,19 @@ impl Ticker {
     ) -> bool {
         let now = setting.clocks.play;
         let mut is_behind = false;
-        for row in 0..objects.ids.rows() {
-            if objects.ids.id(row).is_some()
-                && objects.presence[row] == Presence::VIRTUAL
-                && (objects.moved_at[row] < now || setting.skip == Skip::Leaping)
+        for row in 0..tables.objects.ids.rows() {
+            if tables.objects.ids.id(row).is_some()
+                && tables.objects.presence[row] == Presence::VIRTUAL
+                && (tables.objects.moved_at[row] < now || setting.skip == Skip::Leaping)
             {
-                turns.wake(row, now);
+                tables.turns.wake(row, now);
                 is_behind = true;
             }
         }
-        let mut left = TICKS * objects.ids.live();
+        let mut left = TICKS * tables.objects.ids.live();
         while let ran @ 1.. = self.wave(
-            objects,
-            places,
+            tables,
             viewers,
-            router,
-            turns,
             spawners,
             setting,
             jobs,
@@ -90,14 +81,14 @@ impl Ticker {
         }
         travel::answer_routes(
             setting,
-            objects,
-            router,
+            tables.objects,
+            tables.router,
             corridors,
-            turns,
+            tables.turns,
             jobs,
             &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE),
         );
-        router.hand_out_ways(corridors);
+        tables.router.hand_out_ways(corridors);
         is_behind
     }
 }
@@ -106,21 +97,19 @@ impl Ticker {
 /// with the one that it follows.
 pub fn end_skip(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
-    turns: &mut Turns,
+    tables: &mut ObjectTables<'_>,
     seconds: f32,
     events: &mut Events,
 ) {
-    objects.moved_at.fill(setting.clocks.play);
-    for row in 0..objects.ids.rows() {
+    tables.objects.moved_at.fill(setting.clocks.play);
+    for row in 0..tables.objects.ids.rows() {
+        let objects = &*tables.objects;
         let routine = objects.routine[row];
         let follows = routine
             .need(setting.rules)
             .is_some_and(|need| need.behaviour == Behaviour::Follow)
             && objects.presence[row] == Presence::VIRTUAL
-            && quest::goals(objects, row)
+            && goal::goals(objects, row)
                 .first()
                 .is_none_or(|goal| goal.waits_for.is_null());
         let Some(other) = objects
@@ -137,21 +126,21 @@ pub fn end_skip(
         };
         let gap = there.distance(objects.position(row));
         let is_aside = theirs.is_flying() || theirs.shore() != theirs.node;
-        if (NEAR..objects.paces[row][0] * seconds).contains(&gap)
+        if (NEAR..tables.objects.paces[row][0] * seconds).contains(&gap)
             && !is_aside
-            && travel::may_visit(setting, objects, row, theirs.node)
+            && travel::may_visit(setting, tables.objects, row, theirs.node)
         {
-            takeover::teleport(
+            relocation::teleport(
                 setting,
-                objects,
-                places,
-                router,
+                tables.objects,
+                tables.places,
+                tables.router,
                 row,
                 there,
-                objects.facing[other],
+                tables.objects.facing[other],
                 events,
             );
-            ending::rethink(setting, objects, places, router, turns, row, events);
+            ending::rethink(setting, tables, row, events);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use populace_core::{Reader, Reason};
 use populace_meta::objects::family;
+use populace_meta::{object_tables, riding};
 
 use super::{NoKeys, Started, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
@@ -28,12 +29,9 @@ impl TaskSyntax for Dismount {
 impl TaskLogic for Dismount {
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
         let row = context.row();
-        family::dismount(
+        riding::dismount(
             &context.scene.setting,
-            &mut context.population.objects,
-            &mut context.population.places,
-            &mut context.population.router,
-            &mut context.population.turns,
+            object_tables!(context.population),
             row,
             context.events,
         );

@@ -2,6 +2,7 @@
 
 use populace_core::{FloatMode, ObjectId};
 use populace_meta::objects::family;
+use populace_meta::{object_tables, riding};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -25,19 +26,16 @@ impl World {
         } = &mut self.tables;
         let setting = &environment.scene().setting;
         if let Some(cause) =
-            family::why_not_mount(setting, &population.objects, row, theirs, drives)
+            riding::why_not_mount(setting, &population.objects, row, theirs, drives)
         {
             return Err(Error::invalid(
                 format!("object {object} on {parent}"),
                 cause,
             ));
         }
-        family::mount(
+        riding::mount(
             setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             theirs,
             drives,
@@ -57,12 +55,9 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        family::dismount(
+        riding::dismount(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            &mut population.turns,
+            object_tables!(population),
             row,
             events,
         );

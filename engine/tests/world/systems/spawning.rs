@@ -1,8 +1,9 @@
 //! Spawners, their upkeep, what they keep of the vanished, and the density cap.
 
 use populace_core::{Marker, MarkerKind};
+use populace_meta::density;
 use populace_meta::objects::label;
-use populace_meta::spawning::{density, spawner, upkeep};
+use populace_meta::spawning::{spawner, upkeep};
 
 use super::fixture::*;
 
@@ -19,9 +20,7 @@ fn with_spawner(what: &str, count: u32) -> Fixture {
 fn tend(f: &mut Fixture) -> Vec<ObjectId> {
     run!(
         f,
-        upkeep::tend(
-            setting, objects, places, viewers, router, turns, spawners, 0, false, events
-        )
+        upkeep::tend(setting, tables, viewers, spawners, 0, false, events)
     );
     run!(f, spawner::spawned(spawners, 0)).collect()
 }
@@ -55,9 +54,7 @@ fn upkeep_reports_a_population_with_no_room() {
     let mut f = with_spawner("deer", 33);
     assert!(!run!(
         f,
-        upkeep::spawn(
-            setting, objects, places, viewers, router, turns, spawners, events
-        )
+        upkeep::spawn(setting, tables, viewers, spawners, events)
     ));
     assert_eq!(f.who(EventKind::Created).len(), 32);
 }

@@ -1,8 +1,9 @@
 //! Errands, takeovers, trails, and the motion of those who are not real.
 
 use populace::{Errand, NewObject};
-use populace_meta::travel::{errand, motion, takeover, trail};
-use populace_meta::{Phase, Trip};
+use populace_meta::routine::{errand, relocation};
+use populace_meta::travel::{motion, trail};
+use populace_meta::{Phase, Trip, takeover};
 
 use super::fixture::*;
 
@@ -29,10 +30,7 @@ fn send(f: &mut Fixture, row: usize, x: f32, run: bool) {
         or_nearest: false,
         run,
     };
-    run!(
-        f,
-        errand::send(setting, objects, places, router, turns, row, &trip, events)
-    );
+    run!(f, errand::send(setting, tables, row, &trip, events));
 }
 
 /// Has the host walk a body in a straight line.
@@ -109,20 +107,14 @@ fn a_suspended_object_stops_where_it_is_by_now_until_it_is_resumed() {
     let (mut f, row) = walker(100.0);
     f.pass(5.0);
     let expected = run!(f, motion::position_now(setting, objects, row));
-    run!(
-        f,
-        takeover::suspend(setting, objects, places, router, turns, row, events)
-    );
+    run!(f, takeover::suspend(setting, tables, row, events));
     f.pass(5.0);
     assert_eq!(
         run!(f, motion::position_now(setting, objects, row)),
         expected
     );
     assert_eq!(f.population.objects.routine[row].phase, Phase::SUSPENDED);
-    run!(
-        f,
-        takeover::resume(setting, objects, places, router, turns, row, events)
-    );
+    run!(f, takeover::resume(setting, tables, row, events));
     assert_eq!(f.population.objects.routine[row].phase, Phase::IDLE);
 }
 
@@ -135,7 +127,7 @@ fn a_teleport_ends_a_need_in_a_slot_but_not_the_way_to_one() {
     for row in [seated, walking] {
         run!(
             f,
-            takeover::teleport(
+            relocation::teleport(
                 setting,
                 objects,
                 places,
