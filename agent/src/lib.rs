@@ -53,10 +53,12 @@ pub use tasks::command::{Command, CommandKind, Outcome, OutcomeKind};
 pub mod entries {
     pub use crate::directive::DirectiveRules;
     pub use crate::load::Node;
-    pub use crate::load::facts::{FactEntry, MotiveEntry, StimulusEntry};
+    pub use crate::load::facts::{FactEntry, MotiveEntry};
+    pub use crate::load::goals::GoalEntry;
     pub use crate::load::options::OptionEntry;
-    pub use crate::load::plans::{GoalEntry, ItemEntry, ObjectEntry};
+    pub use crate::load::plans::{ItemEntry, ObjectEntry};
     pub use crate::load::squads::{RoleEntry, SubjectEntry};
+    pub use crate::load::stimuli::StimulusEntry;
     pub use crate::perception::rules::{AlertEntry, SightEntry, ThreatEntry};
     pub use crate::tactical::volume::VolumeRules;
     pub use crate::tasks::action::ActionEntry;

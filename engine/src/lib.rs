@@ -49,7 +49,7 @@ pub use api::navigation::links::Link;
 pub use api::navigation::navmesh::{LineEnd, Path, Polygon};
 pub use api::navigation::routes::{Area, Route, Travel};
 pub use api::objects::change::NewObject;
-pub use api::objects::inspect::{Memory, Object, Presence, Stats};
+pub use api::objects::inspect::{Object, Presence};
 pub use api::objects::quest::QuestGoal;
 pub use api::objects::search::{Density, ObjectFilter};
 pub use api::objects::statics::StaticObject;
@@ -88,6 +88,7 @@ pub use populace_tactics::{CoverHeight, Dropped, FiringPoints, Terms};
 pub use streaming::Prop;
 pub use tools::draw::DrawFilter;
 pub use tools::plan::Plan;
+pub use tools::stats::{Memory, Stats};
 pub use world::World;
 
 /// Stands for no static object, where a `place` is a plain number.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use populace_agent::decision::goap::planner_slot;
 use populace_agent::locomotion::walk;
-use populace_agent::tactical::positions;
+use populace_agent::tactical::{positions, volume};
 use populace_agent::{Agents, Scene};
 use populace_core::lanes::Simd;
 use populace_core::{Clocks, Events, FloatMode, Jobs, Meter, State, Visitor};
@@ -13,6 +13,7 @@ use populace_meta::{MAX_VIEWERS, Population, Presences, Setting, Skip, Statics, 
 use populace_nav::mesh::Finder;
 use populace_nav::{Router, Routing};
 
+use crate::api::combat::volumes::follow_markers;
 use crate::frame::warnings::Warnings;
 use crate::frame::{Buffers, PendingStep};
 use crate::persist::recording::Recorder;
@@ -125,6 +126,18 @@ impl Tables {
         } = &mut self.environment;
         let resident = Arc::get_mut(resident).expect("no load is being tried");
         resident.follow_areas(routing.changes().areas(), &mut self.population.corridors);
+    }
+
+    /// Brings the volumes of the level's markers up to date, with their moods.
+    pub(crate) fn follow_markers(&mut self) {
+        let environment = &self.environment;
+        let volumes = &mut self.agents.knowledge.volumes;
+        follow_markers(&environment.level, &environment.content, volumes);
+        volume::review_volumes(
+            &environment.scene(),
+            &mut self.population.places.ambiences,
+            volumes,
+        );
     }
 }
 

@@ -64,7 +64,10 @@ pub fn draw_agent(
             view.alert.level(),
             view.tasks,
         )
-        .draw(pen, sight::clarity(&view, sight, [view.position(); 2]));
+        .draw(
+            pen,
+            sight::clarity(&view, sight, view.position(), view.position()),
+        );
     }
     if pen.turn_to(DrawCategory::Contacts) {
         for contact in brains.contacts[agent]

@@ -57,8 +57,8 @@ pub(crate) fn gaze(
     }
 }
 
-/// What the weather and smoke multiply its ranges by, along a `line`.
-pub(crate) fn clarity(view: &View<'_>, sight: &Sight, [from, to]: [Vec3; 2]) -> f32 {
+/// What the weather and smoke multiply its ranges by, between `from` and `to`.
+pub(crate) fn clarity(view: &View<'_>, sight: &Sight, from: Vec3, to: Vec3) -> f32 {
     sight
         .scale
         .parts(|fact| view.value(fact))

@@ -117,12 +117,12 @@ pub fn inherit(
         .iter()
         .filter(|(.., rate)| (0.0..=1.0).contains(rate))
     {
-        let pair = [type_name, action].map(|text| names.find(text).unwrap_or_default());
         learning::set_success_rate(
             scene.setting.rules,
             scene.definitions,
             &mut decisions.learning,
-            pair,
+            names.find(type_name).unwrap_or_default(),
+            names.find(action).unwrap_or_default(),
             *rate,
         );
     }

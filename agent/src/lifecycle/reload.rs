@@ -13,20 +13,38 @@ use crate::lifecycle::persistent;
 use crate::party::Standing;
 use crate::{AgentDefinitions, Agents, Brains, Decisions, Knowledge, Posting, Scene, resolve};
 
+/// What a tree does for the option or the action that it belongs to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum TreeRole {
+    OptionApproach,
+    OptionPrepare,
+    OptionDo,
+    ActionWalk,
+    ActionDo,
+}
+
 /// Each tree of an option or an action, with a key that says whose it is.
-fn callees(definitions: &AgentDefinitions) -> impl Iterator<Item = ((u8, Name), TreeId)> + '_ {
+fn callees(
+    definitions: &AgentDefinitions,
+) -> impl Iterator<Item = ((TreeRole, Name), TreeId)> + '_ {
     let options = definitions.options.iter().flat_map(|option| {
         [
-            (0, option.approach.map(|approach| approach.1)),
-            (1, option.prepare),
-            (2, Some(option.tree)),
+            (
+                TreeRole::OptionApproach,
+                option.approach.map(|approach| approach.1),
+            ),
+            (TreeRole::OptionPrepare, option.prepare),
+            (TreeRole::OptionDo, Some(option.tree)),
         ]
         .map(|(role, tree)| ((role, option.name), tree))
     });
     let actions = definitions.planning.actions.iter();
     let actions = actions.flat_map(|action| {
-        [(3, action.walk.map(|walk| walk.0)), (4, Some(action.tree))]
-            .map(|(role, tree)| ((role, action.name), tree))
+        [
+            (TreeRole::ActionWalk, action.walk.map(|walk| walk.0)),
+            (TreeRole::ActionDo, Some(action.tree)),
+        ]
+        .map(|(role, tree)| ((role, action.name), tree))
     });
     options
         .chain(actions)
@@ -49,12 +67,12 @@ impl<'a> Common<'a> {
             callees: Vec::new(),
         };
         common.callees = callees(old.definitions)
-            .filter_map(|(key, tree)| common.if_alike([tree, *now.get(&key)?]))
+            .filter_map(|(key, tree)| common.if_alike(tree, *now.get(&key)?))
             .collect();
         common
     }
 
-    fn if_alike(&self, [before, now]: [TreeId; 2]) -> Option<[TreeId; 2]> {
+    fn if_alike(&self, before: TreeId, now: TreeId) -> Option<[TreeId; 2]> {
         (self.old.definitions.forest.tree(before).hash
             == self.new.definitions.forest.tree(now).hash)
             .then_some([before, now])
@@ -67,7 +85,7 @@ impl<'a> Common<'a> {
         };
         let own = tree(self.old)
             .zip(tree(self.new))
-            .and_then(|pair| self.if_alike(pair.into()));
+            .and_then(|(before, now)| self.if_alike(before, now));
         own.into_iter().chain(self.callees.iter().copied())
     }
 
@@ -84,7 +102,8 @@ impl<'a> Common<'a> {
 
 /// Stops each NPC that could not go on under the `new` content. The population still has the `old`.
 pub fn prepare_for(
-    [old, new]: [&Scene<'_>; 2],
+    old: &Scene<'_>,
+    new: &Scene<'_>,
     population: &mut Population,
     agents: &mut Agents,
     active: &[u32],
@@ -133,19 +152,7 @@ pub fn prepare_for(
             ));
         }
         if !fits {
-            resolve::stop(
-                old,
-                population,
-                &mut agents.brains,
-                &mut agents.knowledge,
-                &mut agents.decisions,
-                &mut agents.queries,
-                &mut agents.commands,
-                &mut agents.claims,
-                agent,
-                Reason::Reload,
-                events,
-            );
+            restart(old, population, agents, agent, events);
         }
         goap::forget_question(
             &mut agents.brains,
@@ -161,7 +168,8 @@ pub fn prepare_for(
 
 /// Moves all that is left over to the `new` content, which the population has by now.
 pub fn revise(
-    [old, new]: [&Scene<'_>; 2],
+    old: &Scene<'_>,
+    new: &Scene<'_>,
     objects: &Objects,
     brains: &mut Brains,
     knowledge: &mut Knowledge,
@@ -210,19 +218,15 @@ pub fn revise(
             common.pairs(name),
         );
         for (option, readiness) in old.definitions.options().zip(&readiness[agent]) {
-            definitions
-                .options()
-                .position(|other| other == option)
-                .into_iter()
-                .for_each(|now| decisions.readiness[agent][now] = *readiness);
+            if let Some(now) = definitions.options().position(|other| other == option) {
+                decisions.readiness[agent][now] = *readiness;
+            }
         }
         for (kind, memory) in old.definitions.stimuli.iter().zip(&memories[agent]) {
-            definitions
-                .stimuli
-                .iter()
-                .position(|other| other.name == kind.name)
-                .into_iter()
-                .for_each(|now| knowledge.memories[agent][now] = *memory);
+            let mut stimuli = definitions.stimuli.iter();
+            if let Some(now) = stimuli.position(|other| other.name == kind.name) {
+                knowledge.memories[agent][now] = *memory;
+            }
         }
         for channel in brains.tasks[agent].channels() {
             let task = &mut brains.tasks[agent][channel];
@@ -282,19 +286,7 @@ pub fn leave_level(
             .any(|task| scene.definitions.kind(task).moves())
             || agents.brains.agenda[agent].has_plan()
         {
-            resolve::stop(
-                scene,
-                population,
-                &mut agents.brains,
-                &mut agents.knowledge,
-                &mut agents.decisions,
-                &mut agents.queries,
-                &mut agents.commands,
-                &mut agents.claims,
-                agent,
-                Reason::Reload,
-                events,
-            );
+            restart(scene, population, agents, agent, events);
         }
         goap::forget_question(
             &mut agents.brains,
@@ -305,4 +297,27 @@ pub fn leave_level(
             .commands
             .cancel(&mut agents.brains.crossing[agent], scene.now());
     }
+}
+
+/// Stops all that the NPC `agent` runs, so that it starts its tree afresh.
+fn restart(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    agents: &mut Agents,
+    agent: usize,
+    events: &mut Events,
+) {
+    resolve::stop(
+        scene,
+        population,
+        &mut agents.brains,
+        &mut agents.knowledge,
+        &mut agents.decisions,
+        &mut agents.queries,
+        &mut agents.commands,
+        &mut agents.claims,
+        agent,
+        Reason::Reload,
+        events,
+    );
 }

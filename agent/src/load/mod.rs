@@ -1,32 +1,37 @@
 //! Reading the content that real NPCs use. `engine` says in which order, and joins it with the rest.
 
-mod calls;
-pub(crate) mod facts;
+pub mod calls;
+pub mod facts;
+pub mod goals;
 mod node_schema;
-pub(crate) mod options;
-pub(crate) mod plans;
-pub(crate) mod squads;
+pub mod options;
+pub mod plans;
+pub mod squads;
+pub mod stimuli;
+pub mod tactical;
 mod tasks;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 pub use node_schema::Node;
 use populace_core::{
-    Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Renamed, Spanned, Time, Value,
-    hash_bytes,
+    Change, Condition, FactNames, FactType, Name, Names, PlayDuration, Reader, Renamed, Spanned,
+    Time, Value, hash_bytes,
 };
 use populace_meta::{Property, Rules};
 use populace_planner::tree::{Region, Subtrees, TreeId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::tactical::positions::Preset;
-use crate::tactical::volume::VolumeKind;
-use crate::tasks::kinds::{Routine, TaskKind};
+use crate::facts::registry::{FAMILIES, Origin};
+use crate::tasks::kinds::{Act, Routine, TaskKind};
 use crate::tasks::task::TaskEntry;
 use crate::{AgentDefinitions, AlertLevel, FactRegistry};
 
 /// Definitions in the making. An entry that has problems is left out, or is only a name, and then nothing is run.
+///
+/// Its methods are the steps that many tables of content share. The function that reads each table is in a module below.
 pub struct Loader<'a, 'i> {
     /// What has been read so far.
     pub definitions: AgentDefinitions,
@@ -66,17 +71,16 @@ impl<'a, 'i> Loader<'a, 'i> {
             renamed,
             ..AgentDefinitions::default()
         };
-        let (labels, goals, composites, objects, items, grounds) = Default::default();
         Self {
             definitions,
             names,
             subtrees: Subtrees::default(),
-            labels,
-            goals,
-            composites,
-            objects,
-            items,
-            grounds,
+            labels: Vec::new(),
+            goals: Vec::new(),
+            composites: Vec::new(),
+            objects: BTreeMap::new(),
+            items: BTreeMap::new(),
+            grounds: BTreeMap::new(),
         }
     }
 
@@ -94,70 +98,6 @@ impl<'a, 'i> Loader<'a, 'i> {
         self.definitions.forest = forest;
         self.subtrees = subtrees;
         tree
-    }
-
-    /// Reads a position query, which may name one of `all` to fall back on. One that has problems keeps its name.
-    pub fn position_query<'k>(
-        &mut self,
-        reader: &mut Reader<'_>,
-        name: &str,
-        value: &Value<'_>,
-        all: impl Iterator<Item = &'k str> + Clone,
-    ) {
-        let query = reader.read(value).unwrap_or_default();
-        let otherwise = value
-            .get_ref()
-            .get("otherwise")
-            .and_then(|name| reader.read(name))
-            .and_then(|name| reader.find("position query", &name, all));
-        self.definitions.queries.push(Preset {
-            name: self.names.intern(name),
-            query,
-            otherwise,
-        });
-    }
-
-    /// Reads a kind of volume, which may name some of the `factions` and one of the `moods`.
-    pub fn volume<'k>(
-        &mut self,
-        reader: &mut Reader<'_>,
-        name: &str,
-        value: &Value<'_>,
-        [factions, moods]: [impl Iterator<Item = &'k str> + Clone; 2],
-    ) {
-        let rules = reader.read(value).unwrap_or_default();
-        let mood = value
-            .get_ref()
-            .get("mood")
-            .and_then(|name| reader.read(name))
-            .and_then(|name| reader.find("mood", &name, moods));
-        let sides = value
-            .get_ref()
-            .get("factions")
-            .and_then(|names| reader.read::<Vec<Spanned<String>>>(names));
-        let mut side = |name: &Spanned<String>| {
-            reader
-                .find("faction", name, factions.clone())
-                .map(|_| self.names.intern(name.get_ref()))
-        };
-        let sides = sides.map(|sides| sides.iter().filter_map(&mut side).collect());
-        let labels = value
-            .get_ref()
-            .get("labels")
-            .and_then(|names| reader.read::<Vec<String>>(names));
-        let labels = labels.map(|labels| {
-            labels
-                .iter()
-                .map(|label| self.names.intern(label))
-                .collect()
-        });
-        self.definitions.volumes.push(VolumeKind {
-            name: self.names.intern(name),
-            rules,
-            sides,
-            labels,
-            mood,
-        });
     }
 
     /// A tree that only runs the routine.
@@ -245,5 +185,59 @@ impl<'a, 'i> Loader<'a, 'i> {
         self.definitions.forest.finish();
         self.definitions.planning.hash = planning_hash;
         self.definitions
+    }
+
+    /// Adds the fact that has `names` in a `form` such as `STIMULUS.sensed`.
+    fn add_fact(
+        &mut self,
+        reader: &mut Reader<'_>,
+        span: Range<usize>,
+        form: &str,
+        names: &[&str],
+        kind: FactType,
+        origin: Origin,
+    ) -> Option<()> {
+        debug_assert!(
+            form == "FACT"
+                || FAMILIES
+                    .iter()
+                    .any(|family| family[0].split(", ").any(|listed| listed == form))
+        );
+        let text = self.definitions.renamed.fact(form, names);
+        let text = text.as_str();
+        if !text
+            .chars()
+            .all(|c| populace_core::is_letter(c) || "_-.".contains(c))
+        {
+            reader.fail(
+                span,
+                "a condition must be able to name this, so it can have only letters, digits, `_`, `-` and `.`",
+            )
+        } else if Condition::KEYWORDS.contains(&text)
+            || !self.definitions.facts.add(self.names, text, kind, origin)
+        {
+            reader.fail(
+                span,
+                format!("`{text}` is built in, or is a fact already; choose another name"),
+            )
+        } else {
+            Some(())
+        }
+    }
+
+    /// A tree that has the host play the action `name` with its defaults.
+    fn played(&mut self, region: Region, name: &str) -> Option<TreeId> {
+        self.definitions
+            .performances
+            .push(*self.definitions.action(self.names.find(name)?)?);
+        Some(
+            self.lone_task(
+                region,
+                name,
+                TaskKind::Act(Act(self.definitions.performances.len() - 1)),
+                None,
+            )
+            .0,
+        )
     }
 }

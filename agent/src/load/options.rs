@@ -72,113 +72,118 @@ struct PreferredEntry {
     gate: Option<Spanned<String>>,
 }
 
-impl<'i> Loader<'_, 'i> {
-    /// Reads an option.
-    pub fn option(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<()> {
-        let entry = reader.read::<OptionEntry>(value);
-        let table = value.get_ref().as_table()?;
-        let prepare = table
-            .get("prepare")
-            .map(|tree| self.tree(reader, Region::Option, tree));
-        let tree = match table.get("do") {
-            Some(tree) => self.tree(reader, Region::Option, tree),
-            None if self
-                .names
-                .find(name)
-                .is_some_and(|name| self.definitions.action(name).is_some()) =>
-            {
-                self.played(Region::Option, name)
-            }
-            None => reader.fail(
-                value.span(),
-                format!("an option needs a `do`, unless there is an action called `{name}` too"),
-            ),
-        };
-        let costs = reader.by_fact(
-            table.get("cost"),
-            self.facts(),
-            |reader, fact, kind, value| {
-                let property = self.writable(reader, fact, value)?;
-                let is_amount = |&amount: &f32| {
-                    amount >= 0.0 && matches!(kind, FactType::Number | FactType::Count(_))
-                };
-                let amount = Some(kind.read(reader, value)?).filter(is_amount);
-                Some((
-                    property,
-                    amount.or_else(|| {
-                        reader.fail(value.span(), "a cost is an amount of a number or a count")
-                    })?,
-                ))
-            },
-        );
-        let mut score = Score::load(
-            reader,
-            0.0,
-            [table.get("score_if"), table.get("score_by")],
-            self.facts(),
-        );
-        let entry = entry?;
-        score.base = entry.score.map_or(0.0, |score| score.0);
-        if ["score", "score_if", "score_by"]
-            .iter()
-            .all(|key| !table.contains_key(*key))
+/// Reads an option.
+pub fn read_option<'i>(
+    loader: &mut Loader<'_, 'i>,
+    reader: &mut Reader<'_>,
+    name: &str,
+    value: &Value<'i>,
+) -> Option<()> {
+    let entry = reader.read::<OptionEntry>(value);
+    let table = value.get_ref().as_table()?;
+    let prepare = table
+        .get("prepare")
+        .map(|tree| loader.tree(reader, Region::Option, tree));
+    let tree = match table.get("do") {
+        Some(tree) => loader.tree(reader, Region::Option, tree),
+        None if loader
+            .names
+            .find(name)
+            .is_some_and(|name| loader.definitions.action(name).is_some()) =>
         {
-            return reader.fail(
-                value.span(),
-                "an option needs a `score`, or it would never be chosen",
-            );
+            loader.played(Region::Option, name)
         }
-        if let Some(shared) = &entry.shared_cooldown
-            && entry.label.is_none()
-        {
-            return reader.fail(
-                shared.span(),
-                "this is shared by the options that have one `label`, and there is none",
-            );
-        } else if self
-            .choices()
-            .any(|word| entry.label.as_deref() == Some(word))
-        {
-            return reader.fail(
-                table.get("label")?.span(),
-                "`choose` has its own use for this word; choose another label",
-            );
-        }
-        let option = Choosable {
-            name: self.names.intern(name),
-            label: entry
-                .label
-                .map_or(Name::default(), |label| self.names.intern(&label)),
-            gate: self.condition(reader, entry.gate.as_ref()),
-            score,
-            stickiness: entry.stickiness.map_or(1.0, |points| points.0),
-            aim: entry.targets.or(entry.range.map(|_| Aim::Hostiles)),
-            preferred: (
-                entry.preferred.score.map_or(10.0, |points| points.0),
-                self.condition(reader, entry.preferred.gate.as_ref()),
-            ),
-            yields: entry.yields,
-            interrupts: entry.interrupts,
-            shared_cooldown: or_else(entry.shared_cooldown.map(Spanned::into_inner), 0),
-            payment: self.add_writes(
-                costs
-                    .iter()
-                    .map(|&(_, (property, amount))| (property, Change::Add(-amount)))
-                    .collect(),
-            ),
-            costs: costs
-                .into_iter()
-                .map(|(fact, (_, amount))| (fact, amount))
+        None => reader.fail(
+            value.span(),
+            format!("an option needs a `do`, unless there is an action called `{name}` too"),
+        ),
+    };
+    let costs = reader.by_fact(
+        table.get("cost"),
+        loader.facts(),
+        |reader, fact, kind, value| {
+            let property = loader.writable(reader, fact, value)?;
+            let is_amount = |&amount: &f32| {
+                amount >= 0.0 && matches!(kind, FactType::Number | FactType::Count(_))
+            };
+            let amount = Some(kind.read(reader, value)?).filter(is_amount);
+            Some((
+                property,
+                amount.or_else(|| {
+                    reader.fail(value.span(), "a cost is an amount of a number or a count")
+                })?,
+            ))
+        },
+    );
+    let mut score = Score::load(
+        reader,
+        0.0,
+        [table.get("score_if"), table.get("score_by")],
+        loader.facts(),
+    );
+    let entry = entry?;
+    score.base = entry.score.map_or(0.0, |score| score.0);
+    if ["score", "score_if", "score_by"]
+        .iter()
+        .all(|key| !table.contains_key(*key))
+    {
+        return reader.fail(
+            value.span(),
+            "an option needs a `score`, or it would never be chosen",
+        );
+    }
+    if let Some(shared) = &entry.shared_cooldown
+        && entry.label.is_none()
+    {
+        return reader.fail(
+            shared.span(),
+            "this is shared by the options that have one `label`, and there is none",
+        );
+    } else if loader
+        .choices()
+        .any(|word| entry.label.as_deref() == Some(word))
+    {
+        return reader.fail(
+            table.get("label")?.span(),
+            "`choose` has its own use for this word; choose another label",
+        );
+    }
+    let option = Choosable {
+        name: loader.names.intern(name),
+        label: entry
+            .label
+            .map_or(Name::default(), |label| loader.names.intern(&label)),
+        gate: loader.condition(reader, entry.gate.as_ref()),
+        score,
+        stickiness: entry.stickiness.map_or(1.0, |points| points.0),
+        aim: entry.targets.or(entry.range.map(|_| Aim::Hostiles)),
+        preferred: (
+            entry.preferred.score.map_or(10.0, |points| points.0),
+            loader.condition(reader, entry.preferred.gate.as_ref()),
+        ),
+        yields: entry.yields,
+        interrupts: entry.interrupts,
+        shared_cooldown: or_else(entry.shared_cooldown.map(Spanned::into_inner), 0),
+        payment: loader.add_writes(
+            costs
+                .iter()
+                .map(|&(_, (property, amount))| (property, Change::Add(-amount)))
                 .collect(),
-            cooldown: or_else(entry.cooldown, 0),
-            retry_after: or_else(entry.retry_after, SECOND),
-            approach: entry
-                .range
-                .map(|range| Reach::new(range, entry.in_sight))
-                .map(|reach| {
-                    (
-                        reach,
-                        self.lone_task(
+        ),
+        costs: costs
+            .into_iter()
+            .map(|(fact, (_, amount))| (fact, amount))
+            .collect(),
+        cooldown: or_else(entry.cooldown, 0),
+        retry_after: or_else(entry.retry_after, SECOND),
+        approach: entry
+            .range
+            .map(|range| Reach::new(range, entry.in_sight))
+            .map(|reach| {
+                (
+                    reach,
+                    loader
+                        .lone_task(
                             Region::Option,
                             "approach",
                             TaskKind::Approach(Approach {
@@ -188,12 +193,11 @@ impl<'i> Loader<'_, 'i> {
                             None,
                         )
                         .0,
-                    )
-                }),
-            prepare: prepare.flatten(),
-            tree: tree?,
-        };
-        self.definitions.options.push(option);
-        Some(())
-    }
+                )
+            }),
+        prepare: prepare.flatten(),
+        tree: tree?,
+    };
+    loader.definitions.options.push(option);
+    Some(())
 }

@@ -50,118 +50,127 @@ pub struct RoleEntry {
     score_by: ByHand<Curves>,
 }
 
-impl Loader<'_, '_> {
-    /// Declares the fact whose value is `none` or one of these `words`: that of a layer of directives, or else `role`.
-    pub fn declare_words<'k>(
-        &mut self,
-        layer: Option<Layer>,
-        words: impl Iterator<Item = &'k str>,
-    ) {
-        let (text, origin) = layer.map_or(("role", Origin::Role), |layer| {
-            (layer.name(), Origin::Directive(layer))
-        });
-        let words = ["none"].into_iter().chain(words).map(Into::into).collect();
-        self.definitions.facts.add(
-            self.names,
-            &self.definitions.renamed.fact(text, &[]),
-            FactType::Choice(words),
-            origin,
-        );
-    }
+/// Declares the fact whose value is `none` or one of these `words`: that of a layer of directives, or else `role`.
+pub fn declare_words<'k>(
+    loader: &mut Loader<'_, '_>,
+    layer: Option<Layer>,
+    words: impl Iterator<Item = &'k str>,
+) {
+    let (text, origin) = layer.map_or(("role", Origin::Role), |layer| {
+        (layer.name(), Origin::Directive(layer))
+    });
+    let words = ["none"].into_iter().chain(words).map(Into::into).collect();
+    loader.definitions.facts.add(
+        loader.names,
+        &loader.definitions.renamed.fact(text, &[]),
+        FactType::Choice(words),
+        origin,
+    );
+}
 
-    /// Declares a subject, with its facts.
-    pub fn declare_subject(
-        &mut self,
-        reader: &mut Reader<'_>,
-        name: &str,
-        value: &Value<'_>,
-    ) -> Option<()> {
-        let SubjectEntry {
-            among,
-            within,
-            reachable,
-            ..
-        } = reader.read(value).unwrap_or_default();
-        let subject = Subject::Sought(self.definitions.sought.len());
-        let within = within.map_or(30.0, |metres| metres.0);
-        self.definitions.sought.push(Sought {
-            name: self.names.intern(name),
-            among,
-            within,
-            must_be_reachable: reachable,
-            seeker: None,
-            gate: None,
-        });
-        let mut facts = Origin::about(subject).into_iter();
-        facts.try_for_each(|(form, kind, origin)| {
-            self.add_fact(reader, value.span(), form, &[name], kind, origin)
-        })
-    }
+/// Declares a subject, with its facts.
+pub fn declare_subject(
+    loader: &mut Loader<'_, '_>,
+    reader: &mut Reader<'_>,
+    name: &str,
+    value: &Value<'_>,
+) -> Option<()> {
+    let SubjectEntry {
+        among,
+        within,
+        reachable,
+        ..
+    } = reader.read(value).unwrap_or_default();
+    let subject = Subject::Sought(loader.definitions.sought.len());
+    let within = within.map_or(30.0, |metres| metres.0);
+    loader.definitions.sought.push(Sought {
+        name: loader.names.intern(name),
+        among,
+        within,
+        must_be_reachable: reachable,
+        seeker: None,
+        gate: None,
+    });
+    let mut facts = Origin::about(subject).into_iter();
+    facts.try_for_each(|(form, kind, origin)| {
+        loader.add_fact(reader, value.span(), form, &[name], kind, origin)
+    })
+}
 
-    /// The condition under `key`, if there is one.
-    fn condition_at(
-        &self,
-        reader: &mut Reader<'_>,
-        value: &Value<'_>,
-        key: &str,
-    ) -> Option<Condition> {
-        let text = reader.read(value.get_ref().get(key)?);
-        self.condition(reader, text.as_ref())
-    }
+/// The condition under `key`, if there is one.
+fn condition_at(
+    loader: &Loader<'_, '_>,
+    reader: &mut Reader<'_>,
+    value: &Value<'_>,
+    key: &str,
+) -> Option<Condition> {
+    let text = reader.read(value.get_ref().get(key)?);
+    loader.condition(reader, text.as_ref())
+}
 
-    /// Reads the conditions of the subject with this `number`.
-    pub fn define_subject(&mut self, reader: &mut Reader<'_>, number: usize, value: &Value<'_>) {
-        let [seeker, gate] = ["for", "if"].map(|key| self.condition_at(reader, value, key));
-        self.definitions.sought[number].seeker = seeker;
-        self.definitions.sought[number].gate = gate;
-    }
+/// Reads the conditions of the subject with this `number`.
+pub fn define_subject(
+    loader: &mut Loader<'_, '_>,
+    reader: &mut Reader<'_>,
+    number: usize,
+    value: &Value<'_>,
+) {
+    let [seeker, gate] = ["for", "if"].map(|key| condition_at(loader, reader, value, key));
+    loader.definitions.sought[number].seeker = seeker;
+    loader.definitions.sought[number].gate = gate;
+}
 
-    /// Reads a role.
-    pub fn role(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let entry: RoleEntry = reader.read(value).unwrap_or_default();
-        let role = Role {
-            name: self.names.intern(name),
-            word: self.definitions.roles.len() as f32 + 1.0,
-            count: entry.count.map_or(1, usize::from),
-            priority: entry.priority,
-            gate: self.condition_at(reader, value, "if"),
-            score: Score::load(
-                reader,
-                0.0,
-                ["score_if", "score_by"].map(|key| value.get_ref().get(key)),
-                self.facts(),
-            ),
-        };
-        self.definitions.roles.insert(
-            self.definitions
-                .roles
-                .partition_point(|other| other.priority >= role.priority),
-            role,
-        );
-        refuse_none(reader, name, value)
-    }
+/// Reads a role.
+pub fn read_role(
+    loader: &mut Loader<'_, '_>,
+    reader: &mut Reader<'_>,
+    name: &str,
+    value: &Value<'_>,
+) -> Option<()> {
+    let entry: RoleEntry = reader.read(value).unwrap_or_default();
+    let role = Role {
+        name: loader.names.intern(name),
+        word: loader.definitions.roles.len() as f32 + 1.0,
+        count: entry.count.map_or(1, usize::from),
+        priority: entry.priority,
+        gate: condition_at(loader, reader, value, "if"),
+        score: Score::load(
+            reader,
+            0.0,
+            ["score_if", "score_by"].map(|key| value.get_ref().get(key)),
+            loader.facts(),
+        ),
+    };
+    loader.definitions.roles.insert(
+        loader
+            .definitions
+            .roles
+            .partition_point(|other| other.priority >= role.priority),
+        role,
+    );
+    refuse_none(reader, name, value)
+}
 
-    /// Reads a kind of order or objective.
-    pub fn directive(
-        &mut self,
-        reader: &mut Reader<'_>,
-        layer: Layer,
-        name: &str,
-        value: &Value<'_>,
-    ) -> Option<()> {
-        let rules = reader.read(value).unwrap_or_default();
-        let [done_if, fails_if, worker_if] =
-            ["done_if", "fails_if", "worker_if"].map(|key| self.condition_at(reader, value, key));
-        let kind = DirectiveKind {
-            name: self.names.intern(name),
-            rules,
-            done_if,
-            fails_if,
-            worker_if,
-        };
-        self.definitions.directives[layer as usize].push(kind);
-        refuse_none(reader, name, value)
-    }
+/// Reads a kind of order or objective.
+pub fn read_directive(
+    loader: &mut Loader<'_, '_>,
+    reader: &mut Reader<'_>,
+    layer: Layer,
+    name: &str,
+    value: &Value<'_>,
+) -> Option<()> {
+    let rules = reader.read(value).unwrap_or_default();
+    let [done_if, fails_if, worker_if] =
+        ["done_if", "fails_if", "worker_if"].map(|key| condition_at(loader, reader, value, key));
+    let kind = DirectiveKind {
+        name: loader.names.intern(name),
+        rules,
+        done_if,
+        fails_if,
+        worker_if,
+    };
+    loader.definitions.directives[layer as usize].push(kind);
+    refuse_none(reader, name, value)
 }
 
 fn refuse_none(reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {

@@ -18,7 +18,8 @@ impl Volumes {
         scene: &Scene<'_>,
         sort: Sort,
         passage: &Passage<'_>,
-        [from, to]: [Vec3; 2],
+        from: Vec3,
+        to: Vec3,
     ) -> Option<(Vec3, f32)> {
         let mesh = scene.setting.mesh;
         let hazards = self.hazards(scene.definitions, sort);

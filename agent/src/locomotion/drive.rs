@@ -70,11 +70,13 @@ impl Mover<'_> {
             step,
         } = self;
         let speed = journey.speed(routing, *pace);
-        let heading = locomotion
-            .heading
-            .try_normalize()
-            .filter(|_| locomotion.asked != Vec2::ZERO)
-            .unwrap_or(flat(facing));
+        let heading = if locomotion.asked != Vec2::ZERO
+            && let Some(heading) = locomotion.heading.try_normalize()
+        {
+            heading
+        } else {
+            flat(facing)
+        };
         let stops = |journey: &Journey| {
             journey.stops_at_waypoint() || journey.has_gate_ahead(routing, window)
         };

@@ -45,12 +45,11 @@ pub fn work_gates(
 ) {
     let routing = scene.setting.routing;
     let gates = &scene.setting.network.ways().gates;
+    if gates.is_empty() {
+        return;
+    }
     let now = scene.now();
-    for agent in active
-        .iter()
-        .filter(|_| !gates.is_empty())
-        .map(|&agent| agent as usize)
-    {
+    for agent in active.iter().map(|&agent| agent as usize) {
         let object = brains.object[agent];
         let body = objects.id(objects.root(object.index()));
         let journey = &mut objects.journey[object.index()];

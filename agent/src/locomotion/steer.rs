@@ -309,21 +309,34 @@ fn draft_intent(
     }
     let target = view.target;
     let toward_target = target.and_then(|target| flat_direction(target.position - position));
-    let strafing = toward_target.filter(|_| overrides.strafes == 1);
-    let facing = strafing
-        .or((overrides.keeps_facing == 1).then(|| objects.facing[row]))
-        .or(slot_facing.filter(|_| routine.is_settled()))
-        .or_else(|| flat_direction(bearing.look? - position))
-        .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
-        .or(toward_target.filter(|_| !is_exiting))
-        .or_else(|| flat_direction(bearing.cover?.facing))
-        .unwrap_or_else(|| {
-            if routine.is_at_post(scene.setting.rules) {
-                objects.home_facing[row].into()
-            } else {
-                objects.facing[row]
-            }
-        });
+    let is_strafing = overrides.strafes == 1 && toward_target.is_some();
+    let facing = if is_strafing && let Some(facing) = toward_target {
+        facing
+    } else if overrides.keeps_facing == 1 {
+        objects.facing[row]
+    } else if let Some(facing) = slot_facing
+        && routine.is_settled()
+    {
+        facing
+    } else if let Some(look) = bearing.look
+        && let Some(facing) = flat_direction(look - position)
+    {
+        facing
+    } else if bearing.is_in_slot
+        && let Some(facing) = bearing.slot_facing
+    {
+        facing
+    } else if !is_exiting && let Some(facing) = toward_target {
+        facing
+    } else if let Some(cover) = bearing.cover
+        && let Some(facing) = flat_direction(cover.facing)
+    {
+        facing
+    } else if routine.is_at_post(scene.setting.rules) {
+        objects.home_facing[row].into()
+    } else {
+        objects.facing[row]
+    };
     let alert = view.alert;
     let eye_height = scene.agent_type(objects, row).eye_height;
     let interest = if alert.level() == AlertLevel::Searching {
@@ -376,7 +389,7 @@ fn draft_intent(
         eye_height,
         gait: gait(walker, overrides),
         is_hosted: journey.stage == Stage::HOSTED,
-        has_facing: strafing.is_some(),
+        has_facing: is_strafing,
         has_look: look.is_some(),
         has_aim: aim.is_some(),
     }

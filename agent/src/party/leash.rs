@@ -141,10 +141,8 @@ fn lag_behind(
     let journey = &objects.journey[view.row];
     let distance = here.distance(there);
     let is_stranded = || {
-        let [from, to] = [
-            journey.anchor(routing, here),
-            routing.nearest(journey.own_profile, there),
-        ];
+        let from = journey.anchor(routing, here);
+        let to = routing.nearest(journey.own_profile, there);
         routing.reaches(
             &travel::traveller(&scene.setting, objects, view.row),
             from,

@@ -55,7 +55,7 @@ fn take_alarm(
     }
     let is_news =
         alert.level() == AlertLevel::Combat && (kind.alertness > 0.0 || kind.threat != 0.0);
-    if let Some(other) = scene.hostile(objects, row, source).filter(|_| is_news) {
+    if is_news && let Some(other) = scene.hostile(objects, row, source) {
         let place = if kind.reveals {
             objects.position(other)
         } else {
@@ -84,11 +84,9 @@ fn take_alarm(
             contact.threat = (contact.threat + threat).clamp(-1e9, 1e9);
         }
     }
-    if let Some(teller) = objects
-        .ids
-        .row(source)
-        .and_then(|row| objects.agent_of(row))
-        .filter(|_| kind.tells)
+    if kind.tells
+        && let Some(source_row) = objects.ids.row(source)
+        && let Some(teller) = objects.agent_of(source_row)
     {
         for contact in brains.contacts[teller] {
             if contact.known == 1 && scene.hostile(objects, row, contact.object).is_some() {

@@ -76,8 +76,8 @@ pub struct RayQuestion {
 }
 
 impl RayQuestion {
-    /// Whether the NPC `agent` would see `target` along this `line`, from a position.
-    pub(crate) fn from_position(agent: u32, target: ObjectId, [from, to]: [Vec3; 2]) -> Self {
+    /// Whether the NPC `agent` would see `target` at `to`, from the position `from`.
+    pub(crate) fn from_position(agent: u32, target: ObjectId, from: Vec3, to: Vec3) -> Self {
         Self {
             target,
             from,
@@ -164,18 +164,7 @@ pub fn take_rays(
     batch.tickets.clear();
     batch.segments.clear();
     while let Some(ticket) = rays.expired(now) {
-        take_answer(
-            scene,
-            objects,
-            brains,
-            rays,
-            queries,
-            RayAnswer {
-                ticket,
-                clear: false,
-            },
-        )
-        .expect("the ticket is open");
+        answer_open_ray(scene, objects, brains, rays, queries, ticket, false);
     }
     while for_host.len() + batch.tickets.len() < most
         && let Some((
@@ -200,18 +189,7 @@ pub fn take_rays(
             target = brains.object[agent as usize];
         }
         if !has_body(target) {
-            take_answer(
-                scene,
-                objects,
-                brains,
-                rays,
-                queries,
-                RayAnswer {
-                    ticket,
-                    clear: false,
-                },
-            )
-            .expect("the ticket is open");
+            answer_open_ray(scene, objects, brains, rays, queries, ticket, false);
             continue;
         } else if !casts_all && scene.scenery.knows([from, to]) {
             batch.tickets.push(ticket);
@@ -254,17 +232,23 @@ pub fn answer_rays(
     queries: &mut PositionQueries,
     batch: &RayBatch,
 ) {
-    for ray in 0..batch.tickets.len() {
-        take_answer(
-            scene,
-            objects,
-            brains,
-            rays,
-            queries,
-            RayAnswer::new(batch.tickets[ray], batch.clear[ray]),
-        )
-        .expect("the ticket is open");
+    for (&ticket, &clear) in batch.tickets.iter().zip(&batch.clear) {
+        answer_open_ray(scene, objects, brains, rays, queries, ticket, clear);
     }
+}
+
+/// Gives Populace's own answer to a ray that is known to be open.
+fn answer_open_ray(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &mut Brains,
+    rays: &mut Tickets<RayQuestion>,
+    queries: &mut PositionQueries,
+    ticket: Ticket,
+    clear: bool,
+) {
+    let answer = RayAnswer::new(ticket, clear);
+    take_answer(scene, objects, brains, rays, queries, answer).expect("the ticket is open");
 }
 
 pub(crate) fn validate_rays(brains: &Brains, rays: &Tickets<RayQuestion>, now: Time) -> Validity {
@@ -347,7 +331,7 @@ pub fn take_answer(
     let was_visible =
         std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
     if !clear {
-        if let Some(other) = objects.ids.row(contact.object).filter(|_| was_visible) {
+        if was_visible && let Some(other) = objects.ids.row(contact.object) {
             contact.aim = contact::aim_at(scene, objects, other, contact.position, question.from);
             brains.awake[agent] |= contact.known ^ 1;
         }

@@ -41,7 +41,7 @@ fn notice(
         target: Some(&seen),
         ..*view
     };
-    let scale = sight::clarity(&view, sight, [gaze.eye, eye])
+    let scale = sight::clarity(&view, sight, gaze.eye, eye)
         * if is_calm && seen.in_cover == 1 {
             sight.low_cover
         } else {
@@ -269,11 +269,8 @@ pub fn sense(
                     target: None,
                 };
                 contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
-                if let Some(sight) = agent_type
-                    .senses
-                    .sight
-                    .as_ref()
-                    .filter(|_| objects.decides(row))
+                if let Some(sight) = &agent_type.senses.sight
+                    && objects.decides(row)
                 {
                     let gaze =
                         sight::gaze(scene, objects, row, sight, before.level(), &tasks[agent]);

@@ -55,9 +55,14 @@ impl Token {
         }
     }
 
+    /// Whether all NPCs share one `count`, wherever they are.
+    fn is_global(&self) -> bool {
+        self.per == Per::World && self.within.is_none()
+    }
+
     /// How many can be held in the whole world.
     pub(crate) fn room(&self) -> u16 {
-        if self.per == Per::World && self.within.is_none() {
+        if self.is_global() {
             self.count
         } else {
             u16::MAX
@@ -65,11 +70,39 @@ impl Token {
     }
 }
 
-/// Whether those with whom the task would share the kind of token with this `number` have left one. It notes who those are.
-pub fn has_token_left(
+/// Notes in a task with whom it would share the kind of token with this `number`.
+pub fn note_sharers(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &mut Brains,
+    agent: usize,
+    channel: usize,
+    number: usize,
+) {
+    let token = scene.definitions.tokens[number];
+    if token.is_global() {
+        return;
+    }
+    let target = brains.contacts[agent][0]
+        .if_known()
+        .map_or(0, |target| target.object.index() as u32 + 1);
+    let side = scene.agent_type(objects, brains.object[agent].index()).side;
+    let task = &mut brains.tasks[agent][channel];
+    task.aim = match token.per {
+        Per::World | Per::Faction => 0,
+        Per::Target => target,
+    };
+    task.item = match token.per {
+        Per::World => Name::default(),
+        Per::Faction | Per::Target => side,
+    };
+}
+
+/// Whether the sharers that [`note_sharers`] has noted in a task have left a token of the kind with this `number`.
+pub fn has_token_left(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
     squads: &Squads,
     claims: &Claims,
     agent: usize,
@@ -77,24 +110,14 @@ pub fn has_token_left(
     number: usize,
 ) -> bool {
     let token = scene.definitions.tokens[number];
-    if token.per == Per::World && token.within.is_none() {
+    if token.is_global() {
         return true;
     }
-    let target = brains.contacts[agent][0]
-        .if_known()
-        .map_or(0, |target| target.object.index() as u32 + 1);
-    let side = scene.agent_type(objects, brains.object[agent].index()).side;
-    let sharers = match token.per {
-        Per::World => (0, Name::default()),
-        Per::Faction => (0, side),
-        Per::Target => (target, side),
-    };
-    let task = &mut brains.tasks[agent][channel];
-    (task.aim, task.item) = sharers;
     let held_anywhere = usize::from(token.room()) - claims.room(number);
     if held_anywhere < token.count.into() {
         return true;
     }
+    let own_task = &brains.tasks[agent][channel];
     let own_place = objects.position(brains.object[agent].index());
     let own_fight = place_of_fight(objects, brains, agent);
     let own_opponent = opponent(objects, brains, squads, agent);
@@ -114,7 +137,10 @@ pub fn has_token_left(
         .enumerate()
         .flat_map(|(other, tasks)| tasks.iter().map(move |task| (other, task)));
     let held = all.filter(|&(other, task)| {
-        task.claim.thing() == Some(number) && (task.aim, task.item) == sharers && is_rival(other)
+        task.claim.thing() == Some(number)
+            && task.aim == own_task.aim
+            && task.item == own_task.item
+            && is_rival(other)
     });
     held.count() < token.count.into()
 }

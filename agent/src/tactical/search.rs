@@ -131,7 +131,8 @@ pub fn look_round(
                                         ..brains.view(fact_context, agent)
                                     },
                                     sight,
-                                    segment,
+                                    segment[0],
+                                    segment[1],
                                 ),
                             )
                             .is_some()

@@ -228,7 +228,8 @@ fn read_parameter(
         }
         &toml::Value::Boolean(flag) => (Name::default(), flag.into()),
         toml::Value::Table(table)
-            if let (1, Some(toml::Value::String(text))) = (table.len(), table.get("fact")) =>
+            if table.len() == 1
+                && let Some(toml::Value::String(text)) = table.get("fact") =>
         {
             let known = facts.words().iter().map(|fact| fact.0.as_str());
             fact = Some(FactId(reader.find(

@@ -46,19 +46,14 @@ pub fn grant(
             .first()
             .map(|&thing| thing as usize)
             .filter(|&thing| thing < FIRST_COVER);
-        if token.is_some_and(|token| {
-            !token::has_token_left(
-                scene,
-                objects,
-                brains,
-                &knowledge.squads,
-                claims,
-                agent,
-                channel,
-                token,
-            )
-        }) {
-            continue;
+        if let Some(token) = token {
+            token::note_sharers(scene, objects, brains, agent, channel, token);
+            let squads = &knowledge.squads;
+            if !token::has_token_left(
+                scene, objects, brains, squads, claims, agent, channel, token,
+            ) {
+                continue;
+            }
         }
         let is_roomy = |number| {
             scene.covers.get(number).is_some_and(|cover| {

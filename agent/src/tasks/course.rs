@@ -133,7 +133,7 @@ pub(crate) fn keep_in_bounds(
     if let Some((turn, _)) = next.and_then(|next| {
         fact_context
             .volumes
-            .detour(scene, sort, &passage, [here, next])
+            .detour(scene, sort, &passage, here, next)
     }) {
         let way = flat(turn - here).normalize_or(velocity.normalize_or_zero());
         velocity = way * velocity.length();
@@ -186,7 +186,7 @@ pub fn go(
         .map(|[place, _]| (place, scene.definitions.query(task.item).clearance.0));
     let avoid = knowledge
         .volumes
-        .to_avoid(scene, view.sort(), [from, goal], danger);
+        .to_avoid(scene, view.sort(), from, goal, danger);
     objects.routine[row].set_gait(runs);
     // A character may stand on a crate or be in the air, and can still be in range of the floor below.
     let or_nearest = matches!(kind, TaskKind::Approach(..) | TaskKind::Move(_))

@@ -7,5 +7,4 @@ pub mod command;
 pub mod context;
 pub mod course;
 pub mod kinds;
-pub mod positioning;
 pub mod task;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use populace_agent::load::{calls, facts, goals, options, plans, squads, stimuli, tactical};
 use populace_agent::{AgentDefinitions, AgentType, Layer, Loader, Token};
 use populace_core::{
     Name, Names, PlayDuration, Problems, SECOND, Source, Spanned, Time, hash_bytes,
@@ -69,13 +70,13 @@ pub(super) fn compile(
     load_vocabulary(sections, problems, &mut loader, &mut rules);
     let trees = load_trees(sections, problems, &mut loader);
     sections.read("options", problems, |reader, name, value| {
-        loader.option(reader, name, value)
+        options::read_option(&mut loader, reader, name, value)
     });
     sections.read("goals", problems, |reader, name, value| {
-        loader.goal(reader, name, value)
+        goals::read_goal(&mut loader, reader, name, value)
     });
     let actions = sections.read("actions", problems, |reader, name, value| {
-        loader.planned_action(reader, name, value)
+        plans::read_planned_action(&mut loader, reader, name, value)
     });
     let routine = loader.routine();
     let own_trees = BTreeMap::new();
@@ -138,9 +139,9 @@ fn link<'i>(
                 .filter(is_its)
                 .map(|(kind, (_, it))| (kind, &it.compiled.1));
             let checked = agent_types.try_for_each(|(kind, agent_type)| {
-                loader
-                    .ground(kind, &agent_type.actions)
-                    .and_then(|()| loader.check_calls(agent_type))
+                goals::ground(&mut loader, kind, &agent_type.actions).and_then(|()| {
+                    calls::check_calls(&loader.definitions, loader.names, agent_type)
+                })
             });
             checked.map_or_else(|cause| reader.fail(value.span(), cause), Some)
         });
@@ -173,7 +174,7 @@ fn link<'i>(
     let mut goals = 0..;
     sections.read("goals", problems, |reader, _, value| {
         let refusal = "no action has an effect on anything that this goal wants, so it could never have a plan";
-        loader.serves(goals.next()?).then_some(()).or_else(|| reader.fail(value.span(), refusal))
+        goals::is_served(&loader.definitions, goals.next()?).then_some(()).or_else(|| reader.fail(value.span(), refusal))
     });
     std::mem::take(problems).or(())?;
     let definitions = loader.finish(
@@ -262,61 +263,67 @@ fn load_vocabulary<'i>(
     rules: &mut Rules,
 ) {
     let layers = [("orders", Layer::Order), ("objectives", Layer::Objective)];
-    layers
-        .into_iter()
-        .for_each(|(table, layer)| loader.declare_words(Some(layer), sections.names(table)));
-    loader.declare_words(None, sections.names("roles"));
+    layers.into_iter().for_each(|(table, layer)| {
+        squads::declare_words(loader, Some(layer), sections.names(table))
+    });
+    squads::declare_words(loader, None, sections.names("roles"));
     sections.read("subjects", problems, |reader, name, value| {
-        loader.declare_subject(reader, name, value)
+        squads::declare_subject(loader, reader, name, value)
     });
     sections.read("goals", problems, |reader, name, value| {
-        loader.declare_goal(reader, name, value)
+        goals::declare_goal(loader, reader, name, value)
     });
     sections.read("stimuli", problems, |reader, name, value| {
-        loader.stimulus(reader, name, value)
+        stimuli::declare_stimulus(loader, reader, name, value)
     });
     sections.read("facts", problems, |reader, name, value| {
-        loader.fact(reader, rules, name, value)
+        facts::declare_fact(loader, reader, rules, name, value)
     });
     sections.read("motives", problems, |reader, name, value| {
-        loader.motive(reader, rules, name, value)
+        facts::declare_motive(loader, reader, rules, name, value)
     });
     sections.read("facts", problems, |reader, name, value| {
-        loader.define_fact(reader, name, value)
+        facts::define_fact(loader, reader, name, value)
     });
 
     let mut numbers = 0..;
     sections.read("subjects", problems, |reader, _, value| {
         numbers
             .next()
-            .map(|number| loader.define_subject(reader, number, value))
+            .map(|number| squads::define_subject(loader, reader, number, value))
     });
     sections.read("roles", problems, |reader, name, value| {
-        loader.role(reader, name, value)
+        squads::read_role(loader, reader, name, value)
     });
     for (table, layer) in layers {
         sections.read(table, problems, |reader, name, value| {
-            loader.directive(reader, layer, name, value)
+            squads::read_directive(loader, reader, layer, name, value)
         });
     }
     loader.definitions.disturbances = society::whole(sections, "disturbances", problems);
     loader.definitions.barks = plain(sections, "barks", problems, loader.names);
 
     sections.read("items", problems, |reader, name, value| {
-        loader.item(reader, name, value)
+        plans::read_item(loader, reader, name, value)
     });
     sections.read("statics", problems, |reader, name, value| {
-        loader.object(reader, name, value)
+        plans::read_object(loader, reader, name, value)
     });
     sections.read("actions", problems, |reader, name, value| {
-        loader.action(reader, name, value)
+        plans::read_action(loader, reader, name, value)
     });
     let tokens = sections.read("tokens", problems, |reader, name, value| {
         Some(Token::load(reader, loader.names.intern(name), value))
     });
     loader.definitions.tokens = tokens.into_iter().flatten().collect();
     sections.read("position_queries", problems, |reader, name, value| {
-        loader.position_query(reader, name, value, sections.names("position_queries"));
+        tactical::read_position_query(
+            loader,
+            reader,
+            name,
+            value,
+            sections.names("position_queries"),
+        );
         Some(())
     });
     sections.read_in_order(
@@ -326,11 +333,13 @@ fn load_vocabulary<'i>(
         |_, _, _| {},
     );
     sections.read("volumes", problems, |reader, name, value| {
-        loader.volume(
+        tactical::read_volume(
+            loader,
             reader,
             name,
             value,
-            ["factions", "moods"].map(|table| sections.names(table)),
+            sections.names("factions"),
+            sections.names("moods"),
         );
         Some(())
     });
@@ -338,7 +347,7 @@ fn load_vocabulary<'i>(
     sections.read("stimuli", problems, |reader, _, value| {
         numbers
             .next()
-            .map(|number| loader.define_stimulus(reader, number, value))
+            .map(|number| stimuli::define_stimulus(loader, reader, number, value))
     });
     let labels = sections.read("options", problems, |_, _, value| {
         Some(value.get_ref().get("label")?.get_ref().as_str()?.to_owned())

@@ -326,7 +326,9 @@ impl Joined {
     /// Joins the seams, cuts long links, and ties each gate to its nodes. The gates must be sorted.
     pub(super) fn links(&mut self) -> Result<Vec<Link>, Error> {
         let mut links = Vec::with_capacity(2 * self.links.len());
-        let mut link = |[from, to]: [u32; 2], [forward, backward]: [u16; 2]| {
+        let mut link = |ends: [u32; 2], classes: [u16; 2]| {
+            let [from, to] = ends;
+            let [forward, backward] = classes;
             let both = [(from, to, forward), (to, from, backward)].map(|(from, to, class)| Link {
                 from,
                 to,

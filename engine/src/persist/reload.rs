@@ -78,7 +78,7 @@ impl World {
         let names = &content.0.names;
         let active = presences.taken();
         adjustments.extend(populace_agent::lifecycle::reload::prepare_for(
-            scenes, population, agents, active, events,
+            scenes[0], scenes[1], population, agents, active, events,
         ));
         let references = references::cut_references(
             &scenes[0].setting,
@@ -111,7 +111,8 @@ impl World {
             events,
         ));
         adjustments.extend(populace_agent::lifecycle::reload::revise(
-            scenes,
+            scenes[0],
+            scenes[1],
             &population.objects,
             &mut agents.brains,
             &mut agents.knowledge,

@@ -4,13 +4,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::draw::{DrawCategory, Pen, colours};
 use populace_core::{Cuboid, FloatMode, PropId, check_position};
+use populace_nav::Corridor;
 use populace_nav::mesh::Obstacle;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
 use serde::{Deserialize, Serialize};
 
 use super::Resident;
 use crate::persist::call::Call;
-use crate::world::Tables;
 use crate::{Error, Position, World};
 
 /// The most props at once.
@@ -138,20 +138,13 @@ impl Resident {
     }
 }
 
-impl Tables {
-    fn set_prop(&mut self, row: usize, prop: Standing) {
-        let resident = self.environment.resident_mut();
-        resident
-            .props
-            .resize(resident.props.len().max(row + 1), Standing::zeroed());
-        let before = std::mem::replace(&mut resident.props[row], prop);
-        resident.show(row);
-        if (before.cut_as, before.factor) != (prop.cut_as, prop.factor) {
-            resident.recut(
-                &[before.obstacle(), prop.obstacle()],
-                &mut self.population.corridors,
-            );
-        }
+fn set_prop(resident: &mut Resident, corridors: &mut [Corridor], row: usize, prop: Standing) {
+    let rows = resident.props.len().max(row + 1);
+    resident.props.resize(rows, Standing::zeroed());
+    let before = std::mem::replace(&mut resident.props[row], prop);
+    resident.show(row);
+    if (before.cut_as, before.factor) != (prop.cut_as, prop.factor) {
+        resident.recut(&[before.obstacle(), prop.obstacle()], corridors);
     }
 }
 
@@ -223,7 +216,12 @@ impl World {
     fn stand(&mut self, standing: Standing) -> Result<PropId, Error> {
         let id = self.tables.environment.resident_mut().ids.allocate();
         let id = id.ok_or(Error::too_many("prop", MAX_PROPS))?;
-        self.tables.set_prop(id.index(), standing);
+        set_prop(
+            self.tables.environment.resident_mut(),
+            &mut self.tables.population.corridors,
+            id.index(),
+            standing,
+        );
         Ok(id)
     }
 
@@ -258,7 +256,12 @@ impl World {
         {
             standing.cut_as = cuboid;
         }
-        self.tables.set_prop(row, standing);
+        set_prop(
+            self.tables.environment.resident_mut(),
+            &mut self.tables.population.corridors,
+            row,
+            standing,
+        );
         self.recorder.note(&Call::MoveProp(prop, position, facing));
         Ok(())
     }
@@ -268,7 +271,12 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.prop(prop)?;
         self.tables.environment.resident_mut().ids.release(prop);
-        self.tables.set_prop(row, Standing::zeroed());
+        set_prop(
+            self.tables.environment.resident_mut(),
+            &mut self.tables.population.corridors,
+            row,
+            Standing::zeroed(),
+        );
         self.recorder.note(&Call::RemoveProp(prop));
         Ok(())
     }

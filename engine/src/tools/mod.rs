@@ -7,5 +7,6 @@ pub(crate) mod graph;
 pub(crate) mod observe;
 pub(crate) mod plan;
 pub(crate) mod report;
+pub(crate) mod stats;
 pub(crate) mod tables;
 pub(crate) mod validate;

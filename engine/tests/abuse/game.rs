@@ -122,7 +122,9 @@ impl Game {
             Vec::from_iter((0..12).filter_map(|_| game.random.choice(&types).map(String::as_str)));
         for (nth, type_name) in cast.into_iter().chain(others).enumerate() {
             let place = game.place();
-            if let (Ok(member), 0) = (game.world.create(&NewObject::new(type_name, place)), nth) {
+            if let Ok(member) = game.world.create(&NewObject::new(type_name, place))
+                && nth == 0
+            {
                 _ = game.world.set_group(member, player);
             }
         }
@@ -154,13 +156,12 @@ impl Game {
 
     /// An object, which is most likely real.
     pub fn object(&mut self) -> ObjectId {
-        let real = self
-            .random
-            .choice(self.bodies.keys())
-            .filter(|_| self.random.u8(..3) > 0);
-        real.or_else(|| self.random.choice(&self.known))
-            .copied()
-            .unwrap_or_default()
+        if let Some(&real) = self.random.choice(self.bodies.keys())
+            && self.random.u8(..3) > 0
+        {
+            return real;
+        }
+        self.random.choice(&self.known).copied().unwrap_or_default()
     }
 
     pub fn name(&mut self, among: &[&str]) -> Name {
@@ -168,8 +169,10 @@ impl Game {
             .world
             .content()
             .name(self.random.choice(among).unwrap());
-        name.filter(|_| !self.is_spiteful())
-            .unwrap_or_else(|| self.random.u32(..800).into())
+        match name {
+            Some(name) if !self.is_spiteful() => name,
+            _ => self.random.u32(..800).into(),
+        }
     }
 
     /// The name of any entry in a `table` of content.
@@ -337,10 +340,8 @@ impl Game {
             self.reply(1, Reply::Path(PathAnswer::new(question.ticket, costs)));
         }
         for tile in tiles {
-            if let Some(bytes) = self
-                .level
-                .tile(tile)
-                .filter(|_| self.random.f32() >= self.spite)
+            if let Some(bytes) = self.level.tile(tile)
+                && self.random.f32() >= self.spite
             {
                 _ = self.world.add_tile(bytes);
             }

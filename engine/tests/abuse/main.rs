@@ -126,7 +126,8 @@ fn whatever_a_host_does_the_world_stays_sound_and_can_be_saved_and_replayed() {
 #[test]
 fn a_bad_row_changes_nothing_and_spoils_no_other() {
     each_seed(0..3, |seed| {
-        let [mut clean, mut dirty] = [game(seed), game(seed)];
+        let mut clean = game(seed);
+        let mut dirty = game(seed);
         let [health, shot] = ["health", "shot"].map(|text| arena::content(0).name(text).unwrap());
         for frame in 0..200 {
             [&mut clean, &mut dirty].into_iter().for_each(Game::gather);

@@ -12,7 +12,7 @@ impl Game {
         let other = self.object();
         let place = self.place();
         let flag = self.random.bool();
-        let seconds = Some(self.number(20.0)).filter(|_| flag);
+        let seconds = flag.then_some(self.number(20.0));
         let size = [(); 3].map(|()| self.number(12.0));
         let east = [1.0, 0.0, 0.0];
         let node = self.random.u32(..self.level.nodes() as u32);
@@ -205,7 +205,8 @@ impl Game {
         let place = self.place();
         let value = self.number(3.0);
         let flag = self.random.bool();
-        let [schedule, label] = [self.entry("schedules"), self.name(&["beast", "table"])];
+        let schedule = self.entry("schedules");
+        let label = self.name(&["beast", "table"]);
         let fact = self.name(&["health", "level", "has_bolts", "stamina"]);
         let preferred = self.entry("options");
         match self.random.u8(..6) {

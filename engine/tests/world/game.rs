@@ -165,16 +165,20 @@ impl Game {
                     _ => None,
                 };
             }
-            for intent in output.intents.iter().filter(|_| self.moves) {
-                if let Some(body) = self.bodies.get_mut(&intent.object) {
+            for intent in output.intents {
+                if self.moves
+                    && let Some(body) = self.bodies.get_mut(&intent.object)
+                {
                     (0..3)
                         .for_each(|axis| body.position[axis] += intent.velocity[axis] * self.step);
                     body.facing = intent.facing;
                 }
             }
-            let answered = output.rays.iter().filter(|_| self.answers_rays);
-            self.answers
-                .extend(answered.map(|ray| RayAnswer::new(ray.ticket, self.sees)));
+            if self.answers_rays {
+                let rays = output.rays.iter();
+                self.answers
+                    .extend(rays.map(|ray| RayAnswer::new(ray.ticket, self.sees)));
+            }
             self.commands.extend(output.commands);
             self.events.extend(output.events);
             self.details.extend(output.details);

@@ -58,7 +58,8 @@ impl Doorway {
     }
 
     fn geometry(&self) -> Geometry {
-        let [depth, side] = [self.thickness / 2.0, self.width / 2.0];
+        let depth = self.thickness / 2.0;
+        let side = self.width / 2.0;
         let mut lintel = block([-depth, -side], [depth, side], 1.0);
         lintel
             .vertices

@@ -47,7 +47,8 @@ fn of_more_cooldowns_than_there_is_room_for_the_first_to_end_is_forgotten() {
         let nodes =
             (1..=count).map(|nth| format!("{{ task = 'a{nth}', cooldown = '{nth} min' }},"));
         let actions = (1..=count).map(|nth| format!("actions.a{nth}.stand_in = '1 s'\n"));
-        let [nodes, actions] = [String::from_iter(nodes), String::from_iter(actions)];
+        let nodes = String::from_iter(nodes);
+        let actions = String::from_iter(actions);
         let tree = format!("types.doer.tree.select = [{nodes} {{ task = 'routine' }}]");
         let mut game = on_field(&format!("presence.real_cap = 1\n{actions}{tree}"), []);
         let npc = game.place("doer", 0.0, 0.0);

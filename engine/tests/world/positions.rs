@@ -136,11 +136,9 @@ fn one_who_is_posted_to_a_zone_of_the_level_only_comes_closer_to_it() {
         let (mut game, sentry) = range(&[8.0, 18.0], "", |level| level.add_marker(marker.clone()));
         game.world.teleport(sentry, [16.0, 0.0, 0.0], EAST).unwrap();
         let mut post = Post::default();
-        post.zone = game
-            .world
-            .find_volume("yard")
-            .filter(|_| is_posted)
-            .unwrap_or_default();
+        if is_posted {
+            post.zone = game.world.find_volume("yard").unwrap();
+        }
         game.world.post(sentry, &post).unwrap();
         assert_eq!(fight(&mut game, sentry, 35.0, 6.0), end);
     }

@@ -120,7 +120,8 @@ fn the_recordings_of_two_worlds_replay_end_to_end_and_up_to_any_cut() {
             replay.world().hash(),
         )
     };
-    let [(first, before), (second, after)] = [record(3, 9.0), record(5, 20.0)];
+    let (first, before) = record(3, 9.0);
+    let (second, after) = record(5, 20.0);
     let both = [&first[..], &second].concat();
     assert_eq!(play(&both), (8, after));
     [1, 8, 10, 12, 30, 500]

@@ -141,7 +141,8 @@ fn a_stimulus_reaches_those_in_its_radius_or_its_target_and_wakes_them() {
     let mut bang = Stimulus::new(game.name("bang"), [0.0, 0.0, 4.0]);
     bang.source = source;
     bang.parameters = Some([1.0, 5.0, 0.0, 0.0]);
-    let [mut aimed, mut bad] = [bang; 2];
+    let mut aimed = bang;
+    let mut bad = bang;
     aimed.target = unreal;
     bad.parameters = Some([2.0; 4]);
     game.stimuli = vec![

@@ -90,11 +90,10 @@ impl Learning {
         action: usize,
         succeeded: bool,
     ) {
-        if let (Ok(place), Some(learner), 0) = (
-            self.pairs.binary_search(&(kind, action)),
-            definitions.planning.actions[action].learner,
-            self.is_frozen,
-        ) {
+        if self.is_frozen == 0
+            && let Ok(place) = self.pairs.binary_search(&(kind, action))
+            && let Some(learner) = definitions.planning.actions[action].learner
+        {
             self.rates[place] += (f32::from(succeeded) - self.rates[place]) * learner.weight;
         }
     }
@@ -123,7 +122,8 @@ pub fn set_success_rate(
     rules: &Rules,
     definitions: &AgentDefinitions,
     learning: &mut Learning,
-    [type_name, action]: [Name; 2],
+    type_name: Name,
+    action: Name,
     rate: f32,
 ) -> bool {
     let place = success_rates(rules, definitions, learning)

@@ -189,7 +189,8 @@ impl PlannerSlot {
         fact_context: &FactContext<'_>,
         brains: &Brains,
         ticket: Ticket,
-        [agent, goal]: [u32; 2],
+        agent: u32,
+        goal: u32,
     ) {
         let job = &mut self.job[0];
         let view = brains.view(fact_context, agent as usize);
@@ -407,12 +408,9 @@ pub fn answer_plans(
                 .iter_mut()
                 .filter(|planner_slot| planner_slot.job[0].stage == SlotStep::FREE)
             {
-                tickets
-                    .take(Time::MAX)
-                    .into_iter()
-                    .for_each(|(ticket, question)| {
-                        planner_slot.begin(fact_context, brains, ticket, question)
-                    });
+                if let Some((ticket, [agent, goal])) = tickets.take(Time::MAX) {
+                    planner_slot.begin(fact_context, brains, ticket, agent, goal);
+                }
             }
             let busy = slots
                 .iter()

@@ -167,7 +167,7 @@ impl Thinker<'_, '_> {
     }
 
     /// The option that has committed, unless another takes its place, or it gives way with none to do so.
-    fn survivor(&self, label: u32, (number, target): Pick) -> Option<Pick> {
+    fn survivor(&self, label: u32, number: usize, target: ObjectId) -> Option<Pick> {
         let option = &self.definitions.options[number];
         let readiness = &self.readiness[number];
         let is_ordered = self.brains.choice[self.agent].is_ordered == 1;
@@ -286,11 +286,11 @@ impl Thinker<'_, '_> {
 
         let present = self.chosen().map(|option| (option, choice.target));
         let best = match present {
-            Some(present)
-                if (report, choice.stage)
-                    == (Report::Is(Status::RUNNING), OptionPhase::COMMITTED) =>
+            Some((option, target))
+                if report == Report::Is(Status::RUNNING)
+                    && choice.stage == OptionPhase::COMMITTED =>
             {
-                self.survivor(label, present)
+                self.survivor(label, option, target)
             }
             _ => self.best_option(label),
         };

@@ -285,7 +285,6 @@ impl Choosable {
 
 /// The object in `row` as a target that is in sight, if it is real and alive.
 fn ally(view: &View<'_>, row: usize) -> Option<Contact> {
-    let _objects = view.fact_context.objects;
     let objects = view.fact_context.objects;
     let seen = || Contact {
         known: 1,

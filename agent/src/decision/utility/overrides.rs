@@ -194,7 +194,8 @@ pub fn use_option(
     brains: &mut Brains,
     knowledge: &mut Knowledge,
     readiness: &mut Rows<Readiness>,
-    (agent, number): (usize, usize),
+    agent: usize,
+    number: usize,
     events: &mut Events,
 ) -> bool {
     readiness[agent][number].is_owned == 1

@@ -122,11 +122,8 @@ pub(super) fn confirm_sight(
             let Some(cover) = untested(&checks, number) else {
                 continue;
             };
-            let ray = RayQuestion::from_position(
-                question.agent,
-                looked_at,
-                line_of_sight(&cover, target),
-            );
+            let [from, to] = line_of_sight(&cover, target);
+            let ray = RayQuestion::from_position(question.agent, looked_at, from, to);
             checks.rays[usize::from(checks.count - checks.round_start)] =
                 rays.ask(ray, 0, scene.now());
             checks.keys[usize::from(checks.count)] = key(&cover);

@@ -119,26 +119,25 @@ pub fn survey(
             }
         }
         Err(from) => {
-            let (row, sort, size, others, zone, own, search, bent) = Default::default();
             let traveller = Traveller::new(0, u32::MAX);
             let node = scene.setting.routing.nearest(0, from);
             QueryContext {
                 tables,
                 fact_context,
                 held,
-                row,
-                sort,
+                row: None,
+                sort: Default::default(),
                 traveller,
-                size,
+                size: 0,
                 from,
                 node,
                 target,
                 middle: from,
-                others,
-                zone,
-                own,
-                search,
-                bent,
+                others: Default::default(),
+                zone: None,
+                own: None,
+                search: None,
+                bent: Default::default(),
                 sight_checks: None,
             }
         }

@@ -24,7 +24,8 @@ impl Volumes {
         &self,
         scene: &Scene<'_>,
         sort: crate::tactical::volume::Sort,
-        [from, to]: [Vec3; 2],
+        from: Vec3,
+        to: Vec3,
         target: Option<(Vec3, f32)>,
     ) -> Area {
         let round = |&(centre, radius): &(Vec3, f32)| {
@@ -92,7 +93,7 @@ impl QueryContext<'_> {
                 detours += self
                     .fact_context
                     .volumes
-                    .detour(scene, self.sort, passage, [last, corner])
+                    .detour(scene, self.sort, passage, last, corner)
                     .ok_or(Dropped::Hazard)?
                     .1;
             }
@@ -203,7 +204,9 @@ impl<'a> Walks<'a> {
         }
         std::array::from_fn(|nth| {
             let place = places[nth]?;
-            if let (Some(node), Some((_, search))) = (nodes[nth], &mut self.search) {
+            if let Some(node) = nodes[nth]
+                && let Some((_, search)) = &mut self.search
+            {
                 let walk = costs[nth]
                     .filter(|&walk| walk <= query.longest_walk.0)
                     .ok_or(Dropped::NoRoute)?;
@@ -222,7 +225,8 @@ impl<'a> Walks<'a> {
             let avoid = query_context.fact_context.volumes.to_avoid(
                 scene,
                 query_context.sort,
-                [from, place],
+                from,
+                place,
                 Some((query_context.target[0], query.clearance.0)),
             );
             let (start, goal) = start

@@ -133,7 +133,7 @@ impl Destination {
             None => view
                 .fact_context
                 .volumes
-                .to_avoid(scene, view.sort(), [here, goal], None),
+                .to_avoid(scene, view.sort(), here, goal, None),
         };
         Ok(Trip {
             goal,

@@ -84,15 +84,15 @@ mod look_at;
 mod make;
 mod mount;
 pub(crate) mod movement;
+mod positioning;
 mod routine;
-mod search;
 mod set;
 mod signal;
-mod take_cover;
 mod visit;
 mod wait;
 
 pub(crate) use act::Act;
+use positioning::{search, take_cover};
 
 task_kinds! {
     routine::Routine,

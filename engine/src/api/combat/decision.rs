@@ -156,7 +156,8 @@ impl World {
             &environment.content.0.rules,
             &environment.content.0.definitions,
             &mut agents.decisions.learning,
-            [type_name, action],
+            type_name,
+            action,
             rate,
         ) {
             return Err(Error::invalid(

@@ -165,7 +165,7 @@ impl World {
     /// control. Returns false, and does neither, if it lacks the option, cannot pay or must wait. A shared cooldown binds only the AI.
     pub fn use_option(&mut self, object: ObjectId, option: Name) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
-        let ability = self.ability(object, option)?;
+        let (agent, number) = self.ability(object, option)?;
         let Tables {
             environment,
             population,
@@ -179,7 +179,8 @@ impl World {
             &mut agents.brains,
             &mut agents.knowledge,
             &mut agents.decisions.readiness,
-            ability,
+            agent,
+            number,
             events,
         );
         self.recorder.note(&Call::UseOption(object, option));

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use populace_agent::perception::contact;
-use populace_agent::tactical::{post, volume};
-use populace_agent::{MAX_VOLUMES, Posting, Script};
+use populace_agent::tactical::post;
+use populace_agent::{MAX_VOLUMES, Posting, Script, Volumes};
 use populace_core::{
     Cuboid, FloatMode, MarkerKind, Name, ObjectId, Time, VolumeId, hash_key, unknown,
 };
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
-use crate::{Error, World};
+use crate::{Content, Error, Level, World};
 
 /// An upright box with the rules of its kind: a zone, a hazard or smoke, which bear on real NPCs, or a mood.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,58 +51,47 @@ pub struct Post {
     pub facing: [f32; 3],
 }
 
-impl Tables {
-    /// Makes the volumes of the level's markers follow the level and the content. Each that is still there keeps its id.
-    pub(crate) fn follow_markers(&mut self) {
-        let content = &self.environment.content;
-        let volumes = &mut self.agents.knowledge.volumes;
-        let markers = self
-            .environment
-            .level
-            .0
-            .markers
-            .iter()
-            .filter(|marker| marker.kind == MarkerKind::Volume);
-        let wanted = markers.filter_map(|marker| {
-            let name = content
-                .name(&marker.what)
-                .filter(|&name| content.0.definitions.volumes().any(|kind| kind == name))?;
-            let key = hash_key(&marker.key);
-            let cuboid = crate::level::cuboid(marker);
-            Some((
+/// Makes the volumes of the level's markers follow the level and the content. Each that is still there keeps its id.
+pub(crate) fn follow_markers(level: &Level, content: &Content, volumes: &mut Volumes) {
+    let markers = level
+        .0
+        .markers
+        .iter()
+        .filter(|marker| marker.kind == MarkerKind::Volume);
+    let wanted = markers.filter_map(|marker| {
+        let name = content
+            .name(&marker.what)
+            .filter(|&name| content.0.definitions.volumes().any(|kind| kind == name))?;
+        let key = hash_key(&marker.key);
+        let cuboid = crate::level::cuboid(marker);
+        Some((
+            key,
+            populace_agent::Volume {
+                id: VolumeId::NULL,
+                until: Time::MAX,
                 key,
-                populace_agent::Volume {
-                    id: VolumeId::NULL,
-                    until: Time::MAX,
-                    key,
-                    cuboid,
-                    name,
-                    is_closed_ground: 0,
-                },
-            ))
-        });
-        let mut wanted: std::collections::BTreeMap<_, _> = wanted.collect();
-        volumes.retain(|volume| {
-            volume.key == 0
-                || wanted
-                    .remove(&volume.key)
-                    .map(|now| {
-                        *volume = populace_agent::Volume {
-                            id: volume.id,
-                            ..now
-                        }
-                    })
-                    .is_some()
-        });
-        wanted
-            .into_values()
-            .for_each(|volume| _ = volumes.add(volume));
-        volume::review_volumes(
-            &self.environment.scene(),
-            &mut self.population.places.ambiences,
-            &mut self.agents.knowledge.volumes,
-        );
-    }
+                cuboid,
+                name,
+                is_closed_ground: 0,
+            },
+        ))
+    });
+    let mut wanted: std::collections::BTreeMap<_, _> = wanted.collect();
+    volumes.retain(|volume| {
+        volume.key == 0
+            || wanted
+                .remove(&volume.key)
+                .map(|now| {
+                    *volume = populace_agent::Volume {
+                        id: volume.id,
+                        ..now
+                    }
+                })
+                .is_some()
+    });
+    wanted
+        .into_values()
+        .for_each(|volume| _ = volumes.add(volume));
 }
 
 impl World {

@@ -60,10 +60,13 @@ impl World {
         let positions = self.routing().network().positions();
         let invalid =
             |cause| Error::invalid(format!("the link from node {from} to node {to}"), cause);
-        let (Some(start), Some(end)) = (positions.get(from as usize), positions.get(to as usize))
-        else {
-            return Err(invalid("there is no such node"));
+        let position = |node: u32| {
+            positions
+                .get(node as usize)
+                .ok_or_else(|| invalid("there is no such node"))
         };
+        let start = position(from)?;
+        let end = position(to)?;
         if !links.between(from, to).is_empty() {
             return Ok([from, to]);
         }

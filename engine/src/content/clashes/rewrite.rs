@@ -317,8 +317,12 @@ impl Rewriter<'_> {
             taken_by_game,
             ..
         } = self.sides;
-        let parts = split_variant(name, |table, part| stock_entries.has(table, part));
-        let (Some((base, modifiers)), false) = (parts, stock_entries.has("types", name)) else {
+        let parts = if stock_entries.has("types", name) {
+            None
+        } else {
+            split_variant(name, |table, part| stock_entries.has(table, part))
+        };
+        let Some((base, modifiers)) = parts else {
             return self.renamed.get("types", name).into();
         };
         let is_later = !first.has("types", base)

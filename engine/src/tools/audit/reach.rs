@@ -181,7 +181,10 @@ impl<'a> Reach<'a> {
 
     /// Whether the smallest navmesh leads from the start of `users` to `goal`, and their own does not.
     fn is_too_narrow(&self, users: &Users, goal: Vec3) -> bool {
-        let (Some(survey), Some(radius)) = (self.survey, users.radius) else {
+        let Some(survey) = self.survey else {
+            return false;
+        };
+        let Some(radius) = users.radius else {
             return false;
         };
         let has_path = |radius| {

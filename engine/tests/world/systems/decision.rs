@@ -26,7 +26,8 @@ fn use_option(f: &mut Fixture, npc: Npc, text: &str) -> bool {
             brains,
             knowledge,
             readiness,
-            (npc.agent, number),
+            npc.agent,
+            number,
             events
         )
     )

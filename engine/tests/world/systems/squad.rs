@@ -71,6 +71,10 @@ fn each_faction_has_its_own_count_of_a_token() {
         let npc = f.npc(type_name, 0.0);
         run!(
             f,
+            token::note_sharers(scene, objects, brains, npc.agent, 0, flank)
+        );
+        run!(
+            f,
             token::has_token_left(scene, objects, brains, squads, claims, npc.agent, 0, flank)
         )
     });

@@ -45,7 +45,6 @@ impl Picker<'_> {
         let movement = self.movement;
         let brains = self.brains;
         let scene = view.fact_context.scene;
-        let _objects = view.fact_context.objects;
         let objects = view.fact_context.objects;
         let row = objects.ids.row(object);
         let agent = row.and_then(|row| objects.agent_of(row));

@@ -1,19 +1,22 @@
-//! The steps that `take_cover` and `search` share: closing in on the fight, asking a position query, claiming one of its answers,
-//! and going there.
+//! `take_cover` and `search`, and the steps that they share: closing in on the fight, asking a position query, claiming one of
+//! its answers, and going there.
+
+pub(super) mod search;
+pub(super) mod take_cover;
 
 use populace_core::Reason;
 
-use super::context::{StepContext, TaskContext};
-use super::kinds::{Started, TaskKind};
-use super::task::{Step, Task};
+use super::{Started, TaskKind};
 use crate::tactical::positions;
 use crate::tactical::positions::{query_context, sight_checks};
+use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::course;
+use crate::tasks::task::{Step, Task};
 
 /// One that closes in takes a new route when its goal has moved this many metres.
 const GOAL_DRIFT: f32 = 10.0;
 
-pub(super) fn start(kind: TaskKind, context: &TaskContext<'_>) -> Result<Started, Reason> {
+fn start(kind: TaskKind, context: &TaskContext<'_>) -> Result<Started, Reason> {
     context.ask(|view| {
         query_context::danger(view, kind).ok_or(Reason::TargetLost)?;
         let is_far = query_context::rally(view, kind).is_some();
@@ -27,7 +30,7 @@ pub(super) fn start(kind: TaskKind, context: &TaskContext<'_>) -> Result<Started
 
 /// The step of a task that is [`Step::CLOSING`].
 #[inline]
-pub(super) fn close_in(kind: TaskKind, context: &StepContext<'_>, task: &mut Task) {
+fn close_in(kind: TaskKind, context: &StepContext<'_>, task: &mut Task) {
     let journey = context.journey();
     match query_context::rally(&context.view, kind) {
         Some(goal) if journey.is_under_way() => {
@@ -39,7 +42,7 @@ pub(super) fn close_in(kind: TaskKind, context: &StepContext<'_>, task: &mut Tas
     }
 }
 
-pub(super) fn resolve(kind: TaskKind, context: &mut TaskContext<'_>) {
+fn resolve(kind: TaskKind, context: &mut TaskContext<'_>) {
     match context.task().step {
         Step::CHASING => {
             context.task().step = Step::CLOSING;

@@ -6,12 +6,11 @@ use populace_planner::tree::Status;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Started, TaskKind, TaskLogic, TaskNode, TaskSyntax};
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::tactical::search::is_struck;
 use crate::tasks::context::{StepContext, TaskContext};
-use crate::tasks::positioning;
+use crate::tasks::kinds::{Started, TaskKind, TaskLogic, TaskNode, TaskSyntax, positioning};
 use crate::tasks::task::{Step, Task};
 
 #[derive(Clone, Copy, Debug)]
