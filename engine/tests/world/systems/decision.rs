@@ -1,5 +1,7 @@
 //! Options, their costs and cooldowns, and what types learn.
 
+mod goap;
+
 use populace_agent::debug::explain;
 use populace_agent::decision::goap::learning;
 use populace_agent::decision::utility::overrides;
@@ -8,11 +10,11 @@ use populace_agent::{Preference, Topic, Verdict};
 
 use super::fixture::*;
 
-fn option(f: &Fixture, text: &str) -> usize {
+pub fn option(f: &Fixture, text: &str) -> usize {
     f.scene
         .definitions
         .options()
-        .position(|it| it == name(text))
+        .position(|it| it == f.name(text))
         .unwrap()
 }
 
@@ -21,14 +23,7 @@ fn use_option(f: &mut Fixture, npc: Npc, text: &str) -> bool {
     run!(
         f,
         overrides::use_option(
-            scene,
-            population,
-            brains,
-            knowledge,
-            readiness,
-            npc.agent,
-            number,
-            events
+            scene, population, brains, knowledge, readiness, npc.agent, number, events
         )
     )
 }
@@ -68,7 +63,7 @@ fn weigh(f: &mut Fixture, npc: Npc, text: &str) -> (Verdict, f32) {
 }
 
 /// Has the priests learn from a failed prayer, and returns its rate of success and the factor on its cost.
-fn fail_prayer(f: &mut Fixture) -> (f32, f32) {
+pub fn fail_prayer(f: &mut Fixture) -> (f32, f32) {
     let types = &f.scene.setting.rules.object_types;
     let priest = types
         .iter()

@@ -10,7 +10,7 @@ use super::fixture::*;
 fn brief(f: &Fixture, layer: Layer, kind: &str) -> Brief {
     let mut kinds = f.scene.definitions.directives(layer);
     Brief {
-        kind: kinds.position(|it| it.0 == name(kind)).unwrap() as u32,
+        kind: kinds.position(|it| it.0 == f.name(kind)).unwrap() as u32,
         place: NONE,
         ..bytemuck::Zeroable::zeroed()
     }
@@ -23,7 +23,7 @@ fn show(f: &mut Fixture, npc: Npc) {
     );
 }
 
-fn order(f: &mut Fixture, npc: Npc, kind: &str, change: impl FnOnce(&mut Brief)) {
+pub fn order(f: &mut Fixture, npc: Npc, kind: &str, change: impl FnOnce(&mut Brief)) {
     let mut brief = brief(f, Layer::Order, kind);
     change(&mut brief);
     run!(
@@ -42,7 +42,7 @@ fn order(f: &mut Fixture, npc: Npc, kind: &str, change: impl FnOnce(&mut Brief))
     show(f, npc);
 }
 
-fn in_hand(f: &mut Fixture, npc: Npc) -> Option<&'static str> {
+pub fn in_hand(f: &mut Fixture, npc: Npc) -> Option<&'static str> {
     run!(
         f,
         queue::directive_of(definitions, squads, npc.id, Layer::Order)
@@ -50,7 +50,7 @@ fn in_hand(f: &mut Fixture, npc: Npc) -> Option<&'static str> {
     .map(text)
 }
 
-fn review(f: &mut Fixture) {
+pub fn review(f: &mut Fixture) {
     run!(
         f,
         review::review_directives(scene, objects, places, brains, knowledge, rays, events)

@@ -1,5 +1,7 @@
 //! The tables of a small world, and the steps that many tests take to fill them.
 
+mod thinking;
+
 use std::sync::LazyLock;
 
 pub use glam::Vec3;
@@ -19,6 +21,7 @@ use populace_meta::objects::{lifecycle, mortality, property};
 use populace_meta::presence::viewer;
 use populace_meta::{Change, Cohesion, Control, Eye, Population, Presences, Property, group};
 use populace_nav::Stage;
+pub use thinking::fixture_with;
 
 /// The numbers of the level's static objects.
 pub const NEAR_TABLE: u32 = 0;
@@ -159,7 +162,7 @@ impl Fixture {
         let types = &self.scene.setting.rules.object_types;
         let kind = types
             .iter()
-            .position(|it| it.name == name(type_name))
+            .position(|it| it.name == self.name(type_name))
             .unwrap() as u16;
         run!(
             self,
@@ -346,7 +349,7 @@ impl Fixture {
     }
 
     fn fact_id(&self, fact: &str) -> FactId {
-        self.scene.definitions.facts.find(name(fact)).unwrap()
+        self.scene.definitions.facts.find(self.name(fact)).unwrap()
     }
 
     pub fn property(&self, fact: &str) -> Property {
@@ -430,7 +433,7 @@ impl Fixture {
                 facing: Vec3::X,
                 size: Vec3::splat(10.0),
             },
-            name: name(kind),
+            name: self.name(kind),
             ..bytemuck::Zeroable::zeroed()
         };
         self.agents.knowledge.volumes.add(volume).unwrap()
@@ -450,7 +453,7 @@ impl Fixture {
         let events = self.events.pending().iter();
         events
             .filter(|event| event.kind == kind)
-            .map(|event| (text(event.name), event.reason))
+            .map(|event| (self.scene.setting.names.text(event.name), event.reason))
             .collect()
     }
 

@@ -1,5 +1,7 @@
 //! Turning real and ceasing to be, outcomes, and what outlasts a reload.
 
+mod persistent_state;
+
 use populace_agent::decision::utility::overrides;
 use populace_agent::lifecycle::{body, persistent, spawn};
 use populace_agent::{CommandKind, Outcome, OutcomeKind};

@@ -1,5 +1,7 @@
 //! Volumes, posts and searches.
 
+mod positions;
+
 use populace_agent::tactical::{post, search, volume};
 use populace_agent::{Posting, Script};
 use populace_core::VolumeId;

@@ -1,5 +1,7 @@
 //! Claims, commands, and where a task may send a body.
 
+mod kinds;
+
 use populace_agent::CommandKind;
 use populace_agent::lifecycle::{body, spawn};
 use populace_agent::tasks::{claims, course};
