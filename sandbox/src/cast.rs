@@ -1,5 +1,6 @@
 //! Making a scenario's world, and placing everyone in it.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
@@ -167,14 +168,14 @@ impl Cast {
             spawners: spawners.collect(),
             players: Vec::new(),
         };
+        let content = &stage.content;
+        let texts = content.names().map(|name| content.text(name));
+        let is_type = |text: &&str| content.type_named(text).is_ok();
+        let types = LazyCell::new(|| Vec::from_iter(texts.filter(is_type)));
         for key in &cast.spawners {
-            let types = stage
-                .content
-                .names()
-                .map(|name| stage.content.text(name))
-                .filter(|text| stage.content.type_named(text).is_ok());
             cast.named.extend(
                 types
+                    .iter()
                     .map(|text| format!("{key}.{text}"))
                     .chain([key.clone()])
                     .map(|name| (name, Vec::new())),

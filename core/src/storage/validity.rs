@@ -64,9 +64,9 @@ pub fn are_tame<T: NoUninit>(value: &T) -> bool {
 
 /// Whether `values` are all zeros.
 pub fn are_blank<T: NoUninit>(values: &[T]) -> bool {
-    bytemuck::cast_slice::<T, u8>(values)
-        .iter()
-        .all(|&byte| byte == 0)
+    // With no early exit, this is done in SIMD.
+    let bytes = bytemuck::cast_slice::<T, u8>(values);
+    bytes.iter().fold(0, |bits, byte| bits | byte) == 0
 }
 
 /// Whether the `key` of each of `items` is greater than the one before.

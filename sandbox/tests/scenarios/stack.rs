@@ -3,11 +3,12 @@
 #![expect(unsafe_code, reason = "it reads the stack below its own frame")]
 
 use std::hint::black_box;
-use std::path::Path;
 use std::sync::Arc;
 
-use populace::{Host, Job, Settings, Simd, Source};
-use populace_sandbox::{FRAMES_PER_SECOND, Overrides, Probe, Run, Scenario, Stage};
+use populace::{Host, Job, Settings, Simd};
+use populace_sandbox::{FRAMES_PER_SECOND, Probe, Run, Stage};
+
+use crate::{built_in_stage, stage_of};
 
 /// What the manual promises, less room for the frames of an overlapped step in C.
 const MOST_BYTES: usize = 27_000;
@@ -39,11 +40,6 @@ impl Probe for Gauge {
             .most_bytes
             .max((PAINTED_WORDS - untouched) * size_of::<u64>());
     }
-}
-
-fn stage_of(text: &str) -> Stage {
-    let scenario = Scenario::parse(Source::new("scenario.toml", text), Path::new("")).unwrap();
-    Stage::new(scenario, &Overrides::default(), 2, |_| {}).unwrap()
 }
 
 /// Plays and records a scenario, and gives the most stack that a step took. Jobs run inside `submit`, so the figure has
@@ -87,7 +83,7 @@ fn a_step_with_its_jobs_takes_less_than_32_kb_of_stack() {
         .into_iter()
         .zip(Simd::available().collect::<Vec<_>>().into_iter().cycle())
     {
-        let (bytes, _) = measure(&stage_of(Scenario::text_of(name).unwrap()), simd);
+        let (bytes, _) = measure(built_in_stage(name), simd);
         assert!(
             (4096..MOST_BYTES).contains(&bytes),
             "{name} takes {bytes} bytes with {simd:?}"
@@ -126,15 +122,19 @@ fn so_does_one_with_the_deepest_trees_inside_each_other() {
         )
         + "[options.dig]\nscore = 10\ndo.tree = 'inner0'\n"
         + "[types.digger]\noptions = ['dig']\ntree.select = [{ tree = 'outer0' }, { task = 'routine' }]\n";
-    let stage = stage_of(&format!(
-        r#"
+    let stage = stage_of(
+        &format!(
+            r#"
         seconds = 12
         content = """{content}"""
         level = {{ cell_size = 2, rows = "........" }}
         object = [{{ type = "digger", at = [4, 1] }}]
         player = [{{ type = "player", at = [1, 1] }}]
         "#
-    ));
+        ),
+        1,
+    )
+    .unwrap();
     let (bytes, run) = measure(&stage, Simd::best());
     let digger = run.world().objects().find_map(|object| {
         run.world()
