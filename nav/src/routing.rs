@@ -383,6 +383,17 @@ impl Routing {
         })?
     }
 
+    /// True only if anyone of `profile` can go between two distinct nodes both ways, and so has a link at each.
+    #[inline]
+    pub fn are_joined(&self, profile: u8, from: u32, to: u32) -> bool {
+        let metric = &self.metrics[usize::from(profile)];
+        // For a profile that has few links, a seam or a gate is no link of its own.
+        from != to
+            && metric.own_fronts.is_none()
+            && self.is_labelled(profile)
+            && metric.components.label(from) == metric.components.label(to)
+    }
+
     /// False only if `traveller` surely cannot go from one node to the other and back.
     #[inline]
     pub fn may_visit(&self, traveller: &Traveller, from: u32, to: u32) -> bool {

@@ -345,7 +345,7 @@ impl Chooser<'_> {
             ..
         } = *self;
         let statics = setting.statics;
-        let reach = travel::reach(setting, objects, row);
+        let reach = travel::slot_reach(setting, objects, row);
         let refusals = Cell::new(0);
         let usable = |slot: u32| {
             let is_free = if claims {
@@ -357,7 +357,7 @@ impl Chooser<'_> {
                 let is_welcome =
                     self.is_welcome(need, hint.motive, statics.slots()[slot as usize].position);
                 refusals.set(refusals.get() + usize::from(!is_welcome));
-                is_welcome && reach(&|profile| statics.node_for(setting.routing, profile, slot))
+                is_welcome && reach(slot)
             }
         };
         let nearest = |range| {

@@ -228,13 +228,13 @@ pub(crate) fn arrive(
 fn next_stop(setting: &Setting<'_>, objects: &Objects, row: usize) -> Option<u32> {
     let statics = setting.statics;
     let present = objects.routine[row].slot as usize;
-    let reach = travel::reach(setting, objects, row);
+    let reach = travel::slot_reach(setting, objects, row);
     std::iter::successors(statics.next_in_circuit(present), |&slot| {
         statics.next_in_circuit(slot)
     })
     .take_while(|&slot| slot != present)
     .map(|slot| slot as u32)
-    .find(|&slot| reach(&|profile| statics.node_for(setting.routing, profile, slot)))
+    .find(|&slot| reach(slot))
 }
 
 /// Takes the next step for an object that stands still while it meets its need. It may have got

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{PointIndex, State, Visitor, flat};
-use populace_nav::{Network, Routing};
+use populace_nav::{Network, Routing, Traveller};
 
 /// A slot within this many metres of its node is surely on the floor.
 const AT_NODE: f32 = 1.5;
@@ -240,6 +240,26 @@ impl Statics {
         let is_in_reach = self.off_floor.binary_search(&slot).is_err()
             || routing.profile(profile).flight.is_some();
         is_in_reach.then(|| routing.node_for_slot(profile, position, node))
+    }
+
+    /// False only if `traveller` surely cannot go `from` a node to `slot` and back.
+    #[inline]
+    pub(crate) fn may_visit(
+        &self,
+        routing: &Routing,
+        traveller: &Traveller,
+        from: u32,
+        slot: u32,
+    ) -> bool {
+        let node = self.slots[slot as usize].node;
+        // This usual case reads none of the node's links, which are seldom in the cache.
+        if routing.are_joined(traveller.profile, from, node)
+            && self.off_floor.binary_search(&slot).is_err()
+        {
+            return true;
+        }
+        self.node_for(routing, traveller.profile, slot)
+            .is_some_and(|node| routing.may_visit(traveller, from, node))
     }
 
     /// How many objects there are.

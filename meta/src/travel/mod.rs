@@ -111,14 +111,14 @@ pub fn set_out(
     go(setting, objects, router, row, trip.goal, node);
 }
 
-/// Tests whether the object in `row` may go somewhere and back, by itself or by what it drives.
-/// The returned closure takes a function that gives the node of that place for a profile.
+/// Tests whether the object in `row` may go to a slot and back, by itself or by what it drives.
 #[inline]
-pub(crate) fn reach<'a>(
+pub(crate) fn slot_reach<'a>(
     setting: &Setting<'a>,
     objects: &Objects,
     row: usize,
-) -> impl Fn(&dyn Fn(u8) -> Option<u32>) -> bool + use<'a> {
+) -> impl Fn(u32) -> bool + use<'a> {
+    let statics = setting.statics;
     let routing = setting.routing;
     let own = (
         traveller(setting, objects, row),
@@ -135,10 +135,9 @@ pub(crate) fn reach<'a>(
                 routing.nearest(profile, objects.position(row)),
             )
         });
-    move |node_for| {
+    move |slot| {
         let may_visit = |(traveller, from): (Traveller, u32)| {
-            node_for(traveller.profile)
-                .is_some_and(|node| routing.may_visit(&traveller, from, node))
+            statics.may_visit(routing, &traveller, from, slot)
         };
         [own].into_iter().chain(on_foot).any(may_visit)
     }
