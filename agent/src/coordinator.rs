@@ -2,7 +2,7 @@
 //! reads the result as facts.
 
 use populace_core::{Events, Jobs, Tickets};
-use populace_meta::Population;
+use populace_meta::{Population, object_tables};
 
 use crate::directive::review;
 use crate::facts::{reachability, subject};
@@ -41,10 +41,8 @@ pub fn coordinate(
     );
     party::review_parties(
         scene,
-        &mut population.objects,
-        &mut population.places,
+        object_tables!(population),
         &population.viewers,
-        &mut population.router,
         brains,
         knowledge,
         rays,

@@ -22,7 +22,7 @@ use crate::tasks::command::Commands;
 use crate::tasks::context::TaskContext;
 use crate::tasks::kinds::{Started, TaskKind};
 use crate::tasks::task::{Step, Task};
-use crate::{Agents, Brains, Decisions, Knowledge, Scene};
+use crate::{Agents, Brains, Scene};
 
 /// Releases, then claims, and then writes to shared state.
 pub fn resolve(
@@ -82,31 +82,15 @@ pub fn resolve(
             .traveller
             .combat = agents.brains.contacts[agent][0].known;
     }
-    carry_out(
-        scene,
-        population,
-        &mut agents.brains,
-        &mut agents.knowledge,
-        &mut agents.decisions,
-        &mut agents.queries,
-        &mut agents.commands,
-        &mut agents.claims,
-        events,
-    );
+    carry_out(scene, population, agents, events);
     for agent in agents.thinkers.iter().map(|&agent| agent as usize) {
         // Its tree has had its say, even if that is to run nothing.
         let in_routine = agents.brains.tasks[agent]
             .iter()
             .any(|task| matches!(scene.definitions.kind(task), TaskKind::Routine(_)));
-        ending::set_suspended(
-            &scene.setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
-            agents.brains.object[agent].index(),
-            !in_routine,
-            events,
-        );
+        let row = agents.brains.object[agent].index();
+        let tables = object_tables!(population);
+        ending::set_suspended(&scene.setting, tables, row, !in_routine, events);
     }
 
     agents.requests.iter_mut().for_each(Vec::clear);
@@ -171,17 +155,21 @@ pub fn resolve(
 }
 
 /// Does what the thoughts since the last call have left to do.
-pub(crate) fn carry_out(
+fn carry_out(
     scene: &Scene<'_>,
     population: &mut Population,
-    brains: &mut Brains,
-    knowledge: &mut Knowledge,
-    decisions: &mut Decisions,
-    queries: &mut PositionQueries,
-    commands: &mut Commands,
-    claims: &mut Claims,
+    agents: &mut Agents,
     events: &mut Events,
 ) {
+    let Agents {
+        brains,
+        knowledge,
+        decisions,
+        queries,
+        commands,
+        claims,
+        ..
+    } = agents;
     for job in 0..decisions.deferred_commands.len() {
         let mut deferred_commands = std::mem::take(&mut decisions.deferred_commands[job]);
         for (agent, deferred) in deferred_commands.drain(..) {
@@ -337,20 +325,28 @@ fn start(context: &mut TaskContext<'_>, kind: TaskKind) -> Result<(), Reason> {
 pub(crate) fn stop(
     scene: &Scene<'_>,
     population: &mut Population,
-    brains: &mut Brains,
-    knowledge: &mut Knowledge,
-    decisions: &mut Decisions,
-    queries: &mut PositionQueries,
-    commands: &mut Commands,
-    claims: &mut Claims,
+    agents: &mut Agents,
     agent: usize,
     reason: Reason,
     events: &mut Events,
 ) {
-    let fact_context = &FactContext::new(scene, &population.objects, &population.places, knowledge);
-    tree::abort(fact_context, brains, decisions, agent, reason);
-    carry_out(
-        scene, population, brains, knowledge, decisions, queries, commands, claims, events,
+    let fact_context = &FactContext::new(
+        scene,
+        &population.objects,
+        &population.places,
+        &agents.knowledge,
     );
-    goap::forget_question(brains, &mut decisions.planner_slots, agent);
+    tree::abort(
+        fact_context,
+        &mut agents.brains,
+        &mut agents.decisions,
+        agent,
+        reason,
+    );
+    carry_out(scene, population, agents, events);
+    goap::forget_question(
+        &mut agents.brains,
+        &mut agents.decisions.planner_slots,
+        agent,
+    );
 }

@@ -25,15 +25,7 @@ pub fn heed_health(
 ) {
     let is_dead = tables.objects.health[row] == 0.0;
     travel::catch_up(setting, tables.objects, row);
-    ending::set_suspended(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        is_dead,
-        events,
-    );
+    ending::set_suspended(setting, tables, row, is_dead, events);
     travel::halt(tables.objects, tables.router, row);
     if is_dead {
         events.note_with(EventKind::Died, tables.objects.id(row), killer);
@@ -175,15 +167,7 @@ pub fn heed_distance(
             group::leave_group(setting, tables, row, events);
         }
         group::rally(setting, tables, row, events);
-        ending::drop_need(
-            setting,
-            tables.objects,
-            tables.places,
-            tables.router,
-            row,
-            Reason::Presence,
-            events,
-        );
+        ending::drop_need(setting, tables, row, Reason::Presence, events);
         tables.objects.hibernates[row] = 1;
         events.note(
             EventKind::Hibernated,

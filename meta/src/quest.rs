@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{EventKind, Events, NONE, ObjectId, Reason, Time};
+use populace_core::{Events, NONE, ObjectId, Reason, Time};
 
 use crate::routine::{self, Motive, ending, errand, goal};
 use crate::{Cohesion, ObjectTables, Objects, Setting, density, group};
@@ -95,14 +95,7 @@ pub fn push_goal(
     let before =
         goal::goals(tables.objects, row).partition_point(|other| other.rank >= directive.rank);
     if before == 0 && tables.objects.routine[row].motive != Motive::FRIGHT {
-        errand::end_errand(
-            setting,
-            tables.objects,
-            tables.router,
-            row,
-            EventKind::ErrandDropped,
-            events,
-        );
+        errand::drop_errand(setting, tables, row, events);
         ending::rethink(setting, tables, row, events);
     }
     tables

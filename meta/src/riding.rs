@@ -95,16 +95,9 @@ pub fn mount(
     objects.parent_seat[row] = seat;
     ring::join(&mut objects.riding, |riding| &mut riding.kin, row, parent);
     if objects.routine[row].is_settled() {
-        ending::end_need(
-            setting,
-            objects,
-            tables.places,
-            tables.router,
-            row,
-            EventKind::NeedDropped,
-            events,
-        );
+        ending::end_need(setting, tables, row, EventKind::NeedDropped, events);
     }
+    let objects = &mut *tables.objects;
     objects.part().set_position(row, place);
     objects.facing[row] = facing;
     objects.stray[row].crumbs = 0;
@@ -168,16 +161,9 @@ pub(crate) fn leave_family(
         dismount(setting, tables, child, events);
         let on_foot = tables.objects.journey[child].own_profile;
         if let Some(shore) = family::shore(setting, position, on_foot, afloat) {
-            relocation::teleport(
-                setting,
-                tables.objects,
-                tables.places,
-                tables.router,
-                tables.objects.mover(child),
-                shore,
-                tables.objects.facing[child],
-                events,
-            );
+            let mover = tables.objects.mover(child);
+            let facing = tables.objects.facing[child];
+            relocation::teleport(setting, tables, mover, shore, facing, events);
         }
     }
     family::unbond(tables.objects, row);
@@ -207,35 +193,18 @@ pub(crate) fn find_mover(
             if member == mover { 0 } else { mover as u32 + 1 },
         );
         ending::rouse(setting, tables, member, events);
-        let objects = &mut *tables.objects;
         if member != mover {
-            ending::set_suspended(
-                setting,
-                objects,
-                tables.places,
-                tables.router,
-                member,
-                true,
-                events,
-            );
-            travel::halt(objects, tables.router, member);
-            objects.dodge[member] = Zeroable::zeroed();
-            objects.stray[member].crumbs = 0;
+            ending::set_suspended(setting, tables, member, true, events);
+            travel::halt(tables.objects, tables.router, member);
+            tables.objects.dodge[member] = Zeroable::zeroed();
+            tables.objects.stray[member].crumbs = 0;
         } else if was != 0 {
-            objects.moved_at[member] = setting.clocks.play;
-            trail::copy_trail(objects, was as usize - 1, member);
-            ending::set_suspended(
-                setting,
-                objects,
-                tables.places,
-                tables.router,
-                member,
-                false,
-                events,
-            );
-            travel::regain(setting, objects, tables.router, member);
+            tables.objects.moved_at[member] = setting.clocks.play;
+            trail::copy_trail(tables.objects, was as usize - 1, member);
+            ending::set_suspended(setting, tables, member, false, events);
+            travel::regain(setting, tables.objects, tables.router, member);
         }
-        next = ring::after(root, objects.riding[member].kin);
+        next = ring::after(root, tables.objects.riding[member].kin);
     }
     family::carry(setting, tables.objects, &mut tables.places.cells, mover);
     density::enter_grid(

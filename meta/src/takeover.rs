@@ -17,15 +17,7 @@ pub fn suspend(
     let mover = tables.objects.mover(row);
     travel::catch_up(setting, tables.objects, mover);
     family::carry(setting, tables.objects, &mut tables.places.cells, mover);
-    ending::set_suspended(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        true,
-        events,
-    );
+    ending::set_suspended(setting, tables, row, true, events);
     travel::halt(tables.objects, tables.router, row);
     tables.objects.control[row].set(Control::SUSPENDED, true);
     riding::find_mover(setting, tables, row, events);
@@ -41,21 +33,6 @@ pub fn resume(
 ) {
     tables.objects.control[row].set(Control::SUSPENDED, false);
     riding::find_mover(setting, tables, row, events);
-    ending::set_suspended(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        false,
-        events,
-    );
-    relocation::rejoin(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        events,
-    );
+    ending::set_suspended(setting, tables, row, false, events);
+    relocation::rejoin(setting, tables, row, events);
 }

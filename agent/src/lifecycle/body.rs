@@ -7,8 +7,8 @@ use populace_core::{
 use populace_meta::objects::family;
 use populace_meta::routine::{ending, relocation};
 use populace_meta::travel::trail;
-use populace_meta::{Objects, Phase, Places, Presence, Presences, Routine};
-use populace_nav::{Corridor, Router, Stage};
+use populace_meta::{ObjectTables, Objects, Phase, Presence, Presences, Routine};
+use populace_nav::{Corridor, Stage};
 use populace_planner::tree::Status;
 
 use crate::lifecycle::spawn::TELEPORT;
@@ -19,9 +19,7 @@ use crate::{Brains, Command, CommandKind, GRAIN, Outcome, OutcomeKind, Scene};
 /// Takes the pose of the body of the object in `row` as the truth.
 pub fn take_pose(
     scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     corridors: &[Corridor],
     brains: &mut Brains,
     commands: &mut Commands,
@@ -30,6 +28,7 @@ pub fn take_pose(
     facing: Option<Vec3>,
     events: &mut Events,
 ) {
+    let objects = &mut *tables.objects;
     let id = objects.id(row);
     let agent = (objects.presence[row] == Presence::REAL).then(|| objects.agent[row] as usize);
     if let Some(agent) = agent {
@@ -72,10 +71,10 @@ pub fn take_pose(
         }
     }
     if objects.riding[row].has_kin() {
-        family::carry(&scene.setting, objects, &mut places.cells, row);
+        family::carry(&scene.setting, objects, &mut tables.places.cells, row);
     }
     if jumped && !objects.is_suspended(row) {
-        relocation::rejoin(&scene.setting, objects, places, router, row, events);
+        relocation::rejoin(&scene.setting, tables, row, events);
         agent
             .into_iter()
             .for_each(|agent| teleport::lose_place(brains, agent));
@@ -85,9 +84,7 @@ pub fn take_pose(
 /// Passes an outcome on to whatever waits for it.
 pub fn take_outcome(
     scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     brains: &mut Brains,
     commands: &mut Commands,
     Outcome { command, kind }: Outcome,
@@ -102,7 +99,7 @@ pub fn take_outcome(
             brains.spawn[agent] = CommandId::NULL;
         }
     } else if brains.crossing[agent] == command {
-        gate::end_crossing(scene, objects, brains, agent, done);
+        gate::end_crossing(scene, tables.objects, brains, agent, done);
     } else if brains.need_action[agent] == command {
         brains.need_action[agent] = CommandId::NULL;
         let why = if done {
@@ -110,15 +107,8 @@ pub fn take_outcome(
         } else {
             EventKind::NeedDropped
         };
-        ending::end_need(
-            &scene.setting,
-            objects,
-            places,
-            router,
-            brains.object[agent].index(),
-            why,
-            events,
-        );
+        let row = brains.object[agent].index();
+        ending::end_need(&scene.setting, tables, row, why, events);
     } else if let Some(channel) = brains.tasks[agent]
         .channels()
         .find(|&channel| brains.tasks[agent][channel].command == command)

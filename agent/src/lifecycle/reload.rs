@@ -152,7 +152,7 @@ pub fn prepare_for(
             ));
         }
         if !fits {
-            restart(old, population, agents, agent, events);
+            resolve::stop(old, population, agents, agent, Reason::Reload, events);
         }
         goap::forget_question(
             &mut agents.brains,
@@ -286,7 +286,7 @@ pub fn leave_level(
             .any(|task| scene.definitions.kind(task).moves())
             || agents.brains.agenda[agent].has_plan()
         {
-            restart(scene, population, agents, agent, events);
+            resolve::stop(scene, population, agents, agent, Reason::Reload, events);
         }
         goap::forget_question(
             &mut agents.brains,
@@ -297,27 +297,4 @@ pub fn leave_level(
             .commands
             .cancel(&mut agents.brains.crossing[agent], scene.now());
     }
-}
-
-/// Stops all that the NPC `agent` runs, so that it starts its tree afresh.
-fn restart(
-    scene: &Scene<'_>,
-    population: &mut Population,
-    agents: &mut Agents,
-    agent: usize,
-    events: &mut Events,
-) {
-    resolve::stop(
-        scene,
-        population,
-        &mut agents.brains,
-        &mut agents.knowledge,
-        &mut agents.decisions,
-        &mut agents.queries,
-        &mut agents.commands,
-        &mut agents.claims,
-        agent,
-        Reason::Reload,
-        events,
-    );
 }

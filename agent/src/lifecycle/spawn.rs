@@ -102,19 +102,7 @@ pub fn interrupt(
     reason: Reason,
     events: &mut Events,
 ) {
-    resolve::stop(
-        scene,
-        population,
-        &mut agents.brains,
-        &mut agents.knowledge,
-        &mut agents.decisions,
-        &mut agents.queries,
-        &mut agents.commands,
-        &mut agents.claims,
-        agent,
-        reason,
-        events,
-    );
+    resolve::stop(scene, population, agents, agent, reason, events);
     for contact in std::mem::replace(&mut agents.brains.contacts[agent], Zeroable::zeroed()) {
         agents.rays.close(contact.ray);
     }
@@ -158,15 +146,8 @@ pub fn leave(
             true,
         );
     }
-    ending::set_suspended(
-        &scene.setting,
-        &mut population.objects,
-        &mut population.places,
-        &mut population.router,
-        row,
-        false,
-        events,
-    );
+    let tables = object_tables!(population);
+    ending::set_suspended(&scene.setting, tables, row, false, events);
     population
         .router
         .withdraw(population.corridors[agent].ticket);

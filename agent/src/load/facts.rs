@@ -235,6 +235,13 @@ pub fn declare_fact(
     declare(loader, reader, rules, value.span(), entry.of, fact)
 }
 
+/// Where the value of the declared fact `name` comes from.
+fn origin_of(loader: &Loader<'_, '_>, name: &str) -> Option<Origin> {
+    let facts = &loader.definitions.facts;
+    let fact = facts.find(loader.names.find(name)?)?;
+    Some(facts.origins[fact.0].1)
+}
+
 /// Reads the curves whose product is the fact `name`.
 fn define_product(
     loader: &mut Loader<'_, '_>,
@@ -259,7 +266,7 @@ fn define_product(
             ),
         );
     }
-    let Origin::Product(place) = facts.origins[facts.find(loader.names.find(name)?)?.0].1 else {
+    let Origin::Product(place) = origin_of(loader, name)? else {
         return None;
     };
     loader.definitions.facts.products[place] = product;
@@ -291,7 +298,7 @@ pub fn define_fact(
             ),
         );
     }
-    let Origin::Derived(place) = facts.origins[facts.find(loader.names.find(name)?)?.0].1 else {
+    let Origin::Derived(place) = origin_of(loader, name)? else {
         return None;
     };
     loader.definitions.facts.conditions[place] = condition;

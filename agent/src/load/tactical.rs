@@ -15,11 +15,7 @@ pub fn read_position_query<'k>(
     all: impl Iterator<Item = &'k str> + Clone,
 ) {
     let query = reader.read(value).unwrap_or_default();
-    let otherwise = value
-        .get_ref()
-        .get("otherwise")
-        .and_then(|name| reader.read(name))
-        .and_then(|name| reader.find("position query", &name, all));
+    let otherwise = find_named(reader, value, "otherwise", "position query", all);
     loader.definitions.queries.push(Preset {
         name: loader.names.intern(name),
         query,
@@ -37,11 +33,7 @@ pub fn read_volume<'k>(
     moods: impl Iterator<Item = &'k str> + Clone,
 ) {
     let rules = reader.read(value).unwrap_or_default();
-    let mood = value
-        .get_ref()
-        .get("mood")
-        .and_then(|name| reader.read(name))
-        .and_then(|name| reader.find("mood", &name, moods));
+    let mood = find_named(reader, value, "mood", "mood", moods);
     let sides = value
         .get_ref()
         .get("factions")
@@ -69,4 +61,16 @@ pub fn read_volume<'k>(
         labels,
         mood,
     });
+}
+
+/// The place among `known` of the `what` that `key` names, if `table` has that key.
+fn find_named<'k>(
+    reader: &mut Reader<'_>,
+    table: &Value<'_>,
+    key: &str,
+    what: &str,
+    known: impl Iterator<Item = &'k str> + Clone,
+) -> Option<usize> {
+    let name = reader.read(table.get_ref().get(key)?)?;
+    reader.find(what, &name, known)
 }

@@ -3,8 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use populace_core::{Events, ObjectId, Time};
 use populace_meta::routine::relocation;
-use populace_meta::{Objects, Places};
-use populace_nav::Router;
+use populace_meta::{ObjectTables, Objects};
 use serde::{Deserialize, Serialize};
 
 use crate::directive::standing;
@@ -148,9 +147,7 @@ pub fn hand_to_player(
 /// Has the AI take over the object in `row`, which has just been resumed, and whose body is `busy` for some time yet.
 pub fn hand_to_ai(
     scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     brains: &mut Brains,
     squads: &mut Squads,
     commands: &mut Commands,
@@ -158,6 +155,7 @@ pub fn hand_to_ai(
     busy: Time,
     events: &mut Events,
 ) {
+    let objects = &*tables.objects;
     let routing = scene.setting.routing;
     let mesh = scene.setting.mesh;
     let here = objects.position(row);
@@ -182,20 +180,17 @@ pub fn hand_to_ai(
         .then(|| mesh.nearest(&passage, here, SOUGHT))
         .flatten()
     {
-        relocation::teleport(
-            &scene.setting,
-            objects,
-            places,
-            router,
-            row,
-            spot.point,
-            objects.facing[row],
-            events,
-        );
-        teleport::teleport_body(scene, objects, brains, commands, row);
+        let facing = objects.facing[row];
+        relocation::teleport(&scene.setting, tables, row, spot.point, facing, events);
+        teleport::teleport_body(scene, tables.objects, brains, commands, row);
     }
-    standing::move_held_spot(scene, squads, objects.id(row), objects.position(row));
-    if let Some(agent) = objects.agent_of(row) {
+    standing::move_held_spot(
+        scene,
+        squads,
+        tables.objects.id(row),
+        tables.objects.position(row),
+    );
+    if let Some(agent) = tables.objects.agent_of(row) {
         commands.occupy(agent, [scene.now(), scene.now() + busy]);
     }
 }

@@ -5,8 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use populace_core::{EventKind, Events, flat, flat_direction};
 use populace_meta::routine::relocation;
-use populace_meta::{Eye, Objects, Places, travel};
-use populace_nav::Router;
+use populace_meta::{Eye, ObjectTables, Objects, Places, travel};
 
 use super::agents_with;
 use crate::directive::Layer;
@@ -58,16 +57,16 @@ fn is_watched(scene: &Scene<'_>, viewers: &[Eye], place: Vec3) -> bool {
 
 pub(super) fn review_leash(
     scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
+    tables: &mut ObjectTables<'_>,
     viewers: &[Eye],
-    router: &mut Router,
     brains: &mut Brains,
     knowledge: &Knowledge,
     commands: &mut Commands,
     agent: usize,
     events: &mut Events,
 ) {
+    let objects = &*tables.objects;
+    let places = &*tables.places;
     let row = brains.object[agent].index();
     let own = knowledge.squads.duties[agent].allegiance;
     let clocks = scene.setting.clocks;
@@ -91,17 +90,8 @@ pub(super) fn review_leash(
         && (is_urgent || !is_in_view(viewers, place))
     {
         let facing = flat_direction(objects.position(player) - place).unwrap_or(Vec3::X);
-        relocation::teleport(
-            &scene.setting,
-            objects,
-            places,
-            router,
-            row,
-            place,
-            facing,
-            events,
-        );
-        teleport::show_teleport(scene, objects, brains, commands, row);
+        relocation::teleport(&scene.setting, tables, row, place, facing, events);
+        teleport::show_teleport(scene, tables.objects, brains, commands, row);
         events.note_with(EventKind::CaughtUp, brains.object[agent], own.player);
     }
 }

@@ -9,8 +9,7 @@ pub(crate) use control::Standing;
 pub use control::Targeting;
 use populace_core::schema::allow_steps;
 use populace_core::{Events, ObjectId, PlayDuration, SECOND, Tickets, Time, Within};
-use populace_meta::{Eye, Objects, Places, group};
-use populace_nav::Router;
+use populace_meta::{Eye, ObjectTables, Objects, group};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -128,10 +127,8 @@ fn quarry(brains: &Brains, squads: &Squads, agent: usize) -> ObjectId {
 /// Tells each member whom it follows and whom it may attack, and moves up those that are left behind.
 pub fn review_parties(
     scene: &Scene<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
+    tables: &mut ObjectTables<'_>,
     viewers: &[Eye],
-    router: &mut Router,
     brains: &mut Brains,
     knowledge: &mut Knowledge,
     rays: &mut Tickets<RayQuestion>,
@@ -139,6 +136,7 @@ pub fn review_parties(
     active: &[u32],
     events: &mut Events,
 ) {
+    let objects = &*tables.objects;
     let mut members = std::mem::take(&mut knowledge.squads.scratch);
     let mut fighters = std::mem::take(&mut knowledge.squads.fighters);
     members.clear();
@@ -187,7 +185,7 @@ pub fn review_parties(
     for &agent in &members {
         review_member(
             scene,
-            objects,
+            tables.objects,
             brains,
             &mut knowledge.squads,
             rays,
@@ -195,7 +193,7 @@ pub fn review_parties(
             &fighters,
         );
         leash::review_leash(
-            scene, objects, places, viewers, router, brains, knowledge, commands, agent, events,
+            scene, tables, viewers, brains, knowledge, commands, agent, events,
         );
     }
     knowledge.squads.scratch = members;

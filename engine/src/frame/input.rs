@@ -7,7 +7,7 @@ use populace_agent::{Outcome, PathAnswer, RayAnswer, Stimulus};
 use populace_core::profile::Profile;
 use populace_core::{Clocks, Fault, FloatMode, Name, ObjectId, flat};
 use populace_meta::presence::viewer;
-use populace_meta::{Eye, MAX_VIEWERS};
+use populace_meta::{Eye, MAX_VIEWERS, object_tables};
 use serde::{Deserialize, Serialize};
 
 use crate::frame::warnings::Topic;
@@ -288,9 +288,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
             index,
             body::take_outcome(
                 &environment.scene(),
-                &mut population.objects,
-                &mut population.places,
-                &mut population.router,
+                object_tables!(population),
                 &mut agents.brains,
                 &mut agents.commands,
                 outcome,
@@ -395,9 +393,7 @@ fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Faul
         _ if !population.objects.has_body(row) => return Err(Fault::NotReal),
         facing => body::take_pose(
             &environment.scene(),
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
+            object_tables!(population),
             &population.corridors,
             &mut agents.brains,
             &mut agents.commands,

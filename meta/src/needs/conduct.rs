@@ -55,38 +55,15 @@ pub fn advance(
     if over.is_some()
         || (routine.motive == Motive::FRIGHT && objects.fright[row].until() <= clocks.play)
     {
-        ending::end_need(
-            setting,
-            objects,
-            tables.places,
-            tables.router,
-            row,
-            EventKind::NeedMet,
-            events,
-        );
+        ending::end_need(setting, tables, row, EventKind::NeedMet, events);
         return clocks.in_play(routine.clock(), over.unwrap_or(0));
     } else if mood::mood_overrules(rules, objects, &tables.places.ambiences, row) {
-        ending::drop_need(
-            setting,
-            objects,
-            tables.places,
-            tables.router,
-            row,
-            Reason::Outranked,
-            events,
-        );
-        objects.routine[row].until = 0;
+        ending::drop_need(setting, tables, row, Reason::Outranked, events);
+        tables.objects.routine[row].until = 0;
         return 0;
     } else if objects.journey[row].stage == Stage::NO_ROUTE && need.behaviour != Behaviour::Follow {
-        ending::give_up(
-            setting,
-            objects,
-            tables.places,
-            tables.router,
-            row,
-            objects.journey[row].reason(),
-            events,
-        );
+        let reason = objects.journey[row].reason();
+        ending::give_up(setting, tables, row, reason, events);
         return 0;
     }
     if routine.motive == Motive::FRIGHT {

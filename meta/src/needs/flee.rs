@@ -2,9 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{
-    Column, EventKind, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction,
-};
+use populace_core::{Column, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction};
 
 use crate::needs::{choice, pursuit};
 use crate::routine::{self, Motive, ending, errand};
@@ -136,14 +134,7 @@ pub fn frighten(
             tables.turns.wake(row, clocks.play);
         }
     } else {
-        errand::end_errand(
-            setting,
-            tables.objects,
-            tables.router,
-            row,
-            EventKind::ErrandDropped,
-            events,
-        );
+        errand::drop_errand(setting, tables, row, events);
         ending::rethink(setting, tables, row, events);
     }
 }

@@ -72,15 +72,7 @@ pub fn pursue(
         .living(routine.target)
         .map(|other| objects.mover(other))
     else {
-        return ending::give_up(
-            setting,
-            objects,
-            tables.places,
-            tables.router,
-            row,
-            Reason::TargetLost,
-            events,
-        );
+        return ending::give_up(setting, tables, row, Reason::TargetLost, events);
     };
     let (mut there, theirs) = motion::standing(setting, objects, other);
     let gap = there.distance(here);
@@ -105,15 +97,7 @@ pub fn pursue(
     let is_soft =
         routine.motive == Motive::GROUP && objects.membership[row].cohesion == Cohesion::SOFT;
     if need.behaviour == Behaviour::Ambush && gap > GETS_AWAY * need.distance {
-        return ending::give_up(
-            setting,
-            tables.objects,
-            tables.places,
-            tables.router,
-            row,
-            Reason::TargetLost,
-            events,
-        );
+        return ending::give_up(setting, tables, row, Reason::TargetLost, events);
     } else if is_soft && gap > LOST && !setting.is_skipping() {
         return group::leave_group(setting, tables, row, events);
     } else if journey.stage == Stage::NO_ROUTE {
@@ -123,15 +107,7 @@ pub fn pursue(
             Motive::GROUP if is_soft => group::leave_group(setting, tables, row, events),
             Motive::GROUP => {}
             Motive::GOAL if goal::has_patience(setting, tables.objects, row) => {}
-            _ => ending::give_up(
-                setting,
-                tables.objects,
-                tables.places,
-                tables.router,
-                row,
-                Reason::NoRoute,
-                events,
-            ),
+            _ => ending::give_up(setting, tables, row, Reason::NoRoute, events),
         };
     } else if routine.motive == Motive::GOAL
         && (journey.has_route() || gap <= near)

@@ -98,24 +98,17 @@ pub fn restore_references(
             tables.objects.riding[other].bond = object;
             tables.objects.is_steed[other] = 1;
         }
-        let objects = &mut *tables.objects;
+        let objects = &*tables.objects;
         let own = if objects.drives(row) {
             parent.index()
         } else {
             row
         };
-        if drives && objects.journey[row].own_profile != objects.object_type(rules, own).profile {
-            relocation::set_profile(
-                setting,
-                objects,
-                tables.places,
-                tables.router,
-                row,
-                objects.object_type(rules, own).profile,
-                quiet,
-            );
+        let profile = objects.object_type(rules, own).profile;
+        if drives && objects.journey[row].own_profile != profile {
+            relocation::set_profile(setting, tables, row, profile, quiet);
         }
-        objects.paces[row] = objects.paces[own];
+        tables.objects.paces[row] = tables.objects.paces[own];
     }
     for (object, quest, text) in &references.holds {
         let Some(row) = tables.objects.ids.row(*object) else {

@@ -44,8 +44,7 @@ pub fn revise(
     names: &Names,
     events: &mut Events,
 ) -> Vec<Adjustment> {
-    let objects = &mut *tables.objects;
-    let rows: Vec<usize> = objects.ids.iter().map(|id| id.index()).collect();
+    let rows: Vec<usize> = tables.objects.ids.iter().map(|id| id.index()).collect();
     let mut lost = Vec::new();
     let kind_of = |kind: u16| {
         new.rules
@@ -63,27 +62,24 @@ pub fn revise(
             .nth(same(need)?)
     };
     for &row in &rows {
-        travel::catch_up(old, objects, row);
-        let Some(need) = objects.routine[row].need(old.rules) else {
+        travel::catch_up(old, tables.objects, row);
+        let Some(need) = tables.objects.routine[row].need(old.rules) else {
             continue;
         };
-        if nth_of(objects.kind[row], need)
+        if nth_of(tables.objects.kind[row], need)
             .and(same(need))
             .is_none_or(|now| new.rules.needs[now].label != need.label)
         {
-            ending::end_need(
-                old,
-                objects,
-                tables.places,
-                tables.router,
-                row,
-                EventKind::NeedDropped,
-                events,
-            );
-            objects.routine[row].previous = 0;
-            lost.push((AdjustmentKind::NeedDropped, objects.id(row), need.name));
+            ending::end_need(old, tables, row, EventKind::NeedDropped, events);
+            tables.objects.routine[row].previous = 0;
+            lost.push((
+                AdjustmentKind::NeedDropped,
+                tables.objects.id(row),
+                need.name,
+            ));
         }
     }
+    let objects = &mut *tables.objects;
     let mut whereabouts = (!new.rules.travel_as(old.rules)).then(|| relocate::uproot(old, objects));
     let facts = revise_facts(old, new, objects, &rows);
     lost.extend(

@@ -3,7 +3,6 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{EventKind, Events, Name, Reason};
-use populace_nav::Router;
 
 use crate::routine::{self, Motive, errand, goal};
 use crate::{ObjectTables, Objects, Phase, Places, Presence, Routine, Setting, density, travel};
@@ -12,28 +11,19 @@ use crate::{ObjectTables, Objects, Phase, Places, Presence, Routine, Setting, de
 /// `NeedDropped`.
 pub fn end_need(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     why: EventKind,
     events: &mut Events,
 ) {
-    let routine = objects.routine[row];
+    let routine = tables.objects.routine[row];
     if why != EventKind::NeedMet || routine.need == 0 {
-        return drop_need(
-            setting,
-            objects,
-            places,
-            router,
-            row,
-            objects.journey[row].reason(),
-            events,
-        );
+        let reason = tables.objects.journey[row].reason();
+        return drop_need(setting, tables, row, reason, events);
     }
-    routine::tell(setting, objects, row, why, Reason::None, events);
-    put_behind(setting, objects, row, Reason::None, events);
-    put_down(setting, objects, places, router, row, true);
+    routine::tell(setting, tables.objects, row, why, Reason::None, events);
+    put_behind(setting, tables.objects, row, Reason::None, events);
+    put_down(setting, tables, row, true);
 }
 
 /// Drops the current need for `reason`. The need may be taken up again, and is less urgent by
@@ -41,13 +31,12 @@ pub fn end_need(
 /// others.
 pub fn drop_need(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     reason: Reason,
     events: &mut Events,
 ) {
+    let objects = &mut *tables.objects;
     let routine = objects.routine[row];
     let clocks = setting.clocks;
     let Some(number) = routine.number() else {
@@ -71,19 +60,18 @@ pub fn drop_need(
         reason,
         events,
     );
-    put_down(setting, objects, places, router, row, false);
+    put_down(setting, tables, row, false);
 }
 
 /// Drops the current need for good.
 pub fn give_up(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     reason: Reason,
     events: &mut Events,
 ) {
+    let objects = &mut *tables.objects;
     routine::tell(
         setting,
         objects,
@@ -93,7 +81,7 @@ pub fn give_up(
         events,
     );
     put_behind(setting, objects, row, reason, events);
-    put_down(setting, objects, places, router, row, false);
+    put_down(setting, tables, row, false);
 }
 
 /// Ends whatever asks for the current need. Otherwise a need that has failed would stay the
@@ -123,15 +111,13 @@ fn put_behind(
 
 fn put_down(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     chooses_at_once: bool,
 ) {
-    leave_slot(objects, places, row);
-    objects.routine[row] = objects.routine[row].over(setting.clocks, chooses_at_once);
-    travel::halt(objects, router, row);
+    leave_slot(tables.objects, tables.places, row);
+    tables.objects.routine[row] = tables.objects.routine[row].over(setting.clocks, chooses_at_once);
+    travel::halt(tables.objects, tables.router, row);
 }
 
 /// Gives back the slot and the room that an object holds.
@@ -155,15 +141,7 @@ pub(crate) fn rethink(
 ) {
     if tables.objects.routine[row].phase < Phase::SUSPENDED {
         travel::catch_up(setting, tables.objects, row);
-        drop_need(
-            setting,
-            tables.objects,
-            tables.places,
-            tables.router,
-            row,
-            Reason::Outranked,
-            events,
-        );
+        drop_need(setting, tables, row, Reason::Outranked, events);
         tables.objects.routine[row].until = 0;
         tables.turns.wake(row, setting.clocks.play);
     }
@@ -173,37 +151,20 @@ pub(crate) fn rethink(
 #[inline]
 pub fn set_suspended(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     suspended: bool,
     events: &mut Events,
 ) {
-    if suspended == (objects.routine[row].phase == Phase::SUSPENDED) {
+    if suspended == (tables.objects.routine[row].phase == Phase::SUSPENDED) {
     } else if suspended {
-        errand::end_errand(
-            setting,
-            objects,
-            router,
-            row,
-            EventKind::ErrandDropped,
-            events,
-        );
-        end_need(
-            setting,
-            objects,
-            places,
-            router,
-            row,
-            EventKind::NeedDropped,
-            events,
-        );
-        objects.routine[row].phase = Phase::SUSPENDED;
-        objects.routine[row].hurries = 1;
-    } else if objects.decides(row) && objects.mover(row) == row {
-        objects.routine[row] = Routine::zeroed();
-        travel::halt(objects, router, row);
+        errand::drop_errand(setting, tables, row, events);
+        end_need(setting, tables, row, EventKind::NeedDropped, events);
+        tables.objects.routine[row].phase = Phase::SUSPENDED;
+        tables.objects.routine[row].hurries = 1;
+    } else if tables.objects.decides(row) && tables.objects.mover(row) == row {
+        tables.objects.routine[row] = Routine::zeroed();
+        travel::halt(tables.objects, tables.router, row);
     }
 }
 
@@ -226,15 +187,7 @@ pub fn enable_static(
     for row in 0..tables.objects.ids.rows() {
         if routine::place(setting, tables.objects, row) as usize == object {
             travel::catch_up(setting, tables.objects, row);
-            drop_need(
-                setting,
-                tables.objects,
-                tables.places,
-                tables.router,
-                row,
-                Reason::Unavailable,
-                events,
-            );
+            drop_need(setting, tables, row, Reason::Unavailable, events);
             rethink(setting, tables, row, events);
         }
     }

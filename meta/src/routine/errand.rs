@@ -36,15 +36,7 @@ pub fn send(
     }
     ending::rouse(setting, tables, row, events);
     travel::catch_up(setting, tables.objects, row);
-    ending::end_need(
-        setting,
-        tables.objects,
-        tables.places,
-        tables.router,
-        row,
-        EventKind::NeedDropped,
-        events,
-    );
+    ending::end_need(setting, tables, row, EventKind::NeedDropped, events);
     tables.objects.routine[row] = Routine::zeroed();
     tables.objects.routine[row].phase = Phase::SENT;
     tables.objects.routine[row].hurries = trip.run.into();
@@ -70,6 +62,17 @@ pub(crate) fn resume_errand(
         objects.routine[row].has_retried = 1;
         travel::set_out(setting, objects, router, row, &trip);
     }
+}
+
+/// Drops the errand that an object is on, if any, because something else comes first.
+pub fn drop_errand(
+    setting: &Setting<'_>,
+    tables: &mut ObjectTables<'_>,
+    row: usize,
+    events: &mut Events,
+) {
+    let why = EventKind::ErrandDropped;
+    end_errand(setting, tables.objects, tables.router, row, why, events);
 }
 
 /// Ends the errand that an object is on, if any, and says `why`.

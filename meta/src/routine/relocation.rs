@@ -2,78 +2,55 @@
 
 use glam::Vec3;
 use populace_core::{EventKind, Events};
-use populace_nav::Router;
 
 use crate::objects::family;
 use crate::routine::ending;
 use crate::travel::{self, trail};
-use crate::{Objects, Places, Setting, density};
+use crate::{ObjectTables, Setting, density};
 
 /// Joins an object to the network again, after the host has put it somewhere else.
 pub fn rejoin(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     events: &mut Events,
 ) {
-    if objects.routine[row].is_settled() {
-        ending::end_need(
-            setting,
-            objects,
-            places,
-            router,
-            row,
-            EventKind::NeedDropped,
-            events,
-        );
+    if tables.objects.routine[row].is_settled() {
+        ending::end_need(setting, tables, row, EventKind::NeedDropped, events);
     }
-    travel::regain(setting, objects, router, row);
+    travel::regain(setting, tables.objects, tables.router, row);
 }
 
 /// Puts an object of any presence that is its own mover somewhere else, with its family. It goes on from there with what it was doing.
 pub fn teleport(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     position: Vec3,
     facing: Vec3,
     events: &mut Events,
 ) {
-    if objects.routine[row].is_still() {
-        ending::end_need(
-            setting,
-            objects,
-            places,
-            router,
-            row,
-            EventKind::NeedDropped,
-            events,
-        );
+    if tables.objects.routine[row].is_still() {
+        ending::end_need(setting, tables, row, EventKind::NeedDropped, events);
     }
-    objects.part().set_position(row, position);
-    objects.facing[row] = facing;
-    objects.moved_at[row] = setting.clocks.play;
-    trail::drop_trail(objects, row);
-    rejoin(setting, objects, places, router, row, events);
-    family::carry(setting, objects, &mut places.cells, row);
-    density::enter_grid(setting.rules, objects, &mut places.cells, row);
+    tables.objects.part().set_position(row, position);
+    tables.objects.facing[row] = facing;
+    tables.objects.moved_at[row] = setting.clocks.play;
+    trail::drop_trail(tables.objects, row);
+    rejoin(setting, tables, row, events);
+    family::carry(setting, tables.objects, &mut tables.places.cells, row);
+    density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
 }
 
 /// Gives an object another profile, with which it goes on from where it is.
 pub fn set_profile(
     setting: &Setting<'_>,
-    objects: &mut Objects,
-    places: &mut Places,
-    router: &mut Router,
+    tables: &mut ObjectTables<'_>,
     row: usize,
     profile: u8,
     events: &mut Events,
 ) {
-    travel::catch_up(setting, objects, row);
-    objects.journey[row].own_profile = profile;
-    rejoin(setting, objects, places, router, row, events);
+    travel::catch_up(setting, tables.objects, row);
+    tables.objects.journey[row].own_profile = profile;
+    rejoin(setting, tables, row, events);
 }

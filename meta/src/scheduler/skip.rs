@@ -130,16 +130,8 @@ pub fn end_skip(
             && !is_aside
             && travel::may_visit(setting, tables.objects, row, theirs.node)
         {
-            relocation::teleport(
-                setting,
-                tables.objects,
-                tables.places,
-                tables.router,
-                row,
-                there,
-                tables.objects.facing[other],
-                events,
-            );
+            let facing = tables.objects.facing[other];
+            relocation::teleport(setting, tables, row, there, facing, events);
             ending::rethink(setting, tables, row, events);
         }
     }

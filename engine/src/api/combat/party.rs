@@ -3,7 +3,7 @@
 use populace_agent::party::control;
 use populace_agent::{Preference, Targeting};
 use populace_core::{FloatMode, Name, ObjectId, nanoseconds, seconds};
-use populace_meta::Control;
+use populace_meta::{Control, object_tables};
 
 use crate::persist::call::Call;
 use crate::world::Tables;
@@ -61,9 +61,7 @@ impl World {
         } = tables;
         control::hand_to_ai(
             &environment.scene(),
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
+            object_tables!(population),
             &mut agents.brains,
             &mut agents.knowledge.squads,
             &mut agents.commands,

@@ -1,6 +1,6 @@
 //! What the host can change about the network, and where it can send an object.
 
-use populace_core::{AreaId, EventKind, FloatMode, Name, ObjectId, Time, nanoseconds};
+use populace_core::{AreaId, FloatMode, Name, ObjectId, Time, nanoseconds};
 use populace_meta::routine::{errand, relocation};
 use populace_meta::{Phase, Trip, object_tables, travel};
 use populace_nav::{GateState, MAX_AREAS};
@@ -239,12 +239,10 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        populace_meta::routine::errand::end_errand(
+        populace_meta::routine::errand::drop_errand(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.router,
+            object_tables!(population),
             row,
-            EventKind::ErrandDropped,
             events,
         );
         self.recorder.note(&Call::Recall(object));
@@ -264,9 +262,7 @@ impl World {
         } = &mut self.tables;
         relocation::set_profile(
             &environment.scene().setting,
-            &mut population.objects,
-            &mut population.places,
-            &mut population.router,
+            object_tables!(population),
             row,
             number,
             events,

@@ -343,9 +343,7 @@ impl World {
         let root = tables.population.objects.root(row);
         relocation::teleport(
             &scene.setting,
-            &mut tables.population.objects,
-            &mut tables.population.places,
-            &mut tables.population.router,
+            object_tables!(tables.population),
             mover,
             to.0,
             to.1,

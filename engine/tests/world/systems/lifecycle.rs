@@ -13,9 +13,7 @@ fn report(f: &mut Fixture, command: CommandId, kind: OutcomeKind) -> Result<(), 
     let outcome = Outcome::new(command, kind);
     run!(
         f,
-        body::take_outcome(
-            scene, objects, places, router, brains, commands, outcome, events
-        )
+        body::take_outcome(scene, tables, brains, commands, outcome, events)
     )
 }
 

@@ -82,15 +82,7 @@ fn the_need_that_has_gone_longest_for_its_period_comes_first() {
     f.begin(glutton);
     run!(
         f,
-        ending::end_need(
-            setting,
-            objects,
-            places,
-            router,
-            glutton,
-            EventKind::NeedMet,
-            events
-        )
+        ending::end_need(setting, tables, glutton, EventKind::NeedMet, events)
     );
     assert_eq!(f.chosen_need(glutton), Some("sleep"));
 }
@@ -150,29 +142,13 @@ fn a_dropped_need_is_taken_up_again_but_one_given_up_is_not() {
     f.begin(glutton);
     run!(
         f,
-        ending::drop_need(
-            setting,
-            objects,
-            places,
-            router,
-            glutton,
-            Reason::Outranked,
-            events
-        )
+        ending::drop_need(setting, tables, glutton, Reason::Outranked, events)
     );
     assert_eq!(f.chosen_need(glutton), Some("eat"));
     f.begin(glutton);
     run!(
         f,
-        ending::give_up(
-            setting,
-            objects,
-            places,
-            router,
-            glutton,
-            Reason::NoRoute,
-            events
-        )
+        ending::give_up(setting, tables, glutton, Reason::NoRoute, events)
     );
     assert_eq!(f.chosen_need(glutton), Some("sleep"));
 }

@@ -22,8 +22,7 @@ fn review(f: &mut Fixture) {
     run!(
         f,
         party::review_parties(
-            scene, objects, places, viewers, router, brains, knowledge, rays, commands, active,
-            events
+            scene, tables, viewers, brains, knowledge, rays, commands, active, events
         )
     );
 }

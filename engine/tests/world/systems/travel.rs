@@ -127,16 +127,7 @@ fn a_teleport_ends_a_need_in_a_slot_but_not_the_way_to_one() {
     for row in [seated, walking] {
         run!(
             f,
-            relocation::teleport(
-                setting,
-                objects,
-                places,
-                router,
-                row,
-                at(300.0),
-                Vec3::X,
-                events
-            )
+            relocation::teleport(setting, tables, row, at(300.0), Vec3::X, events)
         );
         assert_eq!(f.position(row), at(300.0));
     }
