@@ -213,7 +213,7 @@ fn add_triangles(
 /// The parts of `triangles` that lie over a rectangle on the map.
 fn clip_triangles(triangles: &[Triangle], rectangle: [Vec2; 2]) -> Vec<Triangle> {
     let inside = |triangle: &Triangle| {
-        let ring = clip_ring(&triangle.corners, rectangle);
+        let ring = clip_ring(&triangle.corners, rectangle[0], rectangle[1]);
         (2..ring.len())
             .map(|last| Triangle {
                 corners: [ring[0], ring[last - 1], ring[last]],
@@ -243,7 +243,7 @@ fn deal(triangles: &[Triangle], bounds: [Vec3; 2], plan: &Plan) -> Result<Vec<De
             let [low, high] = area(cell);
             let touches = |margin: f32| {
                 let is_within = from.cmpge(low - margin).all() && to.cmple(high + margin).all();
-                is_within || !clip_ring(&triangle.corners, [low - margin, high + margin]).is_empty()
+                is_within || !clip_ring(&triangle.corners, low - margin, high + margin).is_empty()
             };
             if (high - low).min_element() > 0.01 && touches(margin) {
                 let (is_own, list) = tiles.entry([cell.y, cell.x]).or_default();
@@ -296,7 +296,7 @@ fn bake_tile(site: &Site<'_>) -> Result<Patch, Refusal> {
     let top = site
         .triangles
         .iter()
-        .flat_map(|triangle| clip_ring(&triangle.corners, over))
+        .flat_map(|triangle| clip_ring(&triangle.corners, over[0], over[1]))
         .map(|point| point.y)
         .fold(-populace_core::WORLD_RADIUS, f32::max);
     Ok(Patch {

@@ -157,7 +157,8 @@ impl Ours {
         let tree = reader.parse().and_then(|root| {
             forest.add(
                 reader,
-                (Region::Type, &root),
+                Region::Type,
+                &root,
                 &names,
                 &Subtrees::default(),
                 &mut Counter::default(),

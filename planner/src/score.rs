@@ -33,7 +33,8 @@ impl Score {
     pub fn load(
         reader: &mut Reader<'_>,
         base: f32,
-        [points, curves]: [Option<&Value<'_>>; 2],
+        points: Option<&Value<'_>>,
+        curves: Option<&Value<'_>>,
         facts: &FactNames,
     ) -> Self {
         let points = reader

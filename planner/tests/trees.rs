@@ -133,7 +133,8 @@ impl Npc {
         let file = reader.parse().unwrap();
         let tree = forest.add(
             reader,
-            (Region::Type, file.get_ref().get("root").unwrap()),
+            Region::Type,
+            file.get_ref().get("root").unwrap(),
             &facts,
             &Subtrees::default(),
             &mut tasks,

@@ -242,7 +242,7 @@ impl PositionQuery {
 
     /// Whether going from one place to another leads too straight at the `target`.
     #[inline]
-    pub fn is_straight(&self, [from, to]: [Vec3; 2], target: Vec3) -> bool {
+    pub fn is_straight(&self, from: Vec3, to: Vec3, target: Vec3) -> bool {
         let way = flat(to - from);
         let ahead = flat(target - from);
         self.sideways.0 > 0.0
@@ -252,13 +252,13 @@ impl PositionQuery {
 
     /// Whether going from one place to another gives up too much height.
     #[inline]
-    pub fn is_too_low(&self, [from, to]: [Vec3; 2]) -> bool {
+    pub fn is_too_low(&self, from: Vec3, to: Vec3) -> bool {
         from.y - to.y > self.longest_drop.0
     }
 
     /// Whether going from one place to another gains too little distance from the `target`.
     #[inline]
-    pub fn is_short_retreat(&self, [from, to]: [Vec3; 2], target: Vec3) -> bool {
+    pub fn is_short_retreat(&self, from: Vec3, to: Vec3, target: Vec3) -> bool {
         self.least_retreat.0 > 0.0
             && to.distance(target) < from.distance(target) + self.least_retreat.0
     }

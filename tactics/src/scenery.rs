@@ -75,7 +75,7 @@ impl Scenery {
 
     /// Whether it has all that could stop a segment: both ends are in baked pieces, and each tile between is resident.
     #[inline]
-    pub fn knows(&self, [from, to]: [Vec3; 2]) -> bool {
+    pub fn knows(&self, from: Vec3, to: Vec3) -> bool {
         let is_seen = |point: Vec3| {
             let seen = self
                 .atlas

@@ -249,7 +249,7 @@ fn define_product(
     name: &str,
     curves: &Value<'_>,
 ) -> Option<()> {
-    let product = Score::load(reader, 0.0, [None, Some(curves)], loader.facts());
+    let product = Score::load(reader, 0.0, None, Some(curves), loader.facts());
     let facts = &loader.definitions.facts;
     let is_worked_out = |fact: &FactId| {
         matches!(

@@ -94,7 +94,7 @@ impl<'a, 'i> Loader<'a, 'i> {
         let mut forest = std::mem::take(&mut self.definitions.forest);
         let subtrees = std::mem::take(&mut self.subtrees);
         let facts = self.definitions.facts.words.clone();
-        let tree = forest.add(reader, (region, value), &facts, &subtrees, self);
+        let tree = forest.add(reader, region, value, &facts, &subtrees, self);
         self.definitions.forest = forest;
         self.subtrees = subtrees;
         tree

@@ -118,7 +118,8 @@ pub fn read_option<'i>(
     let mut score = Score::load(
         reader,
         0.0,
-        [table.get("score_if"), table.get("score_by")],
+        table.get("score_if"),
+        table.get("score_by"),
         loader.facts(),
     );
     let entry = entry?;

@@ -264,7 +264,8 @@ pub fn read_planned_action<'i>(
         } else {
             1.0
         },
-        [table.get("cost_if"), table.get("cost_by")],
+        table.get("cost_if"),
+        table.get("cost_by"),
         loader.facts(),
     );
     let tree = match table.get("do") {

@@ -137,7 +137,8 @@ pub fn read_role(
         score: Score::load(
             reader,
             0.0,
-            ["score_if", "score_by"].map(|key| value.get_ref().get(key)),
+            value.get_ref().get("score_if"),
+            value.get_ref().get("score_by"),
             loader.facts(),
         ),
     };

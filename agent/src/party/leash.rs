@@ -48,7 +48,10 @@ fn is_watched(scene: &Scene<'_>, viewers: &[Eye], place: Vec3) -> bool {
             ]
         });
         let mut clear = [true; 6];
-        if lines.iter().all(|&line| scene.scenery.knows(line)) {
+        if lines
+            .iter()
+            .all(|&[from, to]| scene.scenery.knows(from, to))
+        {
             scene.test_sight(&lines, &mut clear);
         }
         clear.contains(&true)

@@ -191,7 +191,7 @@ pub fn take_rays(
         if !has_body(target) {
             answer_open_ray(scene, objects, brains, rays, queries, ticket, false);
             continue;
-        } else if !casts_all && scene.scenery.knows([from, to]) {
+        } else if !casts_all && scene.scenery.knows(from, to) {
             batch.tickets.push(ticket);
             batch.segments.push([from, to]);
             continue;

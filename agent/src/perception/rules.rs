@@ -206,7 +206,7 @@ fn read_sight(
 ) -> Option<(Sight, Option<PlayDuration>)> {
     let entry = reader.read_but::<SightEntry>(value, keys_of::<EyesEntry>());
     let calm: EyesEntry = reader.read_part(value)?;
-    let scale = Score::load(reader, 0.0, [None, value.get_ref().get("scale_by")], facts);
+    let scale = Score::load(reader, 0.0, None, value.get_ref().get("scale_by"), facts);
     let entry = entry?;
     let sight = Sight {
         eyes: [
@@ -263,7 +263,7 @@ impl Senses {
                     vec![[0.0, 25.0], [100.0, -25.0]],
                 ),
             ]),
-            tables => Score::load(reader, 0.0, tables, facts),
+            [points, curves] => Score::load(reader, 0.0, points, curves, facts),
         };
         if let Some(threat) = threat
             && base.facts().any(|fact| registry.reads_threat(fact))

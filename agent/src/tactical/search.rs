@@ -139,7 +139,7 @@ pub fn look_round(
                         });
                 if is_in_view
                     && !is_struck(struck, agent_type.side, number as usize)
-                    && scene.scenery.knows(segment)
+                    && scene.scenery.knows(segment[0], segment[1])
                 {
                     numbers[count] = number;
                     segments[count] = segment;

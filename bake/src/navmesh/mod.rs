@@ -194,7 +194,7 @@ impl Site<'_> {
             let ring = if is_within {
                 triangle.corners.to_vec()
             } else {
-                clip_ring(&triangle.corners, [around[0] - 1.0, around[1] + 1.0])
+                clip_ring(&triangle.corners, around[0] - 1.0, around[1] + 1.0)
             };
             let is_level = triangle.normal().y >= level * triangle.normal().length();
             (ring.len() > 2 && high.y >= self.heights[0] && low.y <= self.heights[1] + agent.height)
@@ -268,7 +268,7 @@ impl Site<'_> {
         }
         let covered: f32 = rings
             .iter()
-            .map(|(ring, _)| clip_ring(ring, around))
+            .map(|(ring, _)| clip_ring(ring, around[0], around[1]))
             .filter(|ring| ring.len() > 2)
             .map(|ring| ring_area(&ring).abs())
             .sum();

@@ -153,7 +153,8 @@ impl<'a> Walls<'a> {
             .iter()
             .map(|point| point.extend(0.0).xzy())
             .collect();
-        let part = clip_ring(&ring, square(from, 1.0));
+        let [low, high] = square(from, 1.0);
+        let part = clip_ring(&ring, low, high);
         self.footprints.push(
             part.into_iter()
                 .map(|point| flat(point) + (to - from).as_vec2())
@@ -266,7 +267,7 @@ fn from_above(ring: &[Vec3]) -> Vec<Vec2> {
 fn between_heights(ring: &[Vec3], low: f32, high: f32) -> Vec<Vec3> {
     const FAR: f32 = 1e6;
     let on_its_side: Vec<Vec3> = ring.iter().map(|point| point.xzy()).collect();
-    clip_ring(&on_its_side, [Vec2::new(-FAR, low), Vec2::new(FAR, high)])
+    clip_ring(&on_its_side, Vec2::new(-FAR, low), Vec2::new(FAR, high))
         .iter()
         .map(|point| point.xzy())
         .collect()

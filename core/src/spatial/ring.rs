@@ -37,8 +37,8 @@ pub fn ring_area(ring: &[Vec3]) -> f32 {
         / 2.0
 }
 
-/// The part of a convex polygon that lies over a rectangle on the map.
-pub fn clip_ring(ring: &[Vec3], [low, high]: [Vec2; 2]) -> Vec<Vec3> {
+/// The part of a convex polygon that lies over the rectangle from `low` to `high` on the map.
+pub fn clip_ring(ring: &[Vec3], low: Vec2, high: Vec2) -> Vec<Vec3> {
     let mut ring = ring.to_vec();
     for (axis, bound, sign) in [
         (0, low.x, 1.0),

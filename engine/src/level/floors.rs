@@ -220,7 +220,8 @@ impl Floors {
             let (_, polygon) = self.mesh.get(spot.polygon).expect("every tile is resident");
             derived.link(
                 &self.mesh,
-                (node as u32, spot),
+                node as u32,
+                spot,
                 polygon.node,
                 self.mesh.middle(spot.polygon).point,
                 polygon.property,

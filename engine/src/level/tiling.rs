@@ -138,7 +138,7 @@ impl Joined {
             });
         self.tiles.step = self.tiles.step.max(0.9);
         for cell in tiles_over(flat(low), flat(high)) {
-            let part = clip_ring(ring, [tile_corner(cell), tile_corner(cell) + TILE]);
+            let part = clip_ring(ring, tile_corner(cell), tile_corner(cell) + TILE);
             if let Some(outline) = (part.len() > 2)
                 .then(|| Outline::flat(&part, cell))
                 .flatten()

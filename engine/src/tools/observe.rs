@@ -137,7 +137,7 @@ impl World {
         if nearest.is_none_or(|floor| floor.distance(point) > 0.1) {
             // Authored links lead over water, and over ground that was never baked.
             let is_by_authored_link = environment.level.0.has_links
-                && (!environment.resident.scenery.knows([point; 2])
+                && (!environment.resident.scenery.knows(point, point)
                     || network
                         .nearest_where(point, |_| true)
                         .is_some_and(|node| !network.is_mesh_node(node)));

@@ -58,18 +58,20 @@ impl Derived {
         nodes
     }
 
-    /// Links a node at a spot to another, which can be walked to straight.
+    /// Links the node `start`, at `from`, to the node `end`, at `to`, which can be walked to straight.
     pub fn link(
         &mut self,
         mesh: &Navmesh,
-        (mut last, from): (u32, Spot),
+        start: u32,
+        from: Spot,
         end: u32,
         to: Vec3,
         property: u8,
     ) {
+        let mut last = start;
         for node in self.between(mesh, from, to).into_iter().chain([end]) {
-            self.links
-                .push(([std::mem::replace(&mut last, node), node], property));
+            self.links.push(([last, node], property));
+            last = node;
         }
     }
 }
@@ -130,7 +132,10 @@ impl Navmesh {
                 self.middle(b),
             )
         };
-        let end = |id: PolygonId| (polygon(id).node, self.middle(id));
+        let link = |derived: &mut Derived, id: PolygonId, end: u32, to: Vec3| {
+            let start = polygon(id);
+            derived.link(self, start.node, self.middle(id), end, to, start.property);
+        };
 
         // For each polygon, those that it is linked to and how far that is.
         let mut linked = BTreeMap::<PolygonId, BTreeMap<PolygonId, f32>>::new();
@@ -149,13 +154,12 @@ impl Navmesh {
             let [from, to] = [a, b].map(|id| self.middle(id).point);
             let door = self.spot(a, flat(ends[0].midpoint(ends[1]))).point;
             let length = if is_straight(a, b) {
-                derived.link(self, end(a), polygon(b).node, to, polygon(a).property);
+                link(&mut derived, a, polygon(b).node, to);
                 from.distance(to)
             } else {
                 let node = derived.add_node(door);
-                [a, b]
-                    .into_iter()
-                    .for_each(|id| derived.link(self, end(id), node, door, polygon(id).property));
+                link(&mut derived, a, node, door);
+                link(&mut derived, b, node, door);
                 from.distance(door) + door.distance(to)
             };
             [(a, b), (b, a)]
@@ -178,13 +182,7 @@ impl Navmesh {
                     && straight <= 2.0 * LONGEST
                     && is_straight(a, b)
                 {
-                    derived.link(
-                        self,
-                        end(a),
-                        polygon(b).node,
-                        self.middle(b).point,
-                        polygon(a).property,
-                    );
+                    link(&mut derived, a, polygon(b).node, self.middle(b).point);
                 }
             }
         }

@@ -20,7 +20,8 @@ pub fn dead_branches<'a>(
     value: &Value<'_>,
     facts: &'a FactNames,
     trees: &'a dyn Fn(&str) -> Option<&'a Value<'a>>,
-    [endless, sure]: [&'a str; 2],
+    endless: &'a str,
+    sure: &'a str,
 ) -> Vec<DeadBranch> {
     let mut search = Search {
         facts,

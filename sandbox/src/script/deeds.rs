@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use populace::internal::Spanned;
 use populace::{
-    Area, Directive, Errand, Name, ObjectId, Post, Prop, Stimulus, Targeting, Volume, VolumeId,
-    World,
+    Area, Directive, Errand, Name, ObjectId, Post, Prop, Script, Stimulus, Targeting, Volume,
+    VolumeId, World,
 };
 
 use super::pieces::swap_pieces;
 use super::{Made, directives, frame};
 use crate::gunfire::Field;
-use crate::scenario::{Deed, DirectiveEntry, Pair, Written};
+use crate::scenario::{Amount, Deed, DirectiveEntry, Pair, Written};
 use crate::stage::fixtures;
 use crate::{Error, Stage};
 
@@ -50,33 +50,16 @@ impl Cue<'_> {
             Deed::Resume => world.resume(object),
             Deed::Remove => world.remove(object),
             Deed::KeepReal(keep) => world.keep_real(object, *keep),
-            Deed::Teleport(to) => world.teleport(
-                object,
-                scenario.open_place(terrain, to)?.into(),
-                scenario.facing(None)?,
-            ),
-            Deed::Set {
-                fact,
-                value: Written::Number(number),
-            } => world.set_fact(object, name(fact), *number),
-            Deed::Set {
-                fact,
-                value: Written::Word(word),
-            } => world
-                .content()
-                .value_of_word(name(fact), word)
-                .and_then(|value| world.set_fact(object, name(fact), value)),
+            Deed::Teleport(to) => self.teleport(world, object, to)?,
+            Deed::Set { fact, value } => set_fact(world, object, name(fact), value),
             Deed::Stimulus {
                 name: kind,
                 at,
                 radius,
                 source,
             } => {
-                let mut stimulus = self.stimulus(world, kind, *at, source.as_ref());
-                stimulus.target = object;
-                stimulus.radius = radius.map_or(0.0, |radius| radius.0);
-                field.stimuli.push(stimulus);
-                Ok(())
+                let stimulus = self.stimulus(world, kind, *at, source.as_ref());
+                stimulate(field, object, stimulus, *radius)
             }
             Deed::Option { name: option, has } => world.set_option(object, name(option), *has),
             Deed::Join(other) => world.set_group(object, first(other)),
@@ -111,37 +94,18 @@ impl Cue<'_> {
                 missile,
                 source,
                 at,
-            } => {
-                let to = at.map(|at| at.point()).or(field.place(object));
-                if let Some(to) = to {
-                    field.throw(missile.get_ref(), first(source), object, to);
-                }
-                Ok(())
-            }
-            Deed::Shoot { source, damage } => {
-                let from = field.place(first(source)).unwrap_or_default();
-                Ok(field.wound(object, first(source), from, damage.0)?)
-            }
+            } => throw(field, missile.get_ref(), first(source), object, *at),
+            Deed::Shoot { source, damage } => shoot(field, first(source), object, damage.0)?,
             Deed::Schedule(schedule) => world.quest_set_schedule(object, name(schedule)),
             Deed::Label { name: label, has } => world.set_label(object, name(label), *has),
-            Deed::Scout(seconds) => {
-                made.scouts.extend(
-                    world
-                        .object(object)
-                        .map(|object| (object.position, self.frames + frame(seconds.0))),
-                );
-                Ok(())
-            }
+            Deed::Scout(seconds) => self.scout(world, made, object, seconds.0),
             Deed::Post {
                 zone,
                 script,
                 facing,
             } => {
-                let mut post = Post::default();
-                post.zone = self.zone(world, made, zone.as_ref())?;
-                post.script = *script;
-                post.facing = scenario.facing(facing.as_ref())?;
-                world.post(object, &post)
+                let zone = self.zone(world, made, zone.as_ref())?;
+                self.post(world, object, zone, *script, facing.as_ref())?
             }
             Deed::Threat {
                 other,
@@ -154,19 +118,13 @@ impl Cue<'_> {
                 run,
                 or_nearest,
                 ..
-            } => {
-                let mut errand = Errand::new(
-                    to.as_ref()
-                        .map_or_else(
-                            || self.spots[nth % self.spots.len()],
-                            |to| to.get_ref().point(),
-                        )
-                        .into(),
-                );
-                errand.run = *run;
-                errand.or_nearest = *or_nearest;
-                world.send(object, &errand)
-            }
+            } => send(
+                world,
+                object,
+                self.destination(to.as_ref(), nth),
+                *run,
+                *or_nearest,
+            ),
 
             Deed::Hostile { faction, to, is } => world.set_hostile(name(faction), name(to), *is),
             Deed::Enable(key) => world.set_enabled(key, true),
@@ -180,25 +138,13 @@ impl Cue<'_> {
                 seconds,
             } => {
                 let volume = Volume::new(name(kind), at.point().into(), size.map(|side| side.0));
-                world
-                    .add_volume(&volume, seconds.map(|seconds| seconds.0))
-                    .map(|id| _ = made.volumes.insert(own.clone(), id))
+                add_volume(world, made, own, &volume, *seconds)
             }
-            Deed::SaveAndLoad => {
-                let tiles = world.load(&world.save(&[]))?.tiles;
-                crate::run::stream(stage, world, &tiles)
-            }
+            Deed::SaveAndLoad => self.save_and_load(world)?,
             Deed::AddStatic(entry) => world
                 .add_static(&fixtures::static_object(scenario, terrain, entry)?)
                 .map(drop),
-            Deed::Control(other) => {
-                made.handovers.extend(
-                    field
-                        .place(first(other))
-                        .map(|place| (self.frames, first(other), place)),
-                );
-                Ok(())
-            }
+            Deed::Control(other) => self.hand_over(field, made, first(other)),
             Deed::Gate {
                 key,
                 state,
@@ -209,12 +155,7 @@ impl Cue<'_> {
                 radius,
                 factor,
                 seconds,
-            } => world
-                .add_area(
-                    Area::new(at.point().into(), radius.0, *factor),
-                    seconds.map(|seconds| seconds.0),
-                )
-                .map(drop),
+            } => add_area(world, *at, radius.0, *factor, *seconds),
             Deed::Prop {
                 name,
                 at,
@@ -226,15 +167,80 @@ impl Cue<'_> {
                 prop.facing = scenario.facing(facing.as_ref())?;
                 place_prop(world, made, name, prop, *factor)
             }
-            Deed::RemoveProp(name) => world.remove_prop(
-                made.props
-                    .remove(name.get_ref())
-                    .ok_or_else(|| scenario.problem(name, "no prop has this name now"))?,
-            ),
+            Deed::RemoveProp(name) => self.remove_prop(world, made, name)?,
             Deed::AddPiece(_) | Deed::RemovePiece(_) => {
                 Ok(swap_pieces(stage, world, self.frames + 1)?)
             }
         })
+    }
+
+    fn teleport(
+        &self,
+        world: &mut World,
+        object: ObjectId,
+        to: &Spanned<Pair>,
+    ) -> Result<Answer, Error> {
+        let scenario = &self.stage.scenario;
+        let place = scenario.open_place(&self.stage.terrain, to)?;
+        Ok(world.teleport(object, place.into(), scenario.facing(None)?))
+    }
+
+    /// Puts a viewer where `object` is, for some `seconds`.
+    fn scout(&self, world: &World, made: &mut Made, object: ObjectId, seconds: f32) -> Answer {
+        if let Some(object) = world.object(object) {
+            made.scouts
+                .push((object.position, self.frames + frame(seconds)));
+        }
+        Ok(())
+    }
+
+    fn post(
+        &self,
+        world: &mut World,
+        object: ObjectId,
+        zone: VolumeId,
+        script: Script,
+        facing: Option<&Spanned<Pair>>,
+    ) -> Result<Answer, Error> {
+        let mut post = Post::default();
+        post.zone = zone;
+        post.script = script;
+        post.facing = self.stage.scenario.facing(facing)?;
+        Ok(world.post(object, &post))
+    }
+
+    /// Where the `nth` object is sent: `to` a place, or else to its spot of the site.
+    fn destination(&self, to: Option<&Spanned<Pair>>, nth: usize) -> Vec3 {
+        match to {
+            Some(to) => to.get_ref().point(),
+            None => self.spots[nth % self.spots.len()],
+        }
+    }
+
+    /// Loads a fresh save, and gives the world the tiles that it then asks for.
+    fn save_and_load(&self, world: &mut World) -> Result<Answer, Error> {
+        let tiles = world.load(&world.save(&[]))?.tiles;
+        Ok(crate::run::stream(self.stage, world, &tiles))
+    }
+
+    /// Notes that the player takes control of `object`.
+    fn hand_over(&self, field: &Field<'_>, made: &mut Made, object: ObjectId) -> Answer {
+        if let Some(place) = field.place(object) {
+            made.handovers.push((self.frames, object, place));
+        }
+        Ok(())
+    }
+
+    fn remove_prop(
+        &self,
+        world: &mut World,
+        made: &mut Made,
+        name: &Spanned<String>,
+    ) -> Result<Answer, Error> {
+        let scenario = &self.stage.scenario;
+        let prop = made.props.remove(name.get_ref());
+        let prop = prop.ok_or_else(|| scenario.problem(name, "no prop has this name now"))?;
+        Ok(world.remove_prop(prop))
     }
 
     fn name(&self, text: &Spanned<String>) -> Name {
@@ -291,6 +297,84 @@ impl Cue<'_> {
                 .problem(zone, "no volume has this name now")
         })?)
     }
+}
+
+fn set_fact(world: &mut World, object: ObjectId, fact: Name, value: &Written) -> Answer {
+    let value = match value {
+        Written::Number(number) => *number,
+        Written::Word(word) => world.content().value_of_word(fact, word)?,
+    };
+    world.set_fact(object, fact, value)
+}
+
+/// Puts `stimulus` into the next frame's input, aimed at `target`.
+fn stimulate(
+    field: &mut Field<'_>,
+    target: ObjectId,
+    mut stimulus: Stimulus,
+    radius: Option<Amount>,
+) -> Answer {
+    stimulus.target = target;
+    stimulus.radius = radius.map_or(0.0, |radius| radius.0);
+    field.stimuli.push(stimulus);
+    Ok(())
+}
+
+/// Throws `missile` `at` a place, or else at where `target` is.
+fn throw(
+    field: &mut Field<'_>,
+    missile: &str,
+    source: ObjectId,
+    target: ObjectId,
+    at: Option<Pair>,
+) -> Answer {
+    if let Some(to) = at.map(|at| at.point()).or(field.place(target)) {
+        field.throw(missile, source, target, to);
+    }
+    Ok(())
+}
+
+fn shoot(
+    field: &mut Field<'_>,
+    source: ObjectId,
+    target: ObjectId,
+    damage: f32,
+) -> Result<Answer, Error> {
+    let from = field.place(source).unwrap_or_default();
+    field.wound(target, source, from, damage)?;
+    Ok(Ok(()))
+}
+
+fn send(world: &mut World, object: ObjectId, to: Vec3, run: bool, or_nearest: bool) -> Answer {
+    let mut errand = Errand::new(to.into());
+    errand.run = run;
+    errand.or_nearest = or_nearest;
+    world.send(object, &errand)
+}
+
+/// Adds `volume`, which later entries know by `name`.
+fn add_volume(
+    world: &mut World,
+    made: &mut Made,
+    name: &str,
+    volume: &Volume,
+    seconds: Option<Amount>,
+) -> Answer {
+    let id = world.add_volume(volume, seconds.map(|seconds| seconds.0))?;
+    made.volumes.insert(name.to_owned(), id);
+    Ok(())
+}
+
+fn add_area(
+    world: &mut World,
+    at: Pair,
+    radius: f32,
+    factor: f32,
+    seconds: Option<Amount>,
+) -> Answer {
+    let area = Area::new(at.point().into(), radius, factor);
+    world.add_area(area, seconds.map(|seconds| seconds.0))?;
+    Ok(())
 }
 
 /// Adds `prop`, or moves the one that has its `name`. With a finite `factor`, it only makes the ground costlier.

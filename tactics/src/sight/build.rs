@@ -65,7 +65,7 @@ impl Tree {
         let mut tree = Draft::default();
         for stops in [[true, true], [true, false], [false, true]] {
             let item = |&Occluder { corners, .. }: &Occluder| {
-                let part = populace_core::clip_ring(&corners, over);
+                let part = populace_core::clip_ring(&corners, over[0], over[1]);
                 let bounds = part.iter().fold(Bounds::EMPTY, |all, &point| {
                     all.with(Bounds([point - PADDING, point + PADDING]))
                 });

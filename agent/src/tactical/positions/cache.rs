@@ -56,7 +56,7 @@ impl Cache {
         let segment = [from, (to * LATTICE).round() / LATTICE];
         self.ask(scene, bytemuck::cast(segment), || {
             let mut clear = [true];
-            if scene.scenery.knows(segment) {
+            if scene.scenery.knows(segment[0], segment[1]) {
                 scene.test_sight(&[segment], &mut clear);
                 self.rays.fetch_add(1, Relaxed);
             }

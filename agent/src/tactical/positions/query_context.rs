@@ -410,9 +410,9 @@ impl<'a> QueryContext<'a> {
             {
                 Dropped::Taken
             }
-            () if query.is_straight([self.from, place], self.target[0]) => Dropped::Straight,
-            () if query.is_too_low([self.from, place]) => Dropped::Reach,
-            () if query.is_short_retreat([self.from, place], self.target[0]) => Dropped::Range,
+            () if query.is_straight(self.from, place, self.target[0]) => Dropped::Straight,
+            () if query.is_too_low(self.from, place) => Dropped::Reach,
+            () if query.is_short_retreat(self.from, place, self.target[0]) => Dropped::Range,
             () if self.zone.is_some_and(|zone| !zone.allows(self.from, place)) => Dropped::Zone,
             () if self
                 .search

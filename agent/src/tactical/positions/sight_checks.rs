@@ -99,8 +99,8 @@ pub(super) fn confirm_sight(
     let mut checks = brains.sight_checks[agent];
     let untested = |checks: &SightChecks, number: u32| {
         let cover = scene.covers.get(number as usize)?;
-        (!scene.scenery.knows(line_of_sight(&cover, target)) && checks.has_view(&cover).is_none())
-            .then_some(cover)
+        let [from, to] = line_of_sight(&cover, target);
+        (!scene.scenery.knows(from, to) && checks.has_view(&cover).is_none()).then_some(cover)
     };
     if best
         .iter()

@@ -138,7 +138,7 @@ impl<'a> Walks<'a> {
         let sees = |cover: &Cover| {
             !query.must_see
                 || match line_of_sight(cover, query_context.target) {
-                    line @ [from, to] if scene.scenery.knows(line) => {
+                    [from, to] if scene.scenery.knows(from, to) => {
                         query_context.tables.cache.sees(scene, from, to)
                     }
                     _ => query_context

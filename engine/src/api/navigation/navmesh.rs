@@ -195,7 +195,7 @@ impl World {
             let arena = Bump::new();
             let [Some(start), Some(end)] = ends else {
                 let is_known =
-                    |point: Vec3| self.tables.environment.resident.scenery.knows([point; 2]);
+                    |point: Vec3| self.tables.environment.resident.scenery.knows(point, point);
                 let is_in_the_void = [from, to].into_iter().zip(ends).any(|(point, spot)| {
                     spot.is_none() && is_known(self.host.space.point_in(point))
                 });

@@ -38,7 +38,8 @@ impl Content {
                     value,
                     definitions.facts.words(),
                     &|name| sections.entry("trees", name),
-                    ["routine", "wait"],
+                    "routine",
+                    "wait",
                 ) {
                     let cause = format!("this branch of `{name}` can never run: {}", branch.cause);
                     let written = Some(reader.source.problem(branch.span, &cause));

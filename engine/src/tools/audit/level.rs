@@ -223,7 +223,12 @@ impl World {
         );
         let is_meshed = |point: Vec3| {
             !survey.tables.environment.level.0.has_links
-                || survey.tables.environment.resident.scenery.knows([point; 2])
+                || survey
+                    .tables
+                    .environment
+                    .resident
+                    .scenery
+                    .knows(point, point)
         };
         let stray = |(what, key, point): (&str, &str, Vec3)| {
             let nearest = survey

@@ -36,7 +36,8 @@ impl Forest {
     pub fn add<'i>(
         &mut self,
         reader: &mut Reader<'_>,
-        (region, value): (Region, &Value<'i>),
+        region: Region,
+        value: &Value<'i>,
         facts: &FactNames,
         subtrees: &Subtrees<'i>,
         vocabulary: &mut dyn Vocabulary,
