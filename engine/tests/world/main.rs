@@ -1,51 +1,18 @@
 //! A world, driven through the public API.
 
-mod actions;
-mod authoring;
-mod axes;
-mod baking;
-mod behaviours;
-mod changes;
-mod charge;
-mod chunks;
-mod clashes;
-mod combat;
-mod covers;
-mod creatures;
-mod detection;
-mod directives;
-mod drawing;
-mod exports;
-mod float_mode;
+// What the tests share.
 mod game;
-mod gaps;
-mod parents;
-mod party;
-mod quests;
-mod spawners;
-mod squads;
-mod time;
-mod viewers;
-
-mod ground;
-mod hosting;
-mod import;
-mod layers;
-mod limits;
-mod links;
-mod meta;
-mod options;
-mod plans;
-mod positions;
-mod real;
-mod recordings;
-mod refusals;
-mod reloads;
-mod rivals;
-mod routes;
-mod saves;
 mod shapes;
-mod streaming;
+
+// Features.
+mod combat;
+mod decisions;
+mod host;
+mod levels;
+mod living_world;
+mod movement;
+mod persist;
+
+// The insides of `meta` and `agent`.
+mod layers;
 mod systems;
-mod thinking;
-mod walking;

@@ -61,26 +61,6 @@ macro_rules! table {
     ($f:ident, $variable:ident) => { $variable };
 }
 
+mod agent;
 mod fixture;
-
-// The features of `meta`.
-mod groups;
-mod needs;
-mod objects;
-mod presence;
-mod quests;
-mod scheduler;
-mod spawning;
-mod travel;
-
-// The features of `agent`.
-mod decision;
-mod directives;
-mod facts;
-mod lifecycle;
-mod locomotion;
-mod party;
-mod perception;
-mod squad;
-mod tactical;
-mod tasks;
+mod meta;

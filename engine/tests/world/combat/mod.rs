@@ -1,0 +1,8 @@
+//! Detection, positions, squads, parties and the stock combatants.
+
+mod combatants;
+mod creatures;
+mod detection;
+mod party;
+mod positions;
+mod squads;

@@ -1,0 +1,7 @@
+//! Routes, the navmesh, and bodies that move on those.
+
+mod changes;
+mod ground;
+mod links;
+pub mod routes;
+mod walking;
