@@ -111,6 +111,23 @@ pub fn set_out(
     go(setting, objects, router, row, trip.goal, node);
 }
 
+/// How the object in `row` can set out, and from which node: as it is, and on foot if it may leave what it drives.
+#[inline]
+fn starts(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    row: usize,
+) -> impl Iterator<Item = (Traveller, u32)> + Clone + use<> {
+    let own = traveller(setting, objects, row);
+    let may_walk = objects.drives(row) && family::may_alight(setting, objects, row);
+    let on_foot = may_walk.then(|| {
+        let profile = objects.object_type(setting.rules, row).profile;
+        let from = setting.routing.nearest(profile, objects.position(row));
+        (Traveller::new(profile, own.passes), from)
+    });
+    std::iter::once((own, objects.journey[row].shore())).chain(on_foot)
+}
+
 /// Tests whether the object in `row` may go to a slot and back, by itself or by what it drives.
 #[inline]
 pub(crate) fn slot_reach<'a>(
@@ -120,32 +137,18 @@ pub(crate) fn slot_reach<'a>(
 ) -> impl Fn(u32) -> bool + use<'a> {
     let statics = setting.statics;
     let routing = setting.routing;
-    let own = (
-        traveller(setting, objects, row),
-        objects.journey[row].shore(),
-    );
-    let on_foot = objects
-        .drives(row)
-        .then_some(row)
-        .filter(|&row| family::may_alight(setting, objects, row))
-        .map(|row| {
-            let profile = objects.object_type(setting.rules, row).profile;
-            (
-                Traveller::new(profile, own.0.passes),
-                routing.nearest(profile, objects.position(row)),
-            )
-        });
+    let starts = starts(setting, objects, row);
     move |slot| {
-        let may_visit = |(traveller, from): (Traveller, u32)| {
-            statics.may_visit(routing, &traveller, from, slot)
-        };
-        [own].into_iter().chain(on_foot).any(may_visit)
+        starts
+            .clone()
+            .any(|(traveller, from)| statics.may_visit(routing, &traveller, from, slot))
     }
 }
 
 /// Whether the object in `row` may go to `node` and back, by itself or by what it drives.
 pub(crate) fn may_visit(setting: &Setting<'_>, objects: &Objects, row: usize, node: u32) -> bool {
-    reach(setting, objects, row)(&|_| Some(node))
+    starts(setting, objects, row)
+        .any(|(traveller, from)| setting.routing.may_visit(&traveller, from, node))
 }
 
 /// Where the nearest slot with `label` in `range` is: of those that the object may reach, or else of all.

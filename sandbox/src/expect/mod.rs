@@ -145,7 +145,9 @@ impl Expectation {
                     let mut own = objects
                         .iter()
                         .filter(|(id, object)| self.who.has(*id, || Some(object.type_name)));
-                    counted = fit.first().copied();
+                    // With `lasting`, it is the one that has fitted for longest.
+                    let since = |id: &&ObjectId| self.sums.since.get(id).map(|time| time.to_bits());
+                    counted = fit.iter().min_by_key(since).copied();
                     missed = own
                         .find(|(id, _)| !fit.contains(id) && !matches!(self.who, Who::Everyone))
                         .map(|(id, _)| *id);

@@ -155,3 +155,23 @@ fn searchers_see_every_position_and_none_sets_out_for_one_that_was_seen() {
         "{goals:?}"
     );
 }
+
+#[test]
+fn a_failed_expectation_with_lasting_names_the_one_who_has_fitted_for_longest() {
+    let text = r#"
+        seconds = 8
+        content = "types.walker = {}"
+        level.field = 40
+        object = [{ name = "first", type = "walker", at = [5, 5] }, { name = "second", type = "walker", at = [20, 20] }]
+        player = [{ type = "player", at = [1, 1] }]
+        script = [{ at = 0, who = "first", do.send = { to = [8, 5] } }]
+        expect = [{ name = "none stands for long", who = "walker", idle = true, lasting = 6, at_most = 0 }]
+    "#;
+    let stage = stage_of(text, 1).unwrap();
+    let run = play(&stage, &Host::default(), 8.0);
+    let [verdict] = &run.verdicts()[..] else {
+        panic!("there is one expectation")
+    };
+    let named = run.world().object(verdict.object).unwrap();
+    assert!(!verdict.held && named.position[0] > 19.0, "{verdict:?}");
+}

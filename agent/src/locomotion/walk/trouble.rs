@@ -13,6 +13,8 @@ const CLEAR: f32 = 6.0;
 /// After this many tries, or this many ways that were blocked, it gives up.
 const TRIES: u32 = 4;
 const BLOCKS: u32 = 3;
+/// The metres of its first step aside.
+const SIDESTEP: f32 = 1.4;
 
 /// What has gone wrong on one journey.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -136,14 +138,38 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
         tries @ (1 | 2) if walker.corridor.finding == Finding::WAY => {
             // To one side, and then twice as far to the other.
             let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
+            let aside = open_side(walker, aside);
+            let trouble = &mut walker.locomotion.trouble;
             trouble.dodge = (aside - onward * 0.2).normalize();
-            trouble.dodging = tries as f32 * 1.4 / speed.max(0.5);
+            trouble.dodging = tries as f32 * SIDESTEP / speed.max(0.5);
         }
         tries => shun(
             walker,
             position + Vec3::new(onward.x, 0.0, onward.y) * tries as f32 / 2.0,
             tries as f32 / 2.0,
         ),
+    }
+}
+
+/// `side`, or the opposite direction if a wall leaves far less room on that side.
+fn open_side(walker: &Walker<'_>, side: Vec2) -> Vec2 {
+    let setting = &walker.scene.setting;
+    let corridor = &*walker.corridor;
+    let gates = setting.routing.open_gates();
+    let passage = setting
+        .routing
+        .passage(&corridor.traveller, corridor.size, &gates);
+    let here = flat(corridor.at.point);
+    let room = |side: Vec2| {
+        let trace = setting
+            .mesh
+            .trace(&passage, corridor.at, here + side * SIDESTEP);
+        flat(trace.end.point).distance(here)
+    };
+    if room(side) < room(-side) / 2.0 {
+        -side
+    } else {
+        side
     }
 }
 
