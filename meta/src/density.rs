@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use populace_core::lanes::prefetch;
 use populace_core::validity::Validity;
 use populace_core::{Column, Cuboid, MarkerKind, Within, ensure, flat, state};
 use schemars::JsonSchema;
@@ -377,6 +378,23 @@ pub(crate) fn is_passing_through(objects: &Objects, cells: &Cells, row: usize) -
 /// Whether two places are in one interior, or both in none.
 pub(crate) fn is_under_one_roof(cells: &Cells, a: Vec3, b: Vec3) -> bool {
     cells.interior(a) == cells.interior(b)
+}
+
+/// Prefetches what [`enter_grid`] writes if the object in `row` has come to another cell.
+#[inline]
+pub(crate) fn prefetch_cells(objects: &Objects, cells: &Cells, row: usize) {
+    let entry = objects.grid_entry[row];
+    let cell = cells.of_map(flat(objects.position(row)));
+    if entry.listed as usize == cell + 1 {
+        return;
+    }
+    for cell in [cell, (entry.listed as usize).wrapping_sub(1)] {
+        prefetch(&cells.crowd, cell);
+        prefetch(&cells.heads, cell);
+    }
+    for other in [entry.previous, entry.next] {
+        prefetch(&objects.grid_entry, (other as usize).wrapping_sub(1));
+    }
 }
 
 /// Claims room for the object at `goal`, in place of any room that it had claimed.

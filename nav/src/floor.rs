@@ -3,6 +3,7 @@
 //! All of this reads only what is always in memory, so the answer is the same in every presence.
 
 use glam::{Mat2, Vec2, Vec3};
+use populace_core::lanes::prefetch;
 use populace_core::{NONE, Random, flat, tile_of};
 
 use crate::mesh::PlotPoint;
@@ -180,6 +181,15 @@ impl Network {
                 other == node
             })
             .is_some()
+    }
+
+    /// Prefetches what tells whether `point`, which lies by `node`, is on the floor.
+    #[inline]
+    pub fn prefetch_place(&self, point: Vec3, node: u32) {
+        prefetch(self.positions(), node as usize);
+        if let Some(tile) = self.atlas().find(tile_of(flat(point))) {
+            self.plots().prefetch_tile(tile);
+        }
     }
 
     /// Whether anyone can stand at or beside `point`.

@@ -35,6 +35,17 @@ pub struct Choice {
     pub target: ObjectId,
 }
 
+impl Choice {
+    /// Prefetches what setting out for it reads of the level.
+    #[inline]
+    pub(crate) fn prefetch_goal(&self, setting: &Setting<'_>) {
+        if let Some(&slot) = self.slots.choices().first() {
+            let slot = &setting.statics.slots()[slot as usize];
+            setting.network.prefetch_place(slot.position, slot.node);
+        }
+    }
+}
+
 /// What a quest, a mood or a group prescribes about a need's target.
 #[derive(Clone, Copy)]
 struct Hint {

@@ -63,11 +63,13 @@ fn make_for(
     let routing = setting.routing;
     let here = tables.objects.position(row);
     let node_for = |objects: &Objects, row: usize| {
-        let profile = objects.journey[row].own_profile;
-        node.map_or_else(
-            || routing.nearest(profile, goal),
-            |node| routing.node_for_slot(profile, goal, node),
-        )
+        let journey = &objects.journey[row];
+        let profile = journey.own_profile;
+        match node {
+            None => routing.nearest(profile, goal),
+            Some(node) if routing.are_joined(profile, journey.shore(), node) => node,
+            Some(node) => routing.node_for_slot(profile, goal, node),
+        }
     };
     let gets_there = |objects: &Objects, row: usize| {
         let from = routing.nearest(objects.journey[row].own_profile, objects.position(row));

@@ -279,6 +279,12 @@ impl Objects {
         prefetch!(self[row]: fright, membership, schedule, met_at, home, attended, inventory);
     }
 
+    /// Prefetches the columns that tell in which cell the object counts.
+    #[inline]
+    pub(crate) fn prefetch_grid_entry(&self, row: usize) {
+        prefetch!(self[row]: x, y, z, kind, quest, control, health, riding, grid_entry);
+    }
+
     /// Prefetches the columns that tell whether the object takes fright.
     #[inline]
     pub(crate) fn prefetch_fright(&self, row: usize) {

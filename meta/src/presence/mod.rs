@@ -261,11 +261,13 @@ impl Presences {
             setting.clocks.frame % REVIEW_FRAMES == turn || setting.clocks.step > SECOND / 20
         };
         let share = (setting.clocks.frame % (4 * REVIEW_FRAMES)) as usize;
-        for row in self
-            .present()
-            .skip(share)
-            .step_by(4 * REVIEW_FRAMES as usize)
-        {
+        let rows = || {
+            self.present()
+                .skip(share)
+                .step_by(4 * REVIEW_FRAMES as usize)
+        };
+        rows().for_each(|row| objects.prefetch_grid_entry(row));
+        for row in rows() {
             density::enter_grid(setting.rules, objects, &mut places.cells, row);
             if mood::mood_overrules(setting.rules, objects, &places.ambiences, row) {
                 turns.wake(row, setting.clocks.play);

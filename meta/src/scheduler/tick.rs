@@ -143,6 +143,9 @@ impl Ticker {
         setting: &Setting<'_>,
         events: &mut Events,
     ) {
+        for &row in &self.rows {
+            density::prefetch_cells(tables.objects, &tables.places.cells, row as usize);
+        }
         for (row, turn) in self
             .rows
             .iter()
@@ -209,6 +212,13 @@ impl Ticker {
                 }
             },
         );
+        for choice in self
+            .choices
+            .iter()
+            .filter_map(|(.., choice)| choice.as_ref())
+        {
+            choice.prefetch_goal(setting);
+        }
         // Quests have the first pick.
         for is_pressing in [true, false] {
             for (row, _, choice) in &self.choices {

@@ -5,6 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use populace_core::lanes::prefetch_all;
 use populace_core::{
     Archive, Damage, NONE, TILE, Writer, flat, nearest_in_ring, sides, state, tile_corner,
     tiles_over,
@@ -159,6 +160,17 @@ impl Plots {
             && self.inclines.is_valid()
     }
 
+    /// Prefetches the masks of the plots in the tile with this `number`.
+    #[inline]
+    pub(crate) fn prefetch_tile(&self, number: usize) {
+        prefetch_all(self.masks_of(number));
+    }
+
+    #[inline]
+    fn masks_of(&self, tile: usize) -> &[u32] {
+        &self.masks[self.starts[tile] as usize..self.starts[tile + 1] as usize]
+    }
+
     /// The plot nearest to `point` within `reach` metres, of those whose nodes `accept` takes.
     #[inline]
     pub(crate) fn nearest(
@@ -195,7 +207,7 @@ impl Plots {
         {
             let corner = tile_corner(cell);
             let first = self.starts[number] as usize;
-            let masks = &self.masks[first..self.starts[number + 1] as usize];
+            let masks = self.masks_of(number);
             for at in overlapping(masks, super::tile::mask(corner, low, high)) {
                 let near = self.point_of(first + at, corner, point);
                 if near.distance < best.map_or(reach, |best| best.distance) && accept(near.node) {
