@@ -4,8 +4,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use populace::{Host, Level, PreparedLevel, Settings, World};
+use populace::{Host, Level, PreparedLevel, Settings, Source, World};
 use populace_sandbox::{Overrides, Probe, Run, Scenario, Stage};
+
+/// Content that makes 2,000 NPCs of the open world real.
+const CROWDED: &str = "content = 'presence = { real_cap = 2000, real_range = 600, bulk_range = 800, spawns_at_once = 240 }'";
 
 struct Stopwatch {
     entered: Instant,
@@ -20,6 +23,33 @@ impl Probe for Stopwatch {
     fn leave(&mut self) {
         self.total += self.entered.elapsed();
     }
+}
+
+/// The time that the library takes for the next `frames` of `run`.
+fn time_frames(run: &mut Run<'_>, frames: u64) -> Duration {
+    let mut stopwatch = Stopwatch {
+        entered: Instant::now(),
+        total: Duration::ZERO,
+    };
+    (0..frames).for_each(|_| run.step(&mut stopwatch).unwrap());
+    stopwatch.total
+}
+
+/// Prints how many times as fast two threads are as one, for each ten seconds of a minute of play. Two worlds play the same
+/// frames in turn, half a second each, so a change in the machine's speed falls on both.
+fn compare_threads(name: &str, stage: &Stage) {
+    let start =
+        |threads| Run::new(stage, &Host::with_threads(threads), Settings::lockstep()).unwrap();
+    let mut runs = [1, 2].map(start);
+    runs.iter_mut().for_each(|run| _ = time_frames(run, 600));
+    let ratios = [(); 6].map(|()| {
+        let mut totals = [Duration::ZERO; 2];
+        for turn in 0..40 {
+            totals[turn % 2] += time_frames(&mut runs[turn % 2], 30);
+        }
+        totals[0].div_duration_f64(totals[1])
+    });
+    println!("threads/{name}: two are {ratios:.2?} times as fast as one");
 }
 
 /// Saving and loading, a minute into the run.
@@ -80,20 +110,20 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     let scenario = Scenario::open(Path::new("open-world")).unwrap();
     let stage = Stage::new(scenario, &Overrides::default(), 2, |_| {}).unwrap();
+    if std::env::args().any(|argument| argument == "threads/") {
+        compare_threads("200 real", &stage);
+        let text = format!("{CROWDED}\n{}", Scenario::text_of("open-world").unwrap());
+        let scenario = Scenario::parse(Source::new("crowded", text), Path::new("")).unwrap();
+        let crowded = Stage::new(scenario, &Overrides::default(), 2, |_| {}).unwrap();
+        return compare_threads("2,000 real", &crowded);
+    }
     let mut hashes = Vec::new();
     for threads in [1, 2] {
         let mut run = Run::new(&stage, &Host::with_threads(threads), Settings::lockstep()).unwrap();
         (0..600).for_each(|_| run.step(&mut ()).unwrap());
         hashes.push(run.world().hash());
         criterion.bench_function(&format!("frame/open-world/threads={threads}"), |bencher| {
-            bencher.iter_custom(|frames| {
-                let mut stopwatch = Stopwatch {
-                    entered: Instant::now(),
-                    total: Duration::ZERO,
-                };
-                (0..frames).for_each(|_| run.step(&mut stopwatch).unwrap());
-                stopwatch.total
-            });
+            bencher.iter_custom(|frames| time_frames(&mut run, frames));
         });
     }
     saves(&mut criterion, &stage);

@@ -129,7 +129,7 @@ fn wilderness(terrain: &mut Terrain, land: &Land, sites: &[Site], random: &mut R
 }
 
 /// Whether the line between two places is clear, also for one who is `room` metres off it at the edge of a lane.
-fn has_room(terrain: &Terrain, a: Vec2, b: Vec2, room: f32) -> bool {
+pub(super) fn has_room(terrain: &Terrain, a: Vec2, b: Vec2, room: f32) -> bool {
     let aside = (b - a).perp().normalize_or_zero() * room;
     [-1.0, -0.5, 0.0, 0.5, 1.0]
         .iter()
