@@ -14,7 +14,7 @@ pub const MAX_NEEDS: usize = 8;
 pub struct Schedule {
     /// The schedule's name in content, unless it is a type's plain list.
     pub name: Name,
-    /// The schedule's needs, as indices into [`Rules::needs`].
+    /// The schedule's needs, as indices into [`Rules::needs`](crate::Rules::needs).
     pub needs: Vec<usize>,
     /// The hours at which the order changes, ascending, each with indices into `needs`. With no
     /// spans, the most urgent need comes first.
