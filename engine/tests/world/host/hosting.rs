@@ -181,9 +181,10 @@ fn the_hosts_jobs_may_run_at_once_on_other_threads_late_or_never() {
     let late = Arc::new(Mutex::new(Vec::new()));
     let shelf = Arc::clone(&late);
     // It never runs the first job, which is the whole frame of an overlapped step, and runs all others at once.
-    let first = Mutex::new(None);
+    let first = Arc::new(Mutex::new(None));
+    let held = Arc::clone(&first);
     let first_late = move |job: Job| {
-        let mut first = first.lock().unwrap();
+        let mut first = held.lock().unwrap();
         if first.is_none() {
             return *first = Some(job);
         }
@@ -192,7 +193,10 @@ fn the_hosts_jobs_may_run_at_once_on_other_threads_late_or_never() {
     };
     let mut host = Host::with_threads(3);
     host.executor = Some(Arc::new(first_late));
-    assert_eq!(hash_after_a_second(crowd(&host), true), expected);
+    let world = crowd(&host);
+    // Making the world has had jobs of its own.
+    *first.lock().unwrap() = None;
+    assert_eq!(hash_after_a_second(world, true), expected);
     let executors: [Arc<dyn Executor>; 4] = [
         Arc::new(Job::run),
         Arc::new(|job: Job| drop(std::thread::spawn(|| job.run()))),
