@@ -161,7 +161,7 @@ fn a_failed_expectation_with_lasting_names_the_one_who_has_fitted_for_longest() 
     let text = r#"
         seconds = 8
         content = "types.walker = {}"
-        level.field = 40
+        level.blocks = [{ from = [0, 0], to = [30, 30] }]
         object = [{ name = "first", type = "walker", at = [5, 5] }, { name = "second", type = "walker", at = [20, 20] }]
         player = [{ type = "player", at = [1, 1] }]
         script = [{ at = 0, who = "first", do.send = { to = [8, 5] } }]
