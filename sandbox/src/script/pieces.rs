@@ -36,7 +36,9 @@ pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<
         };
         let parts = parts.get_or_insert_with(|| stage.parts.clone());
         parts.remove_piece(name.get_ref());
-        if let (Deed::AddPiece(_), Some(entry)) = (&entry.deed, piece(stage, name)) {
+        if matches!(entry.deed, Deed::AddPiece(_))
+            && let Some(entry) = piece(stage, name)
+        {
             let mut piece = LevelBuilder::new();
             fixtures::add_ways(
                 scenario,
