@@ -8,6 +8,7 @@ use crate::directive::review;
 use crate::facts::{reachability, subject};
 use crate::perception::delivery;
 use crate::perception::rays::RayQuestion;
+use crate::select::select_agents;
 use crate::squad::{creations, disturbance};
 use crate::tasks::command::Commands;
 use crate::{Brains, Knowledge, Scene, party};
@@ -29,7 +30,16 @@ pub fn coordinate(
 ) {
     let clocks = scene.setting.clocks;
     let is_turn = |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
-    delivery::deliver_stimuli(scene, population, brains, knowledge, rays, active, events);
+    // Most NPCs have no stimulus due, and nothing to do with a party.
+    let mut concerned = std::mem::take(&mut knowledge.squads.selected);
+    select_agents(c"list concerned", active, &mut concerned, jobs, |agent| {
+        let squads = &knowledge.squads;
+        squads.duties[agent].due_at != 0
+            || party::is_concerned(scene, &population.objects, brains, squads, agent)
+    });
+    delivery::deliver_stimuli(
+        scene, population, brains, knowledge, rays, &concerned, events,
+    );
     subject::seek_subjects(
         scene,
         &population.objects,
@@ -47,9 +57,10 @@ pub fn coordinate(
         knowledge,
         rays,
         commands,
-        active,
+        &concerned,
         events,
     );
+    knowledge.squads.selected = concerned;
     if is_turn(1) {
         disturbance::hand_out_roles(
             scene,

@@ -16,6 +16,7 @@ pub mod party;
 pub mod perception;
 pub mod resolve;
 mod scene;
+mod select;
 pub mod squad;
 mod tables;
 pub mod tactical;

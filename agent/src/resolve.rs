@@ -1,5 +1,6 @@
 //! Resolve, on one thread: what ended gives back what it held, and then what began gets what it asks for.
 
+use populace_core::lanes::{prefetch, prefetch_all};
 use populace_core::{Cause, Claims, Event, EventKind, Events, NONE, ObjectId, Reason};
 use populace_meta::objects::family;
 use populace_meta::routine::ending;
@@ -24,6 +25,9 @@ use crate::tasks::kinds::{Started, TaskKind};
 use crate::tasks::task::{Step, Task};
 use crate::{Agents, Brains, Scene};
 
+/// The rows of the thinker this many places ahead are prefetched.
+const PREFETCH_AHEAD: usize = 3;
+
 /// Releases, then claims, and then writes to shared state.
 pub fn resolve(
     scene: &Scene<'_>,
@@ -34,6 +38,9 @@ pub fn resolve(
 ) {
     for thinker in 0..agents.thinkers.len() {
         let agent = agents.thinkers[thinker] as usize;
+        if let Some(&later) = agents.thinkers.get(thinker + PREFETCH_AHEAD) {
+            prefetch_thinker(&population.objects, agents, later as usize);
+        }
         rays::ask_rays(
             scene,
             &population.objects,
@@ -152,6 +159,20 @@ pub fn resolve(
         &mut agents.knowledge.announcements,
         active,
     );
+}
+
+/// Prefetches what Resolve reads of a thinker. Another core may have written it last.
+#[inline]
+fn prefetch_thinker(objects: &Objects, agents: &Agents, agent: usize) {
+    let brains = &agents.brains;
+    prefetch_all(&brains.contacts[agent]);
+    prefetch_all(bytemuck::bytes_of(&agents.knowledge.squads.duties[agent]));
+    prefetch(&brains.tasks, agent);
+    prefetch(&brains.alert, agent);
+    prefetch(&brains.choice, agent);
+    prefetch(&brains.overrides, agent);
+    prefetch(&objects.journey, brains.object[agent].index());
+    prefetch(&objects.routine, brains.object[agent].index());
 }
 
 /// Does what the thoughts since the last call have left to do.

@@ -245,7 +245,11 @@ impl Agents {
             history: History::new(capacity),
             thinkers: Vec::with_capacity(capacity),
             commanded: Vec::with_capacity(capacity),
-            scan: Scan::new(capacity, scene.setting.rules.factions.len()),
+            scan: Scan::new(
+                capacity,
+                scene.setting.rules.factions.len(),
+                definitions.agent_types.len(),
+            ),
             requests: [(); 2].map(|()| Vec::with_capacity(capacity * CHANNELS)),
             crowd: Crowd::new(capacity),
             batch: RayBatch::new(capacity * RAYS_PER_AGENT),

@@ -13,8 +13,9 @@ use populace_planner::tree::Status;
 
 use crate::lifecycle::spawn::TELEPORT;
 use crate::locomotion::{gate, teleport};
+use crate::select::select_agents;
 use crate::tasks::command::Commands;
-use crate::{Brains, Command, CommandKind, GRAIN, Outcome, OutcomeKind, Scene};
+use crate::{Brains, Command, CommandKind, Outcome, OutcomeKind, Scene};
 
 /// Takes the pose of the body of the object in `row` as the truth.
 pub fn take_pose(
@@ -31,7 +32,9 @@ pub fn take_pose(
     let objects = &mut *tables.objects;
     let id = objects.id(row);
     let agent = (objects.presence[row] == Presence::REAL).then(|| objects.agent[row] as usize);
-    if let Some(agent) = agent {
+    if let Some(agent) = agent
+        && !brains.spawn[agent].is_null()
+    {
         commands.close(&mut brains.spawn[agent]);
     }
     // This pose is from before a teleport that the host has yet to hear of.
@@ -267,18 +270,5 @@ pub fn list_commanded(
             )
             || scene.host_moves(journey)
     };
-    listed.clear();
-    listed.extend(active);
-    jobs.for_each(
-        c"list commanded",
-        listed.chunks_mut(4 * GRAIN),
-        |agents, _| {
-            for agent in agents {
-                if !may_need_command(*agent as usize) {
-                    *agent = NONE;
-                }
-            }
-        },
-    );
-    listed.retain(|&agent| agent != NONE);
+    select_agents(c"list commanded", active, listed, jobs, may_need_command);
 }

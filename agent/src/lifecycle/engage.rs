@@ -1,9 +1,11 @@
 //! Keeping real those whom a chase takes far from every viewer, and those of a player's party.
 
+use populace_core::Jobs;
 use populace_meta::{Control, Objects, Places, Presences, riding};
 
 use crate::facts::subject::Subject;
 use crate::facts::values::FactContext;
+use crate::select::select_agents;
 use crate::tasks::kinds::{Mount, TaskKind};
 use crate::{Brains, Knowledge, Scene};
 
@@ -15,12 +17,12 @@ fn is_engaged(
     brains: &Brains,
     knowledge: &Knowledge,
     agent: usize,
-    mounting: &[usize],
+    mounting: &[u32],
 ) -> bool {
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
     let own = brains.view(fact_context, agent);
-    let is_wanted = |&other: &usize| {
-        let view = brains.view(fact_context, other);
+    let is_wanted = |&other: &u32| {
+        let view = brains.view(fact_context, other as usize);
         view.tasks
             .iter()
             .any(|task| match scene.definitions.kind(task) {
@@ -54,33 +56,28 @@ pub fn keep_engaged(
     brains: &Brains,
     knowledge: &mut Knowledge,
     presences: &mut Presences,
+    jobs: &mut Jobs,
 ) {
-    let mut mounting = std::mem::take(&mut knowledge.squads.scratch);
-    let mounts = |&agent: &usize| {
+    let mut mounting = std::mem::take(&mut knowledge.squads.mounting);
+    let mut changed = std::mem::take(&mut knowledge.squads.selected);
+    let active = presences.taken();
+    select_agents(c"list mounting", active, &mut mounting, jobs, |agent| {
         brains.tasks[agent]
             .iter()
             .any(|task| matches!(scene.definitions.kind(task), TaskKind::Mount(_)))
-    };
-    mounting.clear();
-    mounting.extend(
-        presences
-            .taken()
-            .iter()
-            .map(|&agent| agent as usize)
-            .filter(mounts),
-    );
-    for place in 0..presences.taken().len() {
-        let agent = presences.taken()[place] as usize;
-        let row = brains.object[agent].index();
+    });
+    select_agents(c"list engaged", active, &mut changed, jobs, |agent| {
+        let control = objects.control[brains.object[agent].index()];
+        control.has(Control::ENGAGED)
+            != is_engaged(scene, objects, places, brains, knowledge, agent, &mounting)
+    });
+    for &agent in &changed {
+        let row = brains.object[agent as usize].index();
         let mut control = objects.control[row];
-        control.set(
-            Control::ENGAGED,
-            is_engaged(scene, objects, places, brains, knowledge, agent, &mounting),
-        );
-        if control != objects.control[row] {
-            // With every agent index pinned, it has to win its own as others do.
-            _ = presences.set_control(objects, row, control);
-        }
+        control.set(Control::ENGAGED, !control.has(Control::ENGAGED));
+        // With every agent index pinned, it has to win its own as others do.
+        _ = presences.set_control(objects, row, control);
     }
-    knowledge.squads.scratch = mounting;
+    knowledge.squads.mounting = mounting;
+    knowledge.squads.selected = changed;
 }

@@ -124,6 +124,29 @@ fn quarry(brains: &Brains, squads: &Squads, agent: usize) -> ObjectId {
     }
 }
 
+/// Whether the NPC `agent` has a target, or has struck or been marked by someone.
+fn is_fighting(brains: &Brains, squads: &Squads, agent: usize) -> bool {
+    let own = &squads.duties[agent].allegiance;
+    own.marked_at > 0 || own.struck_at > 0 || brains.contacts[agent][0].known == 1
+}
+
+/// Whether [`review_parties`] has to look at the NPC `agent`.
+#[inline]
+pub(crate) fn is_concerned(
+    scene: &Scene<'_>,
+    objects: &Objects,
+    brains: &Brains,
+    squads: &Squads,
+    agent: usize,
+) -> bool {
+    let own = &squads.duties[agent].allegiance;
+    let agent_type = scene.agent_type(objects, brains.object[agent].index());
+    agent_type.party.is_some()
+        || own.is_member == 1
+        || own.is_foe == 1
+        || is_fighting(brains, squads, agent)
+}
+
 /// Tells each member whom it follows and whom it may attack, and moves up those that are left behind.
 pub fn review_parties(
     scene: &Scene<'_>,
@@ -151,8 +174,7 @@ pub fn review_parties(
     }
     fighters.clear();
     let fights = |&agent: &usize| {
-        let own = &knowledge.squads.duties[agent].allegiance;
-        (brains.contacts[agent][0].known == 1 || own.marked_at > 0 || own.struck_at > 0)
+        is_fighting(brains, &knowledge.squads, agent)
             && objects.health[brains.object[agent].index()] > 0.0
     };
     let fighter = |agent: usize| {

@@ -7,6 +7,7 @@ use populace_tactics::Targets;
 
 use crate::perception::alert::AlertLevel;
 use crate::perception::corpse;
+use crate::select::light_grain;
 use crate::squad::Squads;
 use crate::tables::{BrainsPart, GRAIN};
 use crate::tasks::command::Commands;
@@ -34,6 +35,8 @@ pub struct Scan {
     pub(super) target_agents: Vec<u32>,
     pub(super) targets: Targets,
     factions_at_large: Vec<AtLarge>,
+    /// For each agent type, whether any real NPC has it.
+    is_type_real: Vec<bool>,
     /// For each job, how many cone tests it has made.
     pub(super) tallies: Vec<usize>,
     /// One for each real NPC, in order.
@@ -41,12 +44,13 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// Room for this many `agents` and `factions`. A reload may bring more factions.
-    pub(crate) fn new(agents: usize, factions: usize) -> Self {
+    /// Room for this many `agents`, `factions` and `types`. A reload may bring more of the last two.
+    pub(crate) fn new(agents: usize, factions: usize, types: usize) -> Self {
         Self {
             target_agents: Vec::with_capacity(agents),
             targets: Targets::with_capacity(agents),
             factions_at_large: Vec::with_capacity(factions.max(256)),
+            is_type_real: Vec::with_capacity(types.max(4096)),
             turns: Vec::with_capacity(agents),
             tallies: vec![0; agents.div_ceil(GRAIN)],
         }
@@ -85,13 +89,14 @@ pub fn pick_thinkers(
     active: &[u32],
     jobs: &mut Jobs,
 ) {
-    review_factions(scene, objects, brains, active, &mut scan.factions_at_large);
+    review_factions(scene, objects, brains, active, scan);
     let factions = &scan.factions_at_large;
     scan.turns.resize(active.len(), Turn::default());
+    let grain = light_grain(active.len());
     let shares = brains
         .part()
-        .deal(active, GRAIN)
-        .zip(scan.turns.chunks_mut(GRAIN));
+        .deal(active, grain)
+        .zip(scan.turns.chunks_mut(grain));
     jobs.for_each(
         c"pick thinkers",
         shares,
@@ -136,13 +141,25 @@ fn review_factions(
     objects: &Objects,
     brains: &Brains,
     active: &[u32],
-    factions: &mut Vec<AtLarge>,
+    scan: &mut Scan,
 ) {
+    let factions = &mut scan.factions_at_large;
+    let is_type_real = &mut scan.is_type_real;
     let rules = scene.setting.rules;
     factions.clear();
     factions.resize(rules.factions.len(), AtLarge::default());
+    let agent_types = &scene.definitions.agent_types;
+    is_type_real.clear();
+    is_type_real.resize(agent_types.len(), false);
     for &agent in active {
-        let agent_type = scene.agent_type(objects, brains.object[agent as usize].index());
+        let kind = objects.kind[brains.object[agent as usize].index()];
+        is_type_real[usize::from(kind)] = true;
+    }
+    let real_types = agent_types
+        .iter()
+        .zip(is_type_real)
+        .filter(|(_, is_real)| **is_real);
+    for (agent_type, _) in real_types {
         let Some(own) = agent_type.faction else {
             continue;
         };

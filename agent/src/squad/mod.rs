@@ -61,6 +61,10 @@ pub struct Squads {
     /// The agents that want to bark in this frame, each with its bark.
     pub barks: Vec<(usize, usize)>,
     pub(crate) scratch: Vec<usize>,
+    /// The agents that a step on one thread has selected to visit.
+    pub(crate) selected: Vec<u32>,
+    /// The agents that are making for a mount.
+    pub(crate) mounting: Vec<u32>,
     pub(crate) subject_search: SubjectSearch,
     pub(crate) fighters: Vec<Fighter>,
 }
@@ -85,6 +89,8 @@ impl Squads {
             spoken: Column::zeroed(MOST_SPOKEN),
             barks: Vec::with_capacity(capacity * populace_planner::tree::CHANNELS),
             scratch: Vec::with_capacity(capacity),
+            selected: Vec::with_capacity(capacity),
+            mounting: Vec::with_capacity(capacity),
             subject_search: SubjectSearch::new(capacity),
             fighters: Vec::with_capacity(capacity),
         }

@@ -7,7 +7,8 @@ use populace_meta::{Objects, Places};
 use populace_planner::tree::Status;
 
 use crate::facts::values::FactContext;
-use crate::tables::{BrainsPart, GRAIN};
+use crate::select::light_grain;
+use crate::tables::BrainsPart;
 use crate::tactical::search::Struck;
 use crate::tasks::context::StepContext;
 use crate::tasks::course;
@@ -30,7 +31,7 @@ pub fn act(
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
     jobs.for_each(
         c"act",
-        brains.part().deal(active, GRAIN),
+        brains.part().deal(active, light_grain(active.len())),
         |(active, mut brains), _| {
             for agent in active.iter().map(|&agent| agent as usize) {
                 for channel in brains.tasks[agent].channels() {

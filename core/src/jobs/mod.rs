@@ -10,15 +10,18 @@
 #![expect(unsafe_code, reason = "jobs borrow from the caller's stack")]
 
 mod crew;
+mod governor;
 mod hosted;
 mod shared;
 mod timing;
 
 use std::ffi::CStr;
 use std::sync::Arc;
+use std::time::Instant;
 
 use bumpalo::Bump;
 pub use crew::{Awake, Crew};
+use governor::Governor;
 use hosted::Helper;
 pub use hosted::{Executor, Job};
 pub use shared::BackgroundTask;
@@ -37,6 +40,11 @@ pub struct Jobs {
     /// Reached only through `&mut self`. The mutex is never locked, and only makes `Jobs` `Sync`.
     local: Mutex<Local>,
     stopwatch: Stopwatch,
+    governor: Governor,
+    /// When the step began that the governor is timing.
+    step_began: Option<Instant>,
+    /// Whether all work stays on this thread.
+    is_alone: bool,
     /// Where the zone of each job goes. With a profiler, work is also [timed](Self::timing).
     pub profile: Profile,
 }
@@ -45,6 +53,9 @@ impl Jobs {
     fn with(crew: Crew, arena_bytes: usize) -> Self {
         profile::start();
         Self {
+            governor: Governor::default(),
+            step_began: None,
+            is_alone: crew.shared.threads() == 1,
             local: Mutex::new(Local::new(crew.shared.threads(), arena_bytes)),
             crew: Arc::new(crew),
             workers: Vec::new(),
@@ -101,6 +112,23 @@ impl Jobs {
         &self.crew
     }
 
+    /// Begins a step that may be too small to gain from other threads. Returns whether it stays on this one, until [`Self::end_step`].
+    pub fn begin_small_step(&mut self) -> bool {
+        if self.crew.shared.threads() > 1 {
+            self.step_began = Some(Instant::now());
+            self.is_alone = self.governor.picks_alone();
+        }
+        self.is_alone
+    }
+
+    /// Ends a step of any size.
+    pub fn end_step(&mut self) {
+        if let Some(began) = self.step_began.take() {
+            self.governor.note(began.elapsed());
+            self.is_alone = false;
+        }
+    }
+
     /// Starts the clock for [`Self::timing`], if there is a profiler.
     pub fn start_timing(&mut self) {
         self.stopwatch = Stopwatch::start(self.profile.is_on());
@@ -132,7 +160,7 @@ impl Jobs {
             tally.add(&stopwatch);
         };
         let mut items = items.into_iter();
-        if self.crew.shared.threads() == 1 || items.size_hint().1.is_some_and(|most| most <= 1) {
+        if self.is_alone || items.size_hint().1.is_some_and(|most| most <= 1) {
             items.by_ref().for_each(|item| run(item, &mut local.arena));
         } else {
             let mut staging = std::mem::take(&mut local.staging);
@@ -173,9 +201,12 @@ impl Jobs {
         let crew = &self.crew;
         let profile = &self.profile;
         let local = self.local.get_mut();
-        let work = |_, local: &mut Local| run_branch(crew, profile, local, &tally, &mut { second });
-        if crew.shared.threads() == 1 || !local.can_nest() {
-            run_branch(crew, profile, local, &tally, first);
+        let is_alone = self.is_alone;
+        let work = |_, local: &mut Local| {
+            run_branch(crew, profile, is_alone, local, &tally, &mut { second })
+        };
+        if is_alone || !local.can_nest() {
+            run_branch(crew, profile, is_alone, local, &tally, first);
             work(0, local);
         } else {
             let latch = crew.shared.open_latch(local, 1);
@@ -188,8 +219,9 @@ impl Jobs {
                 latch,
             });
             crew.shared.guard(latch, || crew.call(1));
-            crew.shared
-                .guard(latch, || run_branch(crew, profile, local, &tally, first));
+            crew.shared.guard(latch, || {
+                run_branch(crew, profile, is_alone, local, &tally, first)
+            });
             crew.shared.close_latch(latch, local, true);
         }
         self.stopwatch.join(&tally);
@@ -222,6 +254,7 @@ fn run_batch(crew: &Crew, local: &mut Local, work: Work<'_>, count: usize) {
 fn run_branch(
     crew: &Arc<Crew>,
     profile: &Profile,
+    is_alone: bool,
     local: &mut Local,
     tally: &Tally,
     branch: &mut dyn FnMut(&mut Jobs),
@@ -240,6 +273,9 @@ fn run_branch(
         workers: Vec::new(),
         local: Mutex::new(std::mem::take(local)),
         stopwatch: tally.start(),
+        governor: Governor::default(),
+        step_began: None,
+        is_alone,
         profile: profile.clone(),
     };
     let mut loan = Loan(jobs, local);

@@ -10,6 +10,7 @@ use populace_meta::presence::viewer;
 use populace_meta::{Eye, MAX_VIEWERS, object_tables};
 use serde::{Deserialize, Serialize};
 
+use crate::frame::poses;
 use crate::frame::warnings::Topic;
 use crate::host::settings::{check_clocks, check_hour};
 use crate::persist::call::Call;
@@ -234,6 +235,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         stats,
         warnings,
         recorder,
+        jobs,
         ..
     } = world;
     recorder.note(&Call::Step(Given::of(input)));
@@ -296,13 +298,14 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
             ),
         );
     }
-    for (index, pose) in input.poses.iter().enumerate() {
-        report(
-            InputArray::Poses,
-            index,
-            take_pose(tables, &host.space, pose),
-        );
-    }
+    poses::take_poses(
+        tables,
+        &host.space,
+        input.poses,
+        &mut buffers.placements,
+        jobs,
+        |index, fault| report(InputArray::Poses, index, Err(fault)),
+    );
     for (index, &answer) in input.ray_answers.iter().enumerate() {
         report(
             InputArray::RayAnswers,
@@ -371,37 +374,4 @@ fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> 
         &stimulus,
         events,
     )
-}
-
-#[inline]
-fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Fault> {
-    let Tables {
-        environment,
-        population,
-        agents,
-        events,
-        ..
-    } = tables;
-    let row = population
-        .objects
-        .ids
-        .row(pose.object)
-        .ok_or(Fault::NoObject)?;
-    let position = space.position_in(pose.position)?;
-    match space.facing_in(pose.facing) {
-        Err(Fault::NotFinite) => return Err(Fault::NotFinite),
-        _ if !population.objects.has_body(row) => return Err(Fault::NotReal),
-        facing => body::take_pose(
-            &environment.scene(),
-            object_tables!(population),
-            &population.corridors,
-            &mut agents.brains,
-            &mut agents.commands,
-            row,
-            position,
-            facing.ok(),
-            events,
-        ),
-    }
-    Ok(())
 }

@@ -7,6 +7,7 @@ mod input;
 mod movement;
 mod output;
 mod pending;
+mod poses;
 mod presence;
 mod repair;
 mod stream;
@@ -22,7 +23,7 @@ use populace_agent::perception::rays;
 use populace_agent::tasks::command;
 use populace_agent::{Agents, Command, GRAIN, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
-use populace_core::{Awake, Event, Events, FloatMode, Jobs};
+use populace_core::{Awake, Event, Events, Fault, FloatMode, Jobs};
 use populace_meta::{
     DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker, Traffic,
 };
@@ -33,10 +34,14 @@ use crate::frame::warnings::Warnings;
 use crate::world::{Meters, Tables};
 use crate::{Error, Settings, Stats, World};
 
+/// With more real NPCs than this, a step always gains from being shared.
+const SURE_GAIN: usize = 8 * GRAIN;
+
 /// The arrays that a frame fills. None of them grows.
 pub(crate) struct Buffers {
     viewers: Vec<Eye>,
     bad_rows: Vec<BadRow>,
+    placements: Vec<Result<poses::Placement, Fault>>,
     /// The gates that have just shut by themselves.
     raised: Vec<Area>,
     /// What has come of each bulk object in this frame, and whether the list of those has been reviewed.
@@ -60,6 +65,7 @@ impl Buffers {
         Self {
             viewers: Vec::with_capacity(MAX_VIEWERS),
             bad_rows: Vec::with_capacity(input::MAX_BAD_ROWS),
+            placements: Vec::with_capacity(poses::BATCH),
             raised: Vec::with_capacity(1024),
             motions: vec![Motion::None; rules.bulk_cap.into()],
             is_reviewed: false,
@@ -127,16 +133,17 @@ impl World {
         let profile = self.jobs.profile.clone();
         let zone = profile.zone(c"World::step");
         let awake = self.wake_workers();
-        input::run(self, input, &profile)?;
+        input::run(self, input, &profile).inspect_err(|_| self.jobs.end_step())?;
         self.run_phases(&profile, awake);
         drop(zone);
         Ok(self.output())
     }
 
-    /// Keeps the workers awake, if there are enough real NPCs to share.
-    fn wake_workers(&self) -> Option<Awake> {
-        let is_large = self.tables.presences.taken().len() > GRAIN;
-        is_large.then(|| self.jobs.crew().keep_awake())
+    /// Decides whether this step is shared between threads, and if so keeps the workers awake.
+    fn wake_workers(&mut self) -> Option<Awake> {
+        let real = self.tables.presences.taken().len();
+        let is_alone = real > GRAIN && real <= SURE_GAIN && self.jobs.begin_small_step();
+        (real > GRAIN && !is_alone).then(|| self.jobs.crew().keep_awake())
     }
 
     /// All of a frame but its input. `docs/architecture.md` draws this graph.
@@ -192,5 +199,6 @@ impl World {
         deferred::commit(frame);
         self.tables.remove_doomed();
         output::run(self, profile, awake);
+        self.jobs.end_step();
     }
 }

@@ -44,7 +44,8 @@ impl PendingStep {
             *result = Some(catch_unwind(AssertUnwindSafe(|| {
                 let profile = world.jobs.profile.clone();
                 let _zone = profile.zone(c"World::step");
-                world.run_phases(&profile, world.wake_workers());
+                let awake = world.wake_workers();
+                world.run_phases(&profile, awake);
                 Ok(())
             })));
         }

@@ -3,7 +3,7 @@
 use populace_agent::lifecycle::{body, engage, spawn};
 use populace_agent::tactical::volume;
 use populace_agent::{Agents, Scene};
-use populace_core::{EventKind, Events, Name};
+use populace_core::{EventKind, Events, Jobs, Name};
 use populace_meta::needs::flee;
 use populace_meta::spawning::upkeep;
 use populace_meta::{Population, Presence, Presences, object_tables};
@@ -21,6 +21,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         events,
         buffers,
         warnings,
+        jobs,
         ..
     } = frame;
     let failed = body::check_spawns(scene, &mut population.objects, &agents.brains, presences);
@@ -39,6 +40,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
             &agents.brains,
             &mut agents.knowledge,
             presences,
+            jobs,
         );
     }
     volume::review_volumes(
@@ -65,7 +67,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
             format_args!("a spawner has no room: raise `Settings::objects`"),
         );
     }
-    buffers.is_reviewed = review(scene, population, presences, agents, events);
+    buffers.is_reviewed = review(scene, population, presences, agents, events, jobs);
     if buffers.is_reviewed {
         presences.grade(
             &mut population.objects,
@@ -95,12 +97,14 @@ pub(crate) fn review(
     presences: &mut Presences,
     agents: &mut Agents,
     events: &mut Events,
+    jobs: &mut Jobs,
 ) -> bool {
     let Some(changes) = presences.review(
         object_tables!(population),
         &population.viewers,
         &scene.setting,
         events,
+        jobs,
     ) else {
         return false;
     };

@@ -11,6 +11,8 @@ use crate::{Error, Settings, World};
 
 /// Tiles are wanted this many metres round each body, and this far beyond the range at which a viewer makes bodies.
 const AROUND: f32 = 64.0;
+/// A review remembers the cells of bodies in a square of this side, which wraps round.
+const RECENT: usize = 16;
 
 /// The tiles that are wanted.
 pub(crate) struct Streamer {
@@ -54,8 +56,15 @@ impl Streamer {
             ]
         };
         self.anchors.clear();
-        self.anchors
-            .extend(bodies.map(|place| anchor(place, AROUND)));
+        // Bodies share few cells, so most repeats are dropped before the sort.
+        let mut recent = [[IVec2::MAX; RECENT]; RECENT];
+        for place in bodies {
+            let cell = tile_of(place);
+            let last = &mut recent[cell.y as usize % RECENT][cell.x as usize % RECENT];
+            if std::mem::replace(last, cell) != cell {
+                self.anchors.push(anchor(place, AROUND));
+            }
+        }
         self.anchors
             .extend(viewers.map(|place| anchor(place, real_range + AROUND)));
         self.anchors.sort_unstable();

@@ -266,6 +266,12 @@ impl Objects {
         prefetch!(self[row]: control, health, agent, user_data, leader, window);
     }
 
+    /// Prefetches the columns that taking a pose reads and writes.
+    #[inline]
+    pub fn prefetch_pose(&self, row: usize) {
+        prefetch!(self[row]: x, y, z, facing, agent, riding, stray);
+    }
+
     /// Prefetches the columns that a tick reads.
     #[inline]
     pub(crate) fn prefetch_tick(&self, row: usize) {

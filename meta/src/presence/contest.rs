@@ -4,12 +4,15 @@
 //! others. Within a share, the most important are real first, and then the nearest. A family wins or loses as one.
 
 use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, rows_of, vectors};
-use populace_core::{SECOND, flat};
+use populace_core::{Jobs, NONE, SECOND, flat};
 
 use super::STICKINESS;
 use crate::objects::family;
 use crate::travel::motion;
 use crate::{Cells, Eye, MAX_VIEWERS, Objects, Presence, Setting};
+
+/// Objects in range that one job tests.
+const FOUND_PER_JOB: usize = 512;
 
 /// An object in range of a viewer.
 #[derive(Clone, Copy)]
@@ -59,6 +62,7 @@ impl Contest {
         setting: &Setting<'_>,
         pinned: &[u32],
         horizon: f32,
+        jobs: &mut Jobs,
     ) -> f32 {
         let rules = &setting.rules.presence;
         let viewers = if setting.is_skipping() { &[] } else { viewers };
@@ -88,12 +92,19 @@ impl Contest {
                     || objects.riding[row].has_kin()
                     || objects.object_type(setting.rules, row).importance > 0
             };
-            self.found.retain(|&Found { squared, row, .. }| {
+            let competes = |&Found { squared, row, .. }: &Found| {
                 (!is_dense_crowd
                     || squared <= objects.reach[row as usize] * share * share
                     || stands_out(row as usize))
                     && is_eligible(objects, cells, viewers, row as usize)
+            };
+            let shares = self.found.chunks_mut(FOUND_PER_JOB);
+            jobs.for_each(c"list contestants", shares, |found, _| {
+                for found in found.iter_mut().filter(|found| !competes(found)) {
+                    found.row = NONE;
+                }
             });
+            self.found.retain(|found| found.row != NONE);
             let is_full = self.found.len() >= caps[0] + caps[1]
                 && (!is_dense_crowd || has_enough(&self.found, 2 * caps[0]));
             if share >= STICKINESS || is_full {
@@ -152,13 +163,15 @@ impl Contest {
         let is_new = |candidate: &Candidate| {
             objects.presence[candidate.rank as usize & ROWS] != Presence::REAL
         };
-        self.candidates
-            .sort_unstable_by_key(|candidate| (is_new(candidate), *candidate));
-        let last = self
-            .candidates
-            .partition_point(|candidate| !is_new(candidate))
-            + usize::from(rules.spawns_at_once.get())
-            - 1;
+        let mut stayers = 0;
+        for place in 0..self.candidates.len() {
+            if !is_new(&self.candidates[place]) {
+                self.candidates.swap(stayers, place);
+                stayers += 1;
+            }
+        }
+        self.candidates[stayers..].sort_unstable();
+        let last = stayers + usize::from(rules.spawns_at_once.get()) - 1;
         let is_admitted = |&(place, candidate): &(usize, &Candidate)| {
             place <= last || candidate.rank == self.candidates[last].rank
         };

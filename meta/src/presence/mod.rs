@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 use contest::Contest;
 pub use detail::{Detail, DetailChange};
 use populace_core::validity::{Validity, ascend};
-use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
+use populace_core::{Column, Events, Jobs, NONE, SECOND, Time, ensure, state};
 pub use rules::{DetailRules, PresenceRules};
 use sighting::Pair;
 pub use sighting::Sighting;
@@ -197,6 +197,7 @@ impl Presences {
         viewers: &[Eye],
         setting: &Setting<'_>,
         events: &mut Events,
+        jobs: &mut Jobs,
     ) -> Option<&[Change]> {
         let objects = &mut *tables.objects;
         if std::mem::take(&mut objects.has_regrouped) == 0 && !self.is_due(setting) {
@@ -214,6 +215,7 @@ impl Presences {
             setting,
             &self.pinned,
             self.horizon,
+            jobs,
         );
         // An object that a spawner has just replaced stays virtual until it is removed.
         for doomed in &objects.doomed {

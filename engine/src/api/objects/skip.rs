@@ -84,7 +84,14 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        crate::frame::review(&environment.scene(), population, presences, agents, events);
+        crate::frame::review(
+            &environment.scene(),
+            population,
+            presences,
+            agents,
+            events,
+            &mut self.jobs,
+        );
         // What is about to be chosen or made is so before any time passes.
         for step in [0].into_iter().chain(steps) {
             self.tables.environment.clocks.pass(step);

@@ -239,10 +239,11 @@ impl Fixture {
 
     /// Reviews presence at once.
     pub fn review(&mut self) -> Vec<Change> {
+        let jobs = &mut populace_core::Jobs::new(1, 0).unwrap();
         self.presences.hurry();
         let changes = run!(
             self,
-            Presences::review(presences, tables, viewers, setting, events)
+            Presences::review(presences, tables, viewers, setting, events, jobs)
         );
         changes.unwrap().to_vec()
     }
