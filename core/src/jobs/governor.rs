@@ -48,7 +48,9 @@ impl Governor {
 
     /// Whether the next step should run on the caller's thread alone.
     pub(super) fn picks_alone(&self) -> bool {
-        let tries_other = self.trial_step().is_some_and(|step| step / RUN % 2 == 0);
+        let tries_other = self
+            .trial_step()
+            .is_some_and(|step| (step / RUN).is_multiple_of(2));
         self.recent < LONG && self.prefers_alone != tries_other
     }
 
