@@ -117,7 +117,10 @@ impl Scene {
             patches.iter().map(|patch| sheet(patch.cell)).collect(),
             vec![size.radius],
         );
-        let mut mesh = Navmesh::new(Arc::new(atlas.expect("the meshes are within the world")));
+        let mut mesh = Navmesh::new(
+            Arc::new(atlas.expect("the meshes are within the world")),
+            Arc::default(),
+        );
         // A world reads each tile into memory of just its size.
         let trees = patches.iter().map(|patch| patch.tree.clone()).collect();
         let cells: Vec<_> = patches
@@ -127,7 +130,7 @@ impl Scene {
         weave(&cells, size.height / 2.0)
             .into_iter()
             .enumerate()
-            .for_each(|(number, tile)| mesh.set_tile(number, tile));
+            .for_each(|(number, tile)| _ = mesh.set_tile(number, Some(tile)));
         mesh.find_islands();
         let triangles = meshes.iter().flat_map(|mesh| {
             mesh.triangles.iter().map(|corners| {

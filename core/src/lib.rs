@@ -42,6 +42,7 @@ pub use persist::state::{
     walk,
 };
 pub use random::Random;
+pub use spatial::circle_index::CircleIndex;
 pub use spatial::cuboid::Cuboid;
 pub use spatial::grid::Grid;
 pub use spatial::point_index::PointIndex;

@@ -17,7 +17,7 @@ use crate::api::combat::volumes::follow_markers;
 use crate::frame::warnings::Warnings;
 use crate::frame::{Buffers, PendingStep};
 use crate::persist::recording::Recorder;
-use crate::streaming::{Resident, Streamer};
+use crate::streaming::{Obstacles, Resident, Streamer};
 use crate::{Content, Error, Host, Level, PreparedLevel, Settings, Stats};
 
 /// What every system reads, and none changes within a frame.
@@ -119,15 +119,6 @@ impl Tables {
         }
     }
 
-    /// Makes the navmesh follow the areas of the network.
-    pub(crate) fn follow_areas(&mut self) {
-        let Environment {
-            routing, resident, ..
-        } = &mut self.environment;
-        let resident = Arc::get_mut(resident).expect("no load is being tried");
-        resident.follow_areas(routing.changes().areas(), &mut self.population.corridors);
-    }
-
     /// Brings the volumes of the level's markers up to date, with their moods.
     pub(crate) fn follow_markers(&mut self) {
         let environment = &self.environment;
@@ -202,6 +193,7 @@ impl World {
         };
         let mut tables = Tables::new(environment, settings);
         tables.follow_markers();
+        tables.follow_volumes(Obstacles::New);
         if host.log.is_some() {
             let warn = |marker: &crate::Marker, cause| {
                 host.warn(&format!("spawner `{}` makes nothing: {cause}", marker.key))

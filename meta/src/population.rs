@@ -6,9 +6,11 @@ use populace_nav::mesh::Navmesh;
 use populace_nav::{Corridor, Network, Router, Routing};
 
 use crate::density::Cells;
+use crate::needs::bounds::Bounds;
 use crate::needs::flee::Alarms;
 use crate::scheduler::turns::Turns;
 use crate::spawning::spawner::{self, Spawners};
+use crate::travel::obstacles::{self, ObstacleChange};
 use crate::{Ambience, Eye, MAX_VIEWERS, Objects, Rules, Skip, Statics};
 
 /// The most volumes that have a mood.
@@ -39,7 +41,7 @@ pub struct Setting<'a> {
     pub simd: Simd,
 }
 
-/// Where objects may go: the room in slots and in density cells, and the moods.
+/// Where objects may go: the room in slots and in density cells, the moods, and tethers and zones.
 pub struct Places {
     /// Room in the level's slots.
     pub slots: Claims,
@@ -47,6 +49,8 @@ pub struct Places {
     pub cells: Cells,
     /// The volumes that have a mood. The engine keeps this list up to date.
     pub ambiences: Vec<Ambience>,
+    /// Tethers and hard zones.
+    pub bounds: Bounds,
 }
 
 /// The four tables that change together when an object starts or stops doing something.
@@ -94,6 +98,8 @@ pub struct Population {
     pub spawners: Spawners,
     /// The frights that are spreading through a dense crowd.
     pub alarms: Alarms,
+    /// Where obstacles have come that objects have yet to heed.
+    pub obstacle_changes: Column<ObstacleChange>,
 }
 
 impl Population {
@@ -106,6 +112,7 @@ impl Population {
                 slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
                 cells: Cells::new(setting),
                 ambiences: Vec::with_capacity(MOST_AMBIENCES),
+                bounds: Bounds::new(),
             },
             viewers: Column::with_capacity(MAX_VIEWERS),
             router: Router::new(setting.routing, capacity, presence.real_cap.into()),
@@ -113,6 +120,7 @@ impl Population {
             turns: Turns::new(capacity, presence),
             spawners: spawner::spawners_of(setting, |_, _| {}),
             alarms: Alarms::new(capacity),
+            obstacle_changes: obstacles::no_changes(),
         }
     }
 }
@@ -120,6 +128,7 @@ impl Population {
 state!(Population {
     "ids" = objects.ids,
     "alarms" = alarms.spreading,
+    "obstacle_changes" = obstacle_changes,
     "objects" = objects,
     "own_facts" = objects.facts.own,
     "own_times" = objects.facts.own_times,

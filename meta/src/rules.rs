@@ -56,6 +56,12 @@ pub struct ObjectType {
     pub facts: Vec<(usize, f32)>,
     /// An object's first value of each of [`Rules::body_facts`].
     pub body: Vec<f32>,
+    /// The radius of an object's tether round its home, unless it has none.
+    pub tether: Option<f32>,
+    /// The kinds of volume that are hard zones for the type.
+    pub hard_zones: Vec<Name>,
+    /// The radius of an object's body, in metres.
+    pub radius: f32,
     /// Metres along an object's longest side.
     pub size: f32,
     /// Objects of higher importance are made real first.

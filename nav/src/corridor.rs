@@ -5,8 +5,9 @@ use glam::{Vec2, Vec3};
 use populace_core::validity::is_point;
 use populace_core::{Ticket, code, flat, nearest_on_segment};
 
-use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot, pull};
-use crate::{Routing, Traveller, WALLS};
+use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Recut, Spot, pull};
+use crate::single_file::Narrows;
+use crate::{Routing, SingleFile, Traveller, WALLS};
 
 /// How many polygons a corridor holds. It asks again when a quarter are left.
 const LENGTH: usize = 32;
@@ -22,6 +23,8 @@ const PORTAL_INSET: f32 = 0.05;
 const HOME_STRAIGHT: f32 = 2.0;
 /// A target that is this many metres into a locked door stands for the place in front of that.
 const BY_DOOR: f32 = 0.5;
+/// A way that may end this many metres from its target is for a waypoint that is only passed.
+pub const PASSING_REACH: f32 = 8.0;
 /// Two streams of bodies keep apart in a place that is narrower than this many metres.
 const NARROW: f32 = 3.0;
 
@@ -55,8 +58,6 @@ pub struct Corridor {
     pub end: Vec3,
     /// Who walks.
     pub traveller: Traveller,
-    /// Its size of navmesh.
-    pub size: u8,
     /// What it knows. While a request is open, that is of an earlier target.
     pub finding: Finding,
     /// The way is `portals[next..len]`.
@@ -68,7 +69,10 @@ pub struct Corridor {
     pub or_nearest: u8,
     /// 1 if the body is near the end of its way, and can walk straight there.
     is_in_line: u8,
-    padding: u8,
+    /// 1 if its way leads into a hazard, or if it has none because of one.
+    pub meets_hazard: u8,
+    padding: [u8; 5],
+    narrows: Narrows,
     portals: [Portal; LENGTH],
 }
 
@@ -148,6 +152,45 @@ impl Corridor {
         }
     }
 
+    /// Follows the `recuts` of a change of obstacles. It forgets what it knows of the polygons that they have changed.
+    #[inline]
+    pub fn follow_recuts(&mut self, recuts: &[Recut]) {
+        let renumber = |id| recuts.iter().try_fold(id, |id, recut| recut.renumber(id));
+        let mut is_lost = false;
+        if self.is_on_mesh() {
+            self.at.polygon = renumber(self.at.polygon).unwrap_or(PolygonId::NONE);
+            is_lost = !self.is_on_mesh();
+        }
+        for portal in &mut self.portals[self.next.into()..self.len.into()] {
+            match renumber(portal.into) {
+                Some(id) => portal.into = id,
+                None => is_lost = true,
+            }
+        }
+        if is_lost {
+            self.forget();
+        }
+    }
+
+    /// Whether its way reaches its end.
+    #[inline]
+    pub fn is_whole(&self) -> bool {
+        self.finding == Finding::WAY && self.is_whole == 1
+    }
+
+    /// Where its body may go. A hazard is a wall, unless its way leads into one.
+    #[inline]
+    pub fn passage<'a>(
+        &self,
+        routing: &'a Routing,
+        gates: &'a (dyn Fn(u32) -> Option<f32> + Sync),
+    ) -> Passage<'a> {
+        Passage {
+            dares: self.meets_hazard == 1 && self.finding == Finding::WAY,
+            ..routing.passage(&self.traveller, self.traveller.size, gates)
+        }
+    }
+
     /// Follows the body to `position`, and keeps the way leading on from there.
     #[inline]
     pub fn follow(&mut self, mesh: &Navmesh, passage: &Passage<'_>, position: Vec3) {
@@ -174,6 +217,10 @@ impl Corridor {
         if self.is_on_mesh() && flat(self.at.point) == flat(position) && is_level(&self.at) {
             return;
         }
+        let passage = &Passage {
+            dares: true,
+            ..*passage
+        };
         let traced = self
             .is_on_mesh()
             .then(|| mesh.trace(passage, self.at, flat(position)))
@@ -220,6 +267,7 @@ impl Corridor {
             None => return self.forget(),
             Some((0, _)) if next == 0 => {
                 self.portals.copy_within(..LENGTH - 1, 1);
+                self.narrows.shift();
                 self.len = LENGTH.min(len + 1) as u8;
                 self.is_whole &= u8::from(len < LENGTH);
                 0
@@ -233,38 +281,64 @@ impl Corridor {
 
     /// Finds the way to its target.
     pub(crate) fn find(&mut self, routing: &Routing, mesh: &Navmesh, finder: &mut Finder<'_>) {
-        let gates = routing.open_gates();
-        let passage = routing.passage(&self.traveller, self.size, &gates);
         self.forget();
         self.ticket = Ticket::NULL;
+        self.meets_hazard = 0;
         if !self.is_on_mesh() {
             return;
         }
-        let beside_door = mesh.nearest_open(&passage, self.target, BY_DOOR);
-        let mut end = beside_door
-            .or_else(|| mesh.nearest(&passage, self.target, self.reach))
-            .ok_or(Lost::Blocked(self.target));
+        let gates = routing.open_gates();
+        let mut passage = routing.passage(&self.traveller, self.traveller.size, &gates);
+        let ends_in_hazard =
+            passage.shuns != 0 && mesh.obstacles().is_hazard_at(self.target, passage.shuns);
+        passage.dares = ends_in_hazard && self.traveller.dares == 1 && self.reach < PASSING_REACH;
+        self.search(mesh, &passage, finder);
+        let is_barred = self.finding != Finding::WAY && (ends_in_hazard || finder.has_met_hazard());
+        if is_barred && self.traveller.dares == 1 && !passage.dares {
+            passage.dares = true;
+            self.search(mesh, &passage, finder);
+        }
+        self.meets_hazard = u8::from(is_barred || passage.dares);
+    }
+
+    fn search(&mut self, mesh: &Navmesh, passage: &Passage<'_>, finder: &mut Finder<'_>) {
+        let beside_door = || mesh.nearest_open(passage, self.target, BY_DOOR);
+        let mut end = beside_door().or_else(|| mesh.nearest(passage, self.target, self.reach));
+        let keeps_out =
+            !passage.dares && (self.reach >= PASSING_REACH || !mesh.is_in_hazard(passage, self.at));
+        if keeps_out && end.is_some_and(|end| mesh.is_in_hazard(passage, end)) {
+            end = mesh.nearest_safe(passage, self.target, self.reach);
+        }
+        let mut end = end.ok_or(Lost::Blocked(self.target));
         if self.or_nearest == 1 {
-            end = match end.and_then(|end| finder.path(&passage, self.at, end).map(|_| end)) {
+            end = match end.and_then(|end| finder.path(passage, self.at, end).map(|_| end)) {
                 Err(Lost::Blocked(nearest)) => {
-                    Ok(mesh.nearest(&passage, nearest, FOOTING).unwrap_or(self.at))
+                    Ok(mesh.nearest(passage, nearest, FOOTING).unwrap_or(self.at))
                 }
                 found => found,
             };
         }
         (self.finding, self.end) =
-            match end.and_then(|end| Ok((finder.path(&passage, self.at, end)?.portals, end))) {
+            match end.and_then(|end| Ok((finder.path(passage, self.at, end)?.portals, end))) {
                 Ok((portals, end)) => {
                     let len = portals.len().min(LENGTH);
                     self.portals = Zeroable::zeroed();
                     self.portals[..len].copy_from_slice(&portals[..len]);
                     self.len = len as u8;
+                    self.narrows = Narrows::of(mesh, passage, self.at, &portals[..len]);
                     self.is_whole = u8::from(len == portals.len());
                     (Finding::WAY, end.point)
                 }
                 Err(Lost::Blocked(nearest)) => (Finding::BLOCKED, nearest),
                 Err(Lost::Unknown) => (Finding::UNKNOWN, self.target),
             };
+    }
+
+    /// The next stretch of its way on which two bodies cannot pass each other.
+    #[inline]
+    pub fn single_file(&self) -> Option<SingleFile> {
+        self.narrows
+            .next(&self.portals[..self.len.into()], self.next.into())
     }
 
     /// The way ahead, kept wide of the walls. It must have one. One that `keeps_right` leaves the left half of each narrow

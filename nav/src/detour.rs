@@ -3,7 +3,7 @@
 //!
 //! A traveller never pays less than the shared cost, so that heuristic is consistent. It is exact beyond the last
 //! place that is costlier for the traveller, so the search stops as soon as the hierarchy's route from its best node has
-//! no such place. While the hierarchy awaits a repair, there is no heuristic, and this is Dijkstra's search.
+//! no such place. While the hierarchy awaits a repair, a search that must be exact has no heuristic, and is Dijkstra's.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,6 +13,7 @@ use glam::Vec3;
 use populace_core::lanes::Simd;
 
 use crate::hierarchy::{INFINITE, Memo};
+use crate::mesh::Obstacles;
 use crate::{Routing, Traveller};
 
 /// Nodes that one unit of work settles.
@@ -40,6 +41,8 @@ pub(crate) struct Detour {
     traveller: Traveller,
     /// How many units it has had.
     pub(crate) units: u32,
+    /// Whether it goes by a hierarchy that awaits a repair, and so may miss a link that has just opened.
+    pub(crate) trusts_stale: bool,
 }
 
 impl Detour {
@@ -60,6 +63,7 @@ impl Detour {
             ends: [0; 2],
             traveller: Traveller::default(),
             units: 0,
+            trusts_stale: false,
         }
     }
 
@@ -103,11 +107,25 @@ impl Detour {
         self.reach(from, from, 0, 0);
     }
 
+    #[inline]
+    fn obstruction(
+        &self,
+        routing: &Routing,
+        obstacles: Option<&Obstacles>,
+        from: u32,
+        to: u32,
+    ) -> f32 {
+        obstacles.map_or(1.0, |obstacles| {
+            routing.obstruction(obstacles, &self.traveller, from, to)
+        })
+    }
+
     /// Settles the next node, and gives it.
     #[inline]
     pub(crate) fn settle(
         &mut self,
         routing: &Routing,
+        obstacles: Option<&Obstacles>,
         mut estimate: impl FnMut(u32) -> u64,
     ) -> Option<u32> {
         let prices = routing.prices(self.traveller.profile);
@@ -116,12 +134,15 @@ impl Detour {
             .map(|(_, cost, node)| (cost, node))
             .find(|&(cost, node)| self.cost[node as usize] == self.stamp << STAMP | cost)?;
         for link in links.leaving(node) {
-            let Some(onward) = prices
-                .cost(node, link, Some(&self.traveller))
-                .map(|step| cost + step)
-            else {
+            let factor = self.obstruction(routing, obstacles, node, links.target(link));
+            let step = prices.cost(node, link, Some(&self.traveller));
+            let Some(step) = step.filter(|_| factor.is_finite()) else {
                 continue;
             };
+            let onward = cost
+                + (step as f64 * f64::from(factor))
+                    .min(u32::MAX.into())
+                    .max(step as f64) as u64;
             if self
                 .cost(links.target(link))
                 .is_none_or(|known| onward < known)
@@ -141,13 +162,14 @@ impl Detour {
     pub(crate) fn advance<'a>(
         &mut self,
         routing: &Routing,
+        obstacles: Option<&Obstacles>,
         simd: Simd,
         units: u32,
         arena: &'a Bump,
     ) -> Option<Option<Found<'a>>> {
         let [from, to] = self.ends;
         let traveller = self.traveller;
-        let is_priced = routing.is_priced();
+        let is_priced = routing.is_priced() || self.trusts_stale;
         let [mut sweeper, mut finisher] =
             [0, usize::MAX].map(|limit| routing.search(traveller.profile, simd, limit, arena));
         let mut memo = std::mem::take(&mut self.memo);
@@ -161,7 +183,7 @@ impl Detour {
             self.units += 1;
             let mut node = from;
             for _ in 0..UNIT {
-                let Some(settled) = self.settle(routing, &mut estimate) else {
+                let Some(settled) = self.settle(routing, obstacles, &mut estimate) else {
                     return Some(None);
                 };
                 node = settled;
@@ -173,9 +195,9 @@ impl Detour {
             let tries =
                 node == to || (is_priced && (self.units <= 4 || self.units.is_multiple_of(8)));
             let (rest, onward) = tries.then(|| finisher.route(node, to))??;
-            if !routing
-                .prices(traveller.profile)
-                .is_plain(node, onward, &traveller)
+            let mut links = std::iter::once(&node).chain(onward).zip(onward);
+            if !routing.suits(&traveller, node, rest, onward)
+                || links.any(|(&from, &to)| self.obstruction(routing, obstacles, from, to) > 1.0)
             {
                 return None;
             }

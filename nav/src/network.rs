@@ -7,7 +7,7 @@ use populace_core::{Archive, Damage, Grid, Jobs, State, Visitor, Writer, check_p
 
 use crate::floor::BESIDE_FLOOR;
 use crate::hierarchy::Fronts;
-use crate::mesh::{Atlas, PlotPoint, Plots};
+use crate::mesh::{Atlas, PlotPoint, Plots, Tile};
 use crate::{Links, TooDense, Ways};
 
 /// The most nodes in a network.
@@ -23,6 +23,8 @@ pub struct Network {
     pub(crate) fronts: Fronts,
     atlas: Arc<Atlas>,
     plots: Plots,
+    /// A bit for each node that stands on the navmesh.
+    mesh_nodes: Vec<u64>,
 }
 
 impl Network {
@@ -52,17 +54,47 @@ impl Network {
             fronts,
             atlas: Arc::default(),
             plots: Plots::default(),
+            mesh_nodes: Vec::new(),
         }
     }
 
     /// The same network, in a level that has tiles.
     #[must_use]
     pub fn with_tiles(self, atlas: Atlas, plots: Plots) -> Self {
-        Self {
+        let mut network = Self {
             atlas: Arc::new(atlas),
             plots,
             ..self
+        };
+        network.find_mesh_nodes();
+        network
+    }
+
+    fn find_mesh_nodes(&mut self) {
+        /// A node in a doorway is this many metres from the plots on either side.
+        const DOORWAY: f32 = 0.75;
+        self.mesh_nodes = vec![0; self.positions.len().div_ceil(64)];
+        for (node, &position) in self.positions.iter().enumerate() {
+            let plot = self.plots.nearest(&self.atlas, position, DOORWAY, |_| true);
+            self.mesh_nodes[node / 64] |= u64::from(plot.is_some()) << (node % 64);
         }
+    }
+
+    /// Gives a level that has no outlines those of its `tiles`.
+    pub fn add_outlines(&mut self, tiles: &[Tile]) -> Result<(), Damage> {
+        self.plots
+            .set_outlines(tiles.iter().map(Tile::outline).collect());
+        let is_valid = self
+            .plots
+            .is_valid(self.atlas.sheets().len(), self.positions.len());
+        Damage::check(is_valid, "tiles")?;
+        self.find_mesh_nodes();
+        Ok(())
+    }
+
+    /// The outline of each tile. A level that release 0.1 has stored without its tiles has none.
+    pub fn outlines(&self) -> &Arc<[Tile]> {
+        self.plots.outlines()
     }
 
     /// The level's tiles.
@@ -104,13 +136,13 @@ impl Network {
         )?;
         Damage::check(ways.is_valid(nodes), "ways")?;
         Damage::check(fronts.are_of(&links) && fronts.measure(nodes), "fronts")?;
-        let atlas = Atlas::new(file.rows("sheets")?, file.rows("radii")?);
-        let plots = Plots::read(file)?;
-        let atlas = atlas.filter(|atlas| plots.is_valid(atlas.sheets().len(), nodes));
-        Ok(Self::new(positions, links, ways, fronts).with_tiles(
-            atlas.ok_or(Damage::new("its list of tiles makes no sense"))?,
-            plots,
-        ))
+        let senseless = || Damage::new("its list of tiles makes no sense");
+        let atlas = Atlas::new(file.rows("sheets")?, file.rows("radii")?).ok_or_else(senseless)?;
+        let plots = Plots::read(file, &atlas)?;
+        if !plots.is_valid(atlas.sheets().len(), nodes) {
+            return Err(senseless());
+        }
+        Ok(Self::new(positions, links, ways, fronts).with_tiles(atlas, plots))
     }
 
     /// The links.
@@ -194,19 +226,15 @@ impl Network {
     }
 
     /// Whether there is a navmesh at `point`.
-    pub(crate) fn is_on_mesh(&self, point: Vec3) -> bool {
+    pub fn is_on_mesh(&self, point: Vec3) -> bool {
         self.plot_at(point).is_some()
     }
 
     /// Whether `node` stands on the navmesh, and not on a link that leaves it.
+    #[inline]
     pub fn is_mesh_node(&self, node: u32) -> bool {
-        /// A node in a doorway is this many metres from the plots on either side.
-        const DOORWAY: f32 = 0.75;
-        self.plots
-            .nearest(&self.atlas, self.positions[node as usize], DOORWAY, |_| {
-                true
-            })
-            .is_some()
+        let word = self.mesh_nodes.get(node as usize / 64);
+        word.is_some_and(|word| word >> (node % 64) & 1 == 1)
     }
 
     /// Whether something hangs over the navmesh at `point`.

@@ -101,6 +101,12 @@ pub struct Traveller {
     pub profile: u8,
     /// 1 if it is in combat.
     pub combat: u8,
+    /// One more than the number of its object type, which says what hazards it shuns; or zero.
+    pub kind: u16,
+    /// Its size of navmesh.
+    pub size: u8,
+    /// 1 if it goes up to a hazard that it finds no way round, because a task then stops it.
+    pub dares: u8,
     padding: [u8; 2],
 }
 
@@ -305,6 +311,19 @@ impl Prices<'_> {
             && !self.changes.is_closed(link)
             && self.changes.gate(toll.gate) != GateState::Locked
             && !walls.any(|area| area.touches(self.network, from, link))
+    }
+
+    /// What `traveller` pays from `from` through `nodes`, if it can go that way now.
+    pub(crate) fn route_cost(
+        &self,
+        from: u32,
+        nodes: &[u32],
+        traveller: &Traveller,
+    ) -> Option<u64> {
+        let mut links = std::iter::once(&from).chain(nodes).zip(nodes);
+        links.try_fold(0, |sum, (&from, &to)| {
+            Some(sum + self.cheapest(from, to, Some(traveller))?.0)
+        })
     }
 
     /// Whether `traveller` pays only the shared cost from `from` through `nodes`.

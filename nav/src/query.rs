@@ -36,7 +36,7 @@ impl Routing {
         let mut detour = Detour::new(self);
         detour.begin(*traveller, from, to);
         detour
-            .advance(self, simd, u32::MAX, &arena)?
+            .advance(self, None, simd, u32::MAX, &arena)?
             .map(|found| (found.cost, found.nodes.to_vec()))
     }
 
@@ -59,7 +59,7 @@ impl Routing {
                 .unwrap_or(from);
         }
         detour.begin(*traveller, from, to);
-        while detour.cost(to).is_none() && detour.settle(self, |_| 0).is_some() {}
+        while detour.cost(to).is_none() && detour.settle(self, None, |_| 0).is_some() {}
         let is_reached = |node| detour.cost(node).is_some();
         if is_reached(to) {
             to
@@ -125,7 +125,7 @@ impl Routing {
         let mut left = wanted.len();
         detour.begin(*traveller, from, from);
         while left > 0
-            && let Some(node) = detour.settle(self, |_| 0)
+            && let Some(node) = detour.settle(self, None, |_| 0)
         {
             left -= usize::from(wanted.binary_search(&node).is_ok());
         }

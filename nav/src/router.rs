@@ -12,11 +12,15 @@ use populace_core::validity::Validity;
 use populace_core::{Jobs, Meter, SECOND, Ticket, Tickets, Time, ensure, state};
 
 use crate::detour::Detour;
+use crate::journey::{Plan, Planner, Snag};
 use crate::mesh::{Finder, Navmesh};
 use crate::{Corridor, Journey, Routing, Stage, Traveller, WINDOW, Window};
 
 /// Routes in one job.
 const GRAIN: usize = 8;
+
+/// While a repair is pending, a search of the second line gets this many units in a frame, and begins afresh in the next.
+const PENDING_UNITS: u32 = 32;
 
 /// The bit of a question that makes the rest an agent index, whose corridor wants a way. Any other question is a row.
 const CORRIDOR: u32 = 1 << 31;
@@ -57,9 +61,10 @@ const PATIENCE: [Time; 8] = {
 struct Unit {
     ticket: Ticket,
     row: usize,
-    /// `None` if the hierarchy cannot tell. Otherwise the cost and the nodes in `window`, or that there is no route.
-    answer: Option<Option<(u32, usize)>>,
-    window: [u32; WINDOW],
+    start: Option<Start>,
+    origin: u32,
+    /// `None` if the hierarchy cannot tell. Otherwise what has come of its route, if there is one.
+    answer: Option<Option<Result<Plan, Snag>>>,
     relaxed: usize,
 }
 
@@ -72,7 +77,6 @@ struct Job {
     epoch: u64,
     ends: [u32; 2],
     traveller: Traveller,
-    padding: u32,
 }
 
 /// Answers requests for routes. Each traveller, named by its row, has at most one open.
@@ -120,21 +124,41 @@ pub struct Start {
 }
 
 impl<F: FnMut(usize)> Clients<'_, F> {
-    fn answer(&mut self, row: usize, route: Option<(u64, &[u32])>) {
-        self.journeys[row].answer(self.routing, &mut self.windows[row], route, self.now);
-        if let Some(start) = (self.position)(row) {
-            let position = start.position;
-            self.journeys[row].turn_about(self.routing, &self.windows[row], start);
-            if let Some((cost, _)) = route
-                && self.journeys[row].stage == Stage::TRAVELLING
-            {
-                self.journeys[row].take_off(self.routing, position, cost as f32 / 100.0);
+    /// Gives the traveller in `row` what has come of its route. Returns false if it needs another.
+    fn answer(&mut self, row: usize, route: Option<&Result<Plan, Snag>>) -> bool {
+        let journey = &mut self.journeys[row];
+        let window = &mut self.windows[row];
+        match route {
+            Some(Err(Snag::OnLink)) => return false,
+            Some(&Err(Snag::OnMesh(Some(place), _))) if journey.can_shun() => {
+                journey.shun(place);
+                return false;
             }
+            Some(&Err(Snag::OnMesh(_, reason))) => {
+                journey.answer(self.routing, window, None, self.now);
+                if journey.stage == Stage::NO_ROUTE {
+                    journey.fail(reason);
+                }
+            }
+            Some(Ok(plan)) => {
+                let was_travelling = journey.stage == Stage::TRAVELLING;
+                journey.answer(self.routing, window, Some(plan), self.now);
+                if let Some(start) = (self.position)(row).filter(|_| was_travelling) {
+                    if !plan.has_corners {
+                        journey.turn_about(self.routing, window, start);
+                    }
+                    if journey.stage == Stage::TRAVELLING || plan.has_corners {
+                        journey.take_off(self.routing, start.position, plan.cost as f32 / 100.0);
+                    }
+                }
+            }
+            None => journey.answer(self.routing, window, None, self.now),
         }
         self.answered[0] += 1;
-        if self.journeys[row].stage == Stage::NO_ROUTE {
+        if journey.stage == Stage::NO_ROUTE {
             (self.failed)(row);
         }
+        true
     }
 }
 
@@ -147,12 +171,14 @@ impl Router {
 
     /// A router for `travellers` rows, of which `agents` can have a body.
     pub fn new(routing: &Routing, travellers: usize, agents: usize) -> Self {
+        let mut detour = Detour::new(routing);
+        detour.trusts_stale = true;
         Self {
             tickets: Tickets::new(travellers + agents, &PATIENCE),
             ways: Vec::with_capacity(agents),
             job: Vec::with_capacity(1),
             job_units: 0,
-            detour: Detour::new(routing),
+            detour,
             arena: Mutex::new(Bump::with_capacity(routing.arena_bytes())),
             wave: Vec::with_capacity(Self::LARGEST_WAVE),
         }
@@ -193,7 +219,7 @@ impl Router {
     /// Answers as many requests as the budget allows, and returns how many routes, ways and relaxed arcs. Each route starts from the
     /// node that its traveller is heading for by now. `position` says where that is, if it has a clear line to the node.
     /// `failed` hears of each row that has no route.
-    /// All wait while a repair is pending. Bodies may be walking by their `corridors` meanwhile, so those get their ways from
+    /// Bodies may be walking by their `corridors` meanwhile, so those get their ways from
     /// [`Self::hand_out_ways`], which must follow.
     pub fn answer(
         &mut self,
@@ -221,11 +247,13 @@ impl Router {
             position,
             answered: [0; 3],
         };
+        // A search that spans frames could not be resumed after a load while a repair changes its heuristic.
+        let is_pending = !routing.is_priced();
+        if is_pending {
+            self.job.clear();
+        }
         let mut waves = 0;
         meter.spend(|size| {
-            if !routing.is_priced() {
-                return 0;
-            }
             // The lines take turns to go first, and each gets what the other leaves.
             waves += 1;
             let first = if waves % 2 == 0 {
@@ -236,6 +264,9 @@ impl Router {
             let second = self.serve(&mut clients, jobs, size - first);
             first + second + self.search_on(&mut clients, size - first - second)
         });
+        if is_pending {
+            self.job.clear();
+        }
         clients.answered
     }
 
@@ -249,6 +280,7 @@ impl Router {
         let routing = clients.routing;
         let simd = clients.simd;
         let journeys = &*clients.journeys;
+        let is_pending = !routing.is_priced();
         self.wave.clear();
         let earlier_ways = self.ways.len();
         for _ in 0..size {
@@ -263,8 +295,9 @@ impl Router {
                 None => self.wave.push(Unit {
                     ticket,
                     row: question as usize,
+                    start: (clients.position)(question as usize),
+                    origin: 0,
                     answer: None,
-                    window: [0; WINDOW],
                     relaxed: 0,
                 }),
             }
@@ -280,15 +313,18 @@ impl Router {
         clients.answered[1] += way_count;
         jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
             let mut last = None;
-            for journey in units.iter().map(|unit| &journeys[unit.row]) {
-                let (from, to) = journey.wanted();
-                routing.prefetch_ends(journey.traveller.profile, from, to);
+            let mut finder = None;
+            for unit in &mut *units {
+                let journey = &journeys[unit.row];
+                unit.origin = journey.origin(routing, unit.start);
+                routing.prefetch_ends(journey.traveller.profile, unit.origin, journey.wanted().1);
             }
             for unit in units {
                 let journey = &journeys[unit.row];
                 let traveller = &journeys[unit.row].traveller;
-                let (from, to) = journey.wanted();
-                let is_special = routing.has_own_costs(traveller);
+                let from = unit.origin;
+                let (_, to) = journey.wanted();
+                let is_special = is_pending || routing.has_own_costs(traveller);
                 if routing.reaches(traveller, from, to) == Some(false) {
                     unit.answer = journey.will_settle_near().is_none().then_some(None);
                     continue;
@@ -301,34 +337,41 @@ impl Router {
                 last.take_if(|(other, _)| *other != kind);
                 let (_, search) =
                     last.get_or_insert_with(|| (kind, routing.search(kind.0, simd, kind.1, arena)));
-                let is_plain = |(_, nodes): &(u32, &[u32])| {
-                    !is_special || routing.prices(kind.0).is_plain(from, nodes, traveller)
+                let is_plain = |&(cost, nodes): &(u32, &[u32])| {
+                    !is_special || routing.suits(traveller, from, cost, nodes)
                 };
                 let before = search.relaxed();
                 let route = search.route(from, to);
                 let is_refused = route.is_none()
+                    && !is_pending
                     && journey.will_settle_near().is_none()
                     && !routing.may_overflow(kind.0);
-                unit.answer =
-                    is_refused
-                        .then_some(None)
-                        .or(route.filter(is_plain).map(|(cost, nodes)| {
-                            let count = nodes.len().min(WINDOW);
-                            unit.window[..count].copy_from_slice(&nodes[..count]);
-                            routing.prefetch_nodes(&nodes[..count]);
-                            Some((cost, count))
-                        }));
+                let planner = Planner {
+                    routing,
+                    mesh,
+                    journey,
+                    start: unit.start,
+                    origin: from,
+                    is_searched: false,
+                };
+                if is_refused {
+                    unit.answer = Some(None);
+                } else if let Some((cost, nodes)) = route.filter(is_plain) {
+                    routing.prefetch_nodes(&nodes[..nodes.len().min(WINDOW)]);
+                    let new_finder = || Finder::new(mesh, Self::MOST_POLYGONS, arena);
+                    let plan =
+                        planner.plan(cost.into(), nodes, || finder.get_or_insert_with(new_finder));
+                    unit.answer = Some(Some(plan));
+                }
                 unit.relaxed = search.relaxed() - before;
             }
         });
         for unit in &self.wave {
             clients.answered[2] += unit.relaxed;
-            if let Some(answer) = unit.answer {
+            if let Some(answer) = &unit.answer
+                && clients.answer(unit.row, answer.as_ref())
+            {
                 self.tickets.close(unit.ticket);
-                clients.answer(
-                    unit.row,
-                    answer.map(|(cost, count)| (cost.into(), &unit.window[..count])),
-                );
             }
         }
         self.wave.len() + way_count
@@ -338,20 +381,26 @@ impl Router {
     fn search_on(&mut self, clients: &mut Clients<'_, impl FnMut(usize)>, size: usize) -> usize {
         let routing = clients.routing;
         let mut spent = 0;
+        let is_pending = !routing.is_priced();
+        let has_given_up = |router: &Self| {
+            is_pending && !router.job.is_empty() && router.job_units >= PENDING_UNITS
+        };
         while spent < size
+            && !has_given_up(self)
             && let Some(ticket) = self.tickets.expired(0)
         {
             let row = self.tickets.question(ticket).expect("the ticket is open") as usize;
             let journey = &mut clients.journeys[row];
+            let start = (clients.position)(row);
+            let origin = journey.origin(routing, start);
             let job_of = |journey: &Journey| {
-                let ends = journey.wanted().into();
+                let ends = [origin, journey.wanted().1];
                 let traveller = journey.traveller;
                 Job {
                     ticket,
                     epoch: routing.changes.epoch,
                     ends,
                     traveller,
-                    padding: 0,
                 }
             };
             let arena = self.arena.get_mut();
@@ -363,6 +412,8 @@ impl Router {
                 let reachable = if routing.is_labelled(journey.traveller.profile) {
                     self.detour
                         .nearest_reachable(routing, &journey.traveller, from, to, near)
+                } else if is_pending {
+                    Some(to)
                 } else {
                     routing.nearest_priced(
                         journey.traveller.profile,
@@ -382,9 +433,18 @@ impl Router {
                 self.job.push(job_of(journey));
                 reachable.is_none().then_some(None)
             } else {
-                let ending =
-                    self.detour
-                        .advance(routing, clients.simd, (size - spent) as u32, arena);
+                let left = if is_pending {
+                    PENDING_UNITS - self.job_units
+                } else {
+                    u32::MAX
+                };
+                let ending = self.detour.advance(
+                    routing,
+                    Some(clients.mesh.obstacles()),
+                    clients.simd,
+                    left.min((size - spent) as u32),
+                    arena,
+                );
                 spent += self.detour.units.saturating_sub(self.job_units) as usize;
                 ending
             };
@@ -400,21 +460,38 @@ impl Router {
                 journey.settle_for(routing, node);
             } else if let Some(found) = ending {
                 self.job.clear();
-                self.tickets.close(ticket);
-                clients.answer(row, found.map(|found| (found.cost, found.nodes)));
+                let mesh = clients.mesh;
+                let planner = Planner {
+                    routing,
+                    mesh,
+                    journey,
+                    start,
+                    origin,
+                    is_searched: true,
+                };
+                let finder = &mut Finder::new(mesh, Self::MOST_POLYGONS, arena);
+                let route = found.map(|found| planner.plan(found.cost, found.nodes, || finder));
+                if clients.answer(row, route.as_ref()) {
+                    self.tickets.close(ticket);
+                }
             }
         }
         spent
     }
 
     /// After a load, takes the search at the head of the second line as far as it had come.
-    pub fn resume(&mut self, routing: &Routing, simd: Simd) {
+    pub fn resume(&mut self, routing: &Routing, mesh: &Navmesh, simd: Simd) {
         if let [job] = self.job[..]
             && job.epoch == routing.changes.epoch
         {
             self.detour.begin(job.traveller, job.ends[0], job.ends[1]);
-            self.detour
-                .advance(routing, simd, self.job_units, &Bump::new());
+            self.detour.advance(
+                routing,
+                Some(mesh.obstacles()),
+                simd,
+                self.job_units,
+                &Bump::new(),
+            );
         }
     }
 

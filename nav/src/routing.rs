@@ -10,7 +10,7 @@ use populace_core::{Jobs, NONE, memory};
 
 use crate::components::{Components, Labeller};
 use crate::hierarchy::{Costs, Dirty, Fronts, Patient, Repairer};
-use crate::mesh::Passage;
+use crate::mesh::{Obstacles, Passage};
 use crate::price::{Prices, Toll};
 use crate::{Changes, Crossing, GateState, Hop, Network, Profile, Search, Traveller, Ways, draw};
 
@@ -70,6 +70,8 @@ pub struct Routing {
     has_details: bool,
     pub(crate) metrics: Vec<Metric>,
     pub(crate) changes: Changes,
+    /// For each object type, a bit for each kind of hazard that it shuns. The engine keeps this up to date.
+    pub shuns: Vec<u16>,
     /// Scratch memory, which is empty until the first change.
     pub(crate) repairer: Repairer,
     pub(crate) labeller: Labeller,
@@ -158,6 +160,7 @@ impl Routing {
             kinds,
             metrics: metrics.into_iter().flatten().collect(),
             changes,
+            shuns: Vec::new(),
             repairer: Repairer::default(),
             labeller: Labeller::default(),
             network,
@@ -214,7 +217,43 @@ impl Routing {
             gate,
             jumps: false,
             avoid: traveller.avoid,
+            shuns: self.shuns_of(traveller),
+            dares: false,
         }
+    }
+
+    /// A bit for each kind of hazard that `traveller` shuns.
+    #[inline]
+    pub fn shuns_of(&self, traveller: &Traveller) -> u16 {
+        let kind = usize::from(traveller.kind).wrapping_sub(1);
+        self.shuns.get(kind).copied().unwrap_or(0)
+    }
+
+    /// How many times costlier props and hazards make the link between two nodes for `traveller`. On the navmesh, a walker goes round
+    /// those instead.
+    #[inline]
+    pub(crate) fn obstruction(
+        &self,
+        obstacles: &Obstacles,
+        traveller: &Traveller,
+        from: u32,
+        to: u32,
+    ) -> f32 {
+        let is_walked = || {
+            self.profile(traveller.profile).turn_radius.is_none()
+                && self.network.is_mesh_node(from)
+                && self.network.is_mesh_node(to)
+        };
+        if obstacles.is_empty() || is_walked() {
+            return 1.0;
+        }
+        let [from, to] = [from, to].map(|node| self.network.positions()[node as usize]);
+        obstacles.factor_along(from, to, self.shuns_of(traveller), traveller.dares == 1)
+    }
+
+    /// Notes that an obstacle has changed, so that a search which is under way begins again.
+    pub fn note_obstacle(&mut self) {
+        self.changes.epoch += 1;
     }
 
     /// For a [`Passage`] that leaves every gate that needs crossing to the network.
@@ -264,6 +303,21 @@ impl Routing {
         self.prices(traveller.profile)
             .cheapest(from, to, Some(traveller))
             .map(|(cost, _)| cost)
+    }
+
+    /// Whether the whole route that a hierarchy gives at this `cost` suits `traveller`: it can go that way now, and pays no more.
+    ///
+    /// A hierarchy that awaits a repair has each link at its old cost or its new one. So a route that passes this test is the cheapest, but
+    /// for links that have just opened or got cheaper.
+    pub fn suits(&self, traveller: &Traveller, from: u32, cost: u32, nodes: &[u32]) -> bool {
+        let prices = self.prices(traveller.profile);
+        if self.is_priced() {
+            prices.is_plain(from, nodes, traveller)
+        } else {
+            prices
+                .route_cost(from, nodes, traveller)
+                .is_some_and(|live| live <= cost.into())
+        }
     }
 
     /// Whether `link` is one of those of `profile`, closed or not.
@@ -332,6 +386,9 @@ impl Routing {
         hop: Hop,
         side: f32,
     ) -> (Vec3, Option<u32>) {
+        if hop.is_corner() {
+            return (hop.point(&self.network), None);
+        }
         let positions = self.network.positions();
         let toll = self.toll(traveller, from, hop);
         let to = hop.node();
@@ -514,5 +571,7 @@ impl Routing {
             + self.metrics.iter().map(own).sum::<usize>()
             + memory(&self.changes)
             + self.labeller.bytes()
+            // A world has a copy of the outlines, which obstacles cut.
+            + 2 * self.network.plots().outline_bytes()
     }
 }

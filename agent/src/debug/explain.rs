@@ -199,6 +199,9 @@ fn whereabouts(
         );
     }
     _ = brains.locomotion[agent].trouble.explain(&mut text);
+    if let Some(why) = brains.locomotion[agent].explain_crowd() {
+        _ = writeln!(text, "crowd: {why}");
+    }
     for (number, cover) in brains.tasks[agent]
         .iter()
         .filter_map(|task| task.cover().zip(scene.cover_of(task)))

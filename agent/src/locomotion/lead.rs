@@ -3,16 +3,18 @@
 //! This copies all that local avoidance needs out of the table of objects, so the meta AI can change that table while the
 //! second half runs.
 
+use bytemuck::Zeroable;
 use glam::Vec2;
 use populace_core::lanes::{prefetch, prefetch_all};
 use populace_core::{Column, Jobs, Parts, flat, seconds};
-use populace_meta::{Objects, Places, Turns};
+use populace_meta::{Objects, Places, Turns, travel};
 use populace_nav::{Corridor, Disc, Router};
 
-use crate::facts::values::FactContext;
+use crate::facts::values::{FactContext, View};
 use crate::locomotion::steer::{self, Intent};
 use crate::locomotion::walk::queue::QueueEntry;
-use crate::locomotion::walk::{Chunk, Crowd, Figure, Pace, arrival, leg, trouble};
+use crate::locomotion::walk::shuffle::Footing;
+use crate::locomotion::walk::{Chunk, Crowd, Figure, Pace, arrival, leg, shuffle, trouble};
 use crate::locomotion::walker::{RouterRequests, Walker};
 use crate::locomotion::{overrides, ride};
 use crate::tables::{BrainsPart, GRAIN};
@@ -22,6 +24,10 @@ use crate::{Brains, Knowledge, Scene};
 
 /// A job prefetches the object this many places ahead of the one that it works on.
 const PREFETCH_AHEAD: usize = 3;
+/// A body that waits in a crowd leaves nearly all the effort to those who walk.
+const WAITING_YIELDS: f32 = 0.01;
+/// A body asks for room when those who stand have held it up for this many seconds.
+const ASKS_AFTER: f32 = 0.6;
 /// The bytes at the start of a corridor that are read in each frame.
 const CORRIDOR_HEAD: usize = 128;
 
@@ -137,6 +143,22 @@ impl Share<'_> {
                 walker.locomotion.touches_arrivals == 1 && arrival::can_share_goal(&view);
             pace = leg::follow(&mut walker, joins_group);
         }
+        if pace.is_walking {
+            walker.locomotion.shuffle = Zeroable::zeroed();
+            if walker.locomotion.hindered > 0.0 || walker.locomotion.pack.has_met_crowd() {
+                pace.goal_kind = arrival::goal_kind(&view);
+            }
+        } else {
+            walker.locomotion.right_of_way.give_up();
+            walker.locomotion.pack = Zeroable::zeroed();
+            if !walker.locomotion.shuffle.is_at_rest() || shuffle::looks_round(scene, agent) {
+                pace.footing = footing(&view, &walker, is_halted);
+                pace.speed = objects.paces[row][0];
+                if pace.footing == Footing::Fixed {
+                    walker.locomotion.shuffle = Zeroable::zeroed();
+                }
+            }
+        }
         let mut unused = Intent::default();
         let own_intent = intent.map_or(&mut unused, |place| &mut self.intents[place]);
         pace.draft = steer::steer(
@@ -148,9 +170,11 @@ impl Share<'_> {
             own_intent,
         );
         pace.intent = intent;
+        walker.locomotion.skirts_hazards =
+            u32::from(pace.is_walking && walker.corridor.meets_hazard == 0);
         let gives_way = pace.is_walking && scene.agent_type(objects, row).gives_way;
         self.discs[nth] = disc(&walker, gives_way);
-        self.figures[nth] = figure(&walker, &pace);
+        self.figures[nth] = figure(&view, &walker, &pace);
 
         let chunk = &mut *self.chunk;
         chunk.updates.extend(walker.update(agent));
@@ -159,13 +183,24 @@ impl Share<'_> {
             let entry = QueueEntry::new(place, walker.position, walker.locomotion);
             chunk.queue_entries.extend(entry);
         }
+        if pace.is_walking {
+            let waits_for_nobody = !gives_way || view.target.is_some();
+            let single_file = walker.corridor.single_file();
+            let right_of_way = &mut walker.locomotion.right_of_way;
+            chunk.passers.extend(right_of_way.passer(
+                chunk.first_place + nth,
+                walker.position,
+                single_file,
+                waits_for_nobody,
+            ));
+        }
         if let Some(intent) = intent.map(|place| chunk.first_intent + place) {
             if course::has_course(&view) {
                 chunk.bounded.push(intent);
             }
             chunk.riders.extend(ride::Rider::of(objects, row, intent));
         }
-        chunk.has_walker |= pace.is_walking;
+        chunk.has_mover |= pace.is_walking || pace.footing != Footing::Fixed;
         chunk.paces.push(pace);
         self.brains.locomotion[agent] = locomotion;
     }
@@ -182,15 +217,45 @@ fn find_footing(walker: &mut Walker<'_>) {
     if setting.mesh.tiles().is_empty() {
         return;
     }
-    let traveller = walker.journey.traveller;
-    let size = walker.scene.mesh_size(walker.objects, walker.row);
+    walker.corridor.traveller = walker.journey.traveller;
+    travel::describe(
+        setting,
+        walker.objects,
+        walker.row,
+        &mut walker.corridor.traveller,
+    );
     let gates = setting.routing.open_gates();
-    let passage = setting.routing.passage(&traveller, size, &gates);
-    walker.corridor.traveller = traveller;
-    walker.corridor.size = size;
+    let passage = walker.corridor.passage(setting.routing, &gates);
     walker
         .corridor
         .follow(setting.mesh, &passage, walker.position);
+}
+
+/// How a body that does not walk may be moved. One that `is_halted` plays an action.
+#[inline]
+fn footing(view: &View<'_>, walker: &Walker<'_>, is_halted: bool) -> Footing {
+    let Walker {
+        scene,
+        objects,
+        row,
+        ref journey,
+        ..
+    } = *walker;
+    let profile = scene.setting.routing.profile(journey.traveller.profile);
+    let is_movable = walker.corridor.is_on_mesh()
+        && objects.decides(row)
+        && objects.mover(row) == row
+        && scene.agent_type(objects, row).gives_way
+        && profile.turn_radius.is_none()
+        && !profile.host_moves
+        && walker.locomotion.is_aloft == 0
+        && (!journey.is_under_way() || (is_halted && journey.is_moving()))
+        && (journey.is_under_way() || !arrival::has_own_spot(view));
+    match (is_movable, is_halted) {
+        (false, _) => Footing::Fixed,
+        (true, true) => Footing::Busy,
+        (true, false) => Footing::Free,
+    }
 }
 
 #[inline]
@@ -199,29 +264,57 @@ fn disc(walker: &Walker<'_>, gives_way: bool) -> Disc {
         place: flat(walker.position),
         velocity: walker.locomotion.velocity,
         radius: walker.scene.radius(walker.objects, walker.row),
-        yields: gives_way.into(),
+        yields: match (gives_way, walker.locomotion.pack.is_waiting == 1) {
+            (true, true) => WAITING_YIELDS,
+            _ => f32::from(gives_way || !walker.locomotion.shuffle.is_at_rest()),
+        },
     }
 }
 
 #[inline]
-fn figure(walker: &Walker<'_>, pace: &Pace) -> Figure {
+fn figure(view: &View<'_>, walker: &Walker<'_>, pace: &Pace) -> Figure {
     let objects = walker.objects;
     let locomotion = &*walker.locomotion;
     // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
     let is_solid = objects.mover(walker.row) == walker.row && objects.health[walker.row] > 0.0;
+    let is_waiting = locomotion.pack.is_waiting == 1;
+    let is_packed = locomotion.pack.is_packed == 1;
+    let is_making_room = locomotion.shuffle.is_making_room();
+    let arrived_at = (locomotion.has_arrived == 1).then_some(locomotion.arrived_at);
+    let is_walking = (pace.is_walking && !is_waiting)
+        || (!pace.is_walking
+            && locomotion.shuffle.is_at_rest()
+            && locomotion.velocity.length_squared() > 0.25);
     Figure {
         height: if is_solid {
             walker.position.y
         } else {
             f32::INFINITY
         },
-        bearing: if pace.is_walking {
+        bearing: if pace.is_walking || is_making_room {
             locomotion.bearing
         } else {
             Vec2::ZERO
         },
         hindered: locomotion.hindered,
-        arrived_at: (locomotion.has_arrived == 1).then_some(locomotion.arrived_at),
+        arrived_at,
+        crowd_at: if is_waiting {
+            Some(walker.corridor.target)
+        } else {
+            arrived_at
+        },
+        goal: pace.stops.then_some(walker.corridor.target),
+        side: walker.scene.agent_type(objects, walker.row).side,
+        fights: view.target.is_some(),
+        is_walking,
+        is_still: is_waiting || (!pace.is_walking && locomotion.shuffle.is_at_rest()),
+        packs_toward: is_packed.then_some(walker.corridor.target),
+        needs_room: locomotion.is_barred == 1
+            && if pace.is_walking {
+                locomotion.hindered > ASKS_AFTER && !is_packed
+            } else {
+                is_making_room
+            },
     }
 }
 
@@ -253,7 +346,7 @@ pub fn amend_intents(
     scene: &Scene<'_>,
     objects: &Objects,
     places: &Places,
-    brains: &mut Brains,
+    brains: &Brains,
     knowledge: &Knowledge,
     crowd: &Crowd,
     intents: &mut Vec<Intent>,

@@ -1,6 +1,5 @@
 //! Locomotion: from where a task sends a body to the intent that the host gets.
 
-pub mod detour;
 pub mod drive;
 pub mod gate;
 pub mod lead;

@@ -4,25 +4,21 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::schema::ByHand;
 use populace_core::validity::{MOST_COUNT, Validity, ascend, is_point};
-use populace_core::{
-    Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state,
-};
+use populace_core::{Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, state};
 use populace_meta::Ambience;
-use populace_nav::Area;
+use populace_meta::needs::bounds::{Bounds, ZoneVolume};
 use populace_tactics::Lure;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{AgentDefinitions, Scene};
+use crate::{AgentDefinitions, Posting, Scene};
 
 /// The most volumes at once.
 pub const MAX_VOLUMES: usize = 1024;
 /// The deaths that are remembered.
 const DEATHS: usize = 64;
-/// How many times costlier a way through what an NPC shuns is.
-pub(crate) const SHUNNED: f32 = 30.0;
 /// A point counts as inside a volume by its place this many metres above the floor.
-pub(crate) const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
+pub(crate) const KNEE: Vec3 = Cuboid::KNEE;
 
 /// What a kind of volume does, as content gives it.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -124,6 +120,8 @@ pub struct Volumes {
     pub(crate) all: Column<Volume>,
     pub(crate) last_id: u64,
     pub(crate) deaths: Column<Death>,
+    /// Whether any has come or gone, that the navmesh has yet to hear of.
+    has_news: bool,
 }
 
 state!(Volumes { "all" = all, "last_id" = last_id, "deaths" = deaths });
@@ -162,6 +160,13 @@ impl Volume {
     pub(crate) fn is_dangerous(&self, definitions: &AgentDefinitions) -> bool {
         self.kind_rules(definitions)
             .is_none_or(|rules| rules.hazard || rules.feared)
+    }
+
+    /// Whether those of this `sort` keep out of it.
+    #[inline]
+    pub(crate) fn is_hazard_to(&self, definitions: &AgentDefinitions, sort: Sort) -> bool {
+        self.rules(definitions, sort)
+            .is_some_and(|rules| rules.hazard || rules.feared)
     }
 
     /// Its rules, if it has any for those of this `sort`.
@@ -203,6 +208,7 @@ impl Volumes {
             all: Column::with_capacity(MAX_VOLUMES),
             last_id: 0,
             deaths: Column::zeroed(DEATHS),
+            has_news: true,
         }
     }
 
@@ -225,6 +231,7 @@ impl Volumes {
     pub fn add(&mut self, volume: Volume) -> Option<VolumeId> {
         (!self.all.is_full()).then(|| {
             self.last_id += 1;
+            self.has_news = true;
             self.all.push(Volume {
                 id: self.last_id.into(),
                 ..volume
@@ -249,11 +256,23 @@ impl Volumes {
             .iter_mut()
             .for_each(|volume| volume.until *= u64::from(keep(volume)));
         self.expire(0);
+        self.has_news = true;
+    }
+
+    /// Notes that a post has changed.
+    pub fn note_post(&mut self) {
+        self.has_news = true;
+    }
+
+    /// Whether any has come, changed or gone since the last call.
+    pub fn take_news(&mut self) -> bool {
+        std::mem::take(&mut self.has_news)
     }
 
     pub(crate) fn expire(&mut self, now: Time) {
         if self.all.iter().any(|volume| volume.until <= now) {
             self.all.retain(|volume| volume.until > now);
+            self.has_news = true;
         }
     }
 
@@ -275,9 +294,9 @@ impl Volumes {
         definitions: &'a AgentDefinitions,
         sort: Sort,
     ) -> impl Iterator<Item = &'a Volume> + Clone {
-        self.bearing_on(definitions, sort)
-            .filter(|(_, rules)| rules.hazard || rules.feared)
-            .map(|(volume, _)| volume)
+        self.all
+            .iter()
+            .filter(move |volume| volume.is_hazard_to(definitions, sort))
     }
 
     /// Whether `place` is where those of this `sort` do not even see anyone.
@@ -318,30 +337,6 @@ impl Volumes {
             .filter_map(factor)
             .reduce(f32::max)
             .unwrap_or(1.0)
-    }
-
-    /// What one of this `sort` keeps away from on its way between two places: the hazard that is nearest to that line.
-    pub(crate) fn shunned(
-        &self,
-        definitions: &AgentDefinitions,
-        sort: Sort,
-        from: Vec3,
-        to: Vec3,
-    ) -> Option<Area> {
-        let gap = |volume: &Volume| {
-            let middle = flat(volume.cuboid.base);
-            nearest_on_segment(flat(from), flat(to), middle).distance(middle)
-                - volume.cuboid.radius()
-        };
-        let hazards = self
-            .hazards(definitions, sort)
-            .filter(|volume| volume.distance(from) > 0.0 && gap(volume) < 30.0);
-        let Cuboid { base, size, .. } = hazards.min_by(|a, b| gap(a).total_cmp(&gap(b)))?.cuboid;
-        Some(Area {
-            centre: base + Vec3::Y * size.y / 2.0,
-            radius: size.length() / 2.0,
-            factor: SHUNNED,
-        })
     }
 
     /// The hard zone that binds one of this `sort` at `place`: the one that it is `posted` to, or else one that it is in.
@@ -421,4 +416,56 @@ pub fn review_volumes(scene: &Scene<'_>, ambiences: &mut Vec<Ambience>, volumes:
     };
     ambiences.clear();
     ambiences.extend(volumes.all.iter().filter_map(ambience));
+}
+
+/// Tells the meta AI of the tethers and the hard zones among `volumes`, and of who is posted to any.
+pub fn list_bounds(
+    definitions: &AgentDefinitions,
+    volumes: &Volumes,
+    postings: &[Posting],
+    bounds: &mut Bounds,
+) {
+    bounds.zones.clear();
+    for volume in volumes.all() {
+        if let Some(rules) = volume
+            .kind_rules(definitions)
+            .filter(|rules| rules.hard || rules.tether)
+        {
+            bounds.zones.push(ZoneVolume {
+                id: volume.id,
+                name: volume.name,
+                cuboid: volume.cuboid,
+                is_tether: rules.tether,
+            });
+        }
+    }
+    bounds.posts.clear();
+    bounds.posts.extend(
+        postings
+            .iter()
+            .map(|posting| (posting.object, posting.zone)),
+    );
+}
+
+/// The kinds of volume that are hard zones for the object type with the number `kind`.
+pub fn hard_zones(definitions: &AgentDefinitions, kind: u16) -> Vec<Name> {
+    let sort = Sort {
+        side: definitions.agent_types[usize::from(kind)].side,
+        kind: Some(kind),
+    };
+    let is_hard = |&name: &Name| {
+        let volume = Volume {
+            name,
+            ..Volume::zeroed()
+        };
+        volume
+            .rules(definitions, sort)
+            .is_some_and(|rules| rules.hard)
+    };
+    definitions
+        .volumes
+        .iter()
+        .map(|kind| kind.name)
+        .filter(is_hard)
+        .collect()
 }

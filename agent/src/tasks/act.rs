@@ -71,7 +71,7 @@ fn step_task(
     if kind.moves()
         && task.status == Status::RUNNING
         && task.step != Step::NEW
-        && let Some(bound) = course::bound_ahead(&view, brains.locomotion[agent].asked)
+        && let Some(bound) = course::bound_ahead(&view, &brains.locomotion[agent])
     {
         task.fail(bound.reason());
         if let Bound::Hazard(hazard) = bound

@@ -1,7 +1,7 @@
 //! Where a task sends a body: within its zone, round hazards, and from cover to cover.
 
-use glam::{Vec2, Vec3};
-use populace_core::{Reason, VolumeId, flat};
+use glam::Vec3;
+use populace_core::{Reason, VolumeId};
 use populace_meta::{Objects, Places, travel};
 use populace_nav::Router;
 use populace_planner::tree::Status;
@@ -9,7 +9,8 @@ use populace_tactics::CoverHeight;
 
 use crate::facts::values::{FactContext, View};
 use crate::facts::zone;
-use crate::tactical::positions::{PositionQueries, query_context};
+use crate::locomotion::walk::LocomotionState;
+use crate::tactical::positions::{PositionQueries, query_context, walks};
 use crate::tasks::kinds::{Approach, Move, TaskKind};
 use crate::tasks::task;
 use crate::tasks::task::{Step, Task};
@@ -64,9 +65,9 @@ impl Bound {
     }
 }
 
-/// The bound that the body would cross within a metre at this `velocity`.
+/// The bound that the body would cross within a metre, at the velocity that it was last asked for.
 #[inline]
-pub(crate) fn bound_ahead(view: &View<'_>, velocity: Vec2) -> Option<Bound> {
+pub(crate) fn bound_ahead(view: &View<'_>, locomotion: &LocomotionState) -> Option<Bound> {
     let FactContext {
         scene,
         objects,
@@ -77,12 +78,25 @@ pub(crate) fn bound_ahead(view: &View<'_>, velocity: Vec2) -> Option<Bound> {
         return None;
     }
     let here = view.position();
-    let way = velocity.try_normalize()?;
+    let way = locomotion.asked.try_normalize()?;
     let ahead = here
         + Vec3::new(way.x, 0.0, way.y) * objects.journey[view.row].goal.distance(here).min(1.0);
-    let mut hazards = volumes.hazards(scene.definitions, view.sort());
-    match hazards.find(|hazard| hazard.is_entered(here, ahead)) {
-        Some(hazard) => Some(Bound::Hazard(hazard.id)),
+    let shuns = scene
+        .setting
+        .routing
+        .shuns
+        .get(usize::from(objects.kind[view.row]));
+    let shuns = shuns
+        .filter(|_| locomotion.skirts_hazards == 0)
+        .copied()
+        .unwrap_or(0);
+    match scene
+        .setting
+        .mesh
+        .obstacles()
+        .hazard_entered(here, ahead, shuns)
+    {
+        Some(hazard) => Some(Bound::Hazard(hazard.into())),
         None => zone::zone(view)
             .filter(|zone| !zone.is_tether && zone.holds(here) && !zone.holds(ahead))
             .map(|_| Bound::ZoneEdge),
@@ -100,54 +114,14 @@ pub(crate) fn approached_place(view: &View<'_>, kind: TaskKind) -> Option<Vec3> 
     Some(view.locate(subject)?.place)
 }
 
-/// Turns each body of a task round a hazard that is ahead, or holds it back if that task is about to fail at a bound.
-/// One that tried again and again would creep over it.
-pub(crate) fn keep_in_bounds(
-    fact_context: &FactContext<'_>,
-    brains: &mut Brains,
-    intent: &mut Intent,
-) {
-    if intent.velocity == [0.0; 3] {
-        return;
-    }
-    let FactContext { scene, objects, .. } = *fact_context;
-    let agent = objects.agent[intent.object.index()] as usize;
+/// Holds back the body of a task that is about to fail at a bound. One that tried again and again would creep over it.
+pub(crate) fn keep_in_bounds(fact_context: &FactContext<'_>, brains: &Brains, intent: &mut Intent) {
+    let agent = fact_context.objects.agent[intent.object.index()] as usize;
     let view = brains.view(fact_context, agent);
-    let routing = scene.setting.routing;
-    let mut velocity = flat(intent.velocity.into());
-    let here = view.position();
-    let sort = view.sort();
-    let gates = routing.open_gates();
-    let passage = routing.passage(
-        &objects.journey[view.row].traveller,
-        view.mesh_size(),
-        &gates,
-    );
-    let is_outside = |corner: &Vec3| {
-        fact_context
-            .volumes
-            .hazards(scene.definitions, sort)
-            .all(|hazard| hazard.distance(*corner) > 0.0)
-    };
-    let next = intent.corners.map(Vec3::from).into_iter().find(is_outside);
-    if let Some((turn, _)) = next.and_then(|next| {
-        fact_context
-            .volumes
-            .detour(scene, sort, &passage, here, next)
-    }) {
-        let way = flat(turn - here).normalize_or(velocity.normalize_or_zero());
-        velocity = way * velocity.length();
-        intent.velocity = [velocity.x, 0.0, velocity.y];
-        intent.facing = [way.x, 0.0, way.y];
-        intent.corners.rotate_right(1);
-        intent.corner_count = (intent.corner_count + 1).min(intent.corners.len() as u32);
-        intent.corners[0] = turn.with_y(here.y).into();
-    }
-    if bound_ahead(&view, velocity).is_some() {
+    if bound_ahead(&view, &brains.locomotion[agent]).is_some() {
         intent.velocity = [0.0; 3];
         intent.gait = Gait::Stand;
     }
-    brains.locomotion[agent].asked = velocity;
 }
 
 /// Whether a task moves the NPC where there are volumes, so that [`keep_in_bounds`] has a say.
@@ -184,9 +158,7 @@ pub fn go(
         .cover()
         .and_then(|_| query_context::danger(&view, kind))
         .map(|[place, _]| (place, scene.definitions.query(task.item).clearance.0));
-    let avoid = knowledge
-        .volumes
-        .to_avoid(scene, view.sort(), from, goal, danger);
+    let avoid = walks::to_avoid(from, goal, danger);
     objects.routine[row].set_gait(runs);
     // A character may stand on a crate or be in the air, and can still be in range of the floor below.
     let or_nearest = matches!(kind, TaskKind::Approach(..) | TaskKind::Move(_))

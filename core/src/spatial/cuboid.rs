@@ -19,6 +19,9 @@ pub struct Cuboid {
 }
 
 impl Cuboid {
+    /// One who stands on a floor is in a box if that has the point this far above.
+    pub const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
+
     /// Whether its numbers can be used.
     pub fn is_valid(&self) -> bool {
         let has_sides = self
@@ -63,7 +66,7 @@ impl Cuboid {
     /// Whether one who stands at `place` is in it, by the height of the knees.
     #[inline]
     pub fn holds(&self, place: Vec3) -> bool {
-        self.distance(place + Vec3::Y * 0.5) == 0.0
+        self.distance(place + Self::KNEE) == 0.0
     }
 
     /// Whether a segment enters or leaves it. One that lies wholly inside does not.

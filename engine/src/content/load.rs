@@ -233,6 +233,9 @@ fn assemble(
     rules.spawners = spawners.into_iter().chain(of_types).collect();
     rules.object_types = object_types;
     definitions.set_agent_types(agent_types);
+    for (kind, object_type) in (0..).zip(&mut rules.object_types) {
+        object_type.hard_zones = populace_agent::tactical::volume::hard_zones(&definitions, kind);
+    }
     let stances = rules.needs.iter().map(|need| {
         definitions
             .action(need.action)

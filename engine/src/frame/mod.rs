@@ -31,6 +31,7 @@ use populace_nav::Area;
 pub(crate) use presence::review;
 
 use crate::frame::warnings::Warnings;
+use crate::streaming::Obstacles;
 use crate::world::{Meters, Tables};
 use crate::{Error, Settings, Stats, World};
 
@@ -198,6 +199,7 @@ impl World {
         movement::amend(frame);
         deferred::commit(frame);
         self.tables.remove_doomed();
+        self.tables.follow_volumes(Obstacles::New);
         output::run(self, profile, awake);
         self.jobs.end_step();
     }

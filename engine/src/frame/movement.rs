@@ -53,7 +53,7 @@ pub(super) fn amend(frame: &mut Frame<'_>) {
         scene,
         &population.objects,
         &population.places,
-        &mut agents.brains,
+        &agents.brains,
         &agents.knowledge,
         &agents.crowd,
         &mut buffers.intents,

@@ -5,6 +5,7 @@ use populace_agent::tactical::volume;
 use populace_agent::{Agents, Scene};
 use populace_core::{EventKind, Events, Jobs, Name};
 use populace_meta::needs::flee;
+use populace_meta::routine::obstruction;
 use populace_meta::spawning::upkeep;
 use populace_meta::{Population, Presence, Presences, object_tables};
 
@@ -47,6 +48,13 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         scene,
         &mut population.places.ambiences,
         &mut agents.knowledge.volumes,
+    );
+    obstruction::heed_obstacles(
+        &scene.setting,
+        object_tables!(population),
+        &mut population.obstacle_changes,
+        &mut population.alarms.scratch,
+        events,
     );
     flee::spread_alarms(
         &scene.setting,

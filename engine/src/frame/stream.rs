@@ -5,6 +5,7 @@ use populace_core::{SECOND, Time, flat};
 
 use crate::World;
 use crate::frame::warnings::Topic;
+use crate::streaming::Obstacles;
 use crate::world::Tables;
 
 /// The most tiles that a frame takes from its level.
@@ -22,7 +23,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         ..
     } = world;
     let _zone = profile.zone(c"Stream");
-    tables.follow_areas();
+    tables.follow_areas(Obstacles::New);
     let Tables {
         environment,
         population,

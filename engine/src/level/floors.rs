@@ -94,11 +94,11 @@ impl Floors {
                 format!("the limit is {MAX_TILES} tiles, within 16 km of the origin"),
             )
         })?;
-        let mut mesh = Navmesh::new(Arc::new(atlas));
+        let mut mesh = Navmesh::new(Arc::new(atlas), Arc::default());
         weave(&cells, tiles.step)
             .into_iter()
             .enumerate()
-            .for_each(|(number, tile)| mesh.set_tile(number, tile));
+            .for_each(|(number, tile)| _ = mesh.set_tile(number, Some(tile)));
 
         let anchors = joined
             .markers

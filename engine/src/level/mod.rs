@@ -157,7 +157,7 @@ impl Level {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
         let read = Archive::open(&FORMAT, bytes).and_then(|file| {
-            let network = Network::read(&file)?;
+            let mut network = Network::read(&file)?;
             let count: usize = file.value("tiles")?;
             let sheets = network.atlas().sheets();
             let tiles = (0..count.min(sheets.len()))
@@ -168,6 +168,12 @@ impl Level {
                 .zip(sheets)
                 .all(|(tile, sheet)| hash_bytes(tile, 0) == sheet.checksum);
             Damage::check(fits && (count == 0 || count == sheets.len()), "tiles")?;
+            if network.outlines().is_empty() && !tiles.is_empty() {
+                // Release 0.1 stored no outlines.
+                let read = |tile: &Vec<u8>| TileParts::read_mesh(tile, network.atlas());
+                let meshes = tiles.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+                network.add_outlines(&meshes)?;
+            }
             Ok((network, file.rows("things")?, tiles))
         });
         let (network, things, tiles) = read.map_err(|damage| Error::damaged(&FORMAT, damage))?;

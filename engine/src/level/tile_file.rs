@@ -1,5 +1,6 @@
 //! One tile, as it is streamed. `docs/saves.md` has the format.
 
+use glam::Vec2;
 use populace_core::{Archive, Damage, Format, Writer, hash_bytes, tile_corner};
 use populace_nav::mesh::{Atlas, Tile};
 use populace_tactics::CoverBlock;
@@ -49,29 +50,35 @@ impl TileParts {
             .map_err(|damage| Error::damaged(&FORMAT, damage))
     }
 
+    /// Reads only the navmesh of a tile of `atlas`.
+    pub(crate) fn read_mesh(bytes: &[u8], atlas: &Atlas) -> Result<Tile, Damage> {
+        let (file, _, corner) = open(bytes, atlas)?;
+        Tile::read(&file, corner)
+    }
+
     /// Reads a tile of `atlas`, and gives its number.
     pub(crate) fn read(bytes: &[u8], atlas: &Atlas) -> Result<(usize, Self), Error> {
         let read = || {
-            let file = Archive::open(&FORMAT, bytes)?;
-            let number: usize = file.value("number")?;
-            let sheet = atlas
-                .sheets()
-                .get(number)
-                .filter(|sheet| sheet.checksum == hash_bytes(bytes, 0));
-            let corner = tile_corner(
-                sheet
-                    .ok_or(Damage::new("it belongs to another level"))?
-                    .cell,
-            );
-            Ok((
-                number,
-                Self {
-                    mesh: Tile::read(&file, corner)?,
-                    tree: Tree::read(&file)?,
-                    covers: file.rows("positions")?,
-                },
-            ))
+            let (file, number, corner) = open(bytes, atlas)?;
+            let parts = Self {
+                mesh: Tile::read(&file, corner)?,
+                tree: Tree::read(&file)?,
+                covers: file.rows("positions")?,
+            };
+            Ok((number, parts))
         };
         read().map_err(|damage| Error::damaged(&FORMAT, damage))
     }
+}
+
+/// Opens the file of a tile of `atlas`, and gives its number and its corner.
+fn open<'a>(bytes: &'a [u8], atlas: &Atlas) -> Result<(Archive<'a>, usize, Vec2), Damage> {
+    let file = Archive::open(&FORMAT, bytes)?;
+    let number: usize = file.value("number")?;
+    let sheet = atlas
+        .sheets()
+        .get(number)
+        .filter(|sheet| sheet.checksum == hash_bytes(bytes, 0));
+    let sheet = sheet.ok_or(Damage::new("it belongs to another level"))?;
+    Ok((file, number, tile_corner(sheet.cell)))
 }

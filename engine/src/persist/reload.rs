@@ -7,6 +7,7 @@ use populace_meta::persist::{reconnect, references};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker, object_tables};
 
 use crate::persist::call::Call;
+use crate::streaming::Obstacles;
 use crate::world::{Environment, Tables};
 use crate::{Content, Error, PreparedLevel, World};
 
@@ -119,6 +120,7 @@ impl World {
         self.ticker = Ticker::new(&environment.scene().setting);
         *old_stage = environment;
         self.tables.follow_markers();
+        self.tables.follow_volumes(Obstacles::New);
         self.recorder.note(&Call::Reload(sources.into()));
         Ok(adjustments)
     }

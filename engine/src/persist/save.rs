@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::write_log;
 use crate::persist::call::{Bytes, Call};
-use crate::streaming::Resident;
+use crate::streaming::{Obstacles, Resident};
 use crate::world::{Environment, Tables};
 use crate::{Error, LogLevel, NewStatic, World};
 
@@ -166,20 +166,21 @@ impl World {
             lost.iter()
                 .map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)),
         );
-        self.tables
-            .population
-            .router
-            .resume(&self.tables.environment.routing, self.host.simd);
-        // No corridor knows of a cut that is not made again here, so none needs to hear of it.
-        let Environment {
-            routing, resident, ..
-        } = &mut self.tables.environment;
-        Arc::get_mut(resident)
-            .expect("it is new")
-            .follow_areas(routing.changes().areas(), &mut []);
+        self.tables.follow_areas(Obstacles::Known);
+        self.tables.follow_volumes(if loaded.exact {
+            Obstacles::Known
+        } else {
+            Obstacles::New
+        });
         loaded
             .tiles
             .retain(|&tile| self.tables.take_own_tile(&self.settings, tile).is_none());
+        let environment = &self.tables.environment;
+        self.tables.population.router.resume(
+            &environment.routing,
+            &environment.resident.mesh,
+            self.host.simd,
+        );
         self.buffers.clear();
         if !exact {
             let count = loaded.adjustments.len();

@@ -10,6 +10,7 @@ use populace_nav::Routing;
 
 use crate::persist::call::{Bytes, Call};
 use crate::persist::save::add_statics;
+use crate::streaming::Obstacles;
 use crate::world::{Environment, Tables};
 use crate::{Content, Error, Host, Level, World};
 
@@ -128,8 +129,9 @@ impl World {
         }
         *streamer = environment.streamer();
         *old = environment;
-        self.tables.follow_areas();
+        self.tables.follow_areas(Obstacles::New);
         self.tables.follow_markers();
+        self.tables.follow_volumes(Obstacles::New);
         Ok(adjustments)
     }
 }

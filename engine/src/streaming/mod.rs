@@ -1,5 +1,6 @@
 //! What a world has in memory of its level's tiles, with the props and areas that bear on those.
 
+mod obstacles;
 mod props;
 mod streamer;
 
@@ -10,12 +11,13 @@ use populace_core::{
     Archive, Damage, IdPool, PropId, State, TILE, Visitor, Writer, check_position, flat,
     tile_corner,
 };
-use populace_nav::mesh::{Navmesh, Obstacle, Sheet, Tile};
-use populace_nav::{Area, Corridor, MAX_AREAS};
+use populace_nav::Corridor;
+use populace_nav::mesh::{Navmesh, ObstacleKey, Sheet};
 use populace_tactics::{Covers, Scenery};
 
 use crate::Level;
 use crate::level::TileParts;
+pub(crate) use obstacles::Obstacles;
 pub use props::Prop;
 use props::{MAX_PROPS, Standing};
 pub(crate) use streamer::Streamer;
@@ -29,8 +31,6 @@ pub(crate) struct Resident {
     /// The numbers of those tiles, ascending, and the memory that their navmesh and the rest take.
     pub(crate) held: Vec<u32>,
     bytes: [usize; 2],
-    /// The areas of the network, as the navmesh last saw them.
-    areas: Vec<Area>,
     ids: IdPool<PropId>,
     /// By the index of their ids.
     props: Vec<Standing>,
@@ -53,14 +53,13 @@ impl Resident {
         let network = &level.0.network;
         let atlas = level.0.network.atlas();
         Self {
-            mesh: Navmesh::new(Arc::clone(atlas)),
+            mesh: Navmesh::new(Arc::clone(atlas), Arc::clone(network.outlines())),
             covers: Covers::new(Arc::clone(&level.0.covers), Arc::clone(atlas)),
             scenery: Scenery::new(network),
             held: Vec::with_capacity(atlas.sheets().len()),
             bytes: [0; 2],
-            areas: Vec::with_capacity(MAX_AREAS),
             ids: IdPool::with_capacity(MAX_PROPS),
-            props: Vec::new(),
+            props: Vec::with_capacity(MAX_PROPS),
             blasts: Vec::new(),
         }
     }
@@ -97,7 +96,11 @@ impl Resident {
     }
 
     fn settled(mut self) -> Self {
-        (0..self.props.len()).for_each(|row| self.show(row));
+        for row in 0..self.props.len() {
+            self.show(row);
+            self.mesh
+                .set_obstacle(ObstacleKey::Prop(row as u32), self.props[row].obstacle());
+        }
         self.blasts
             .iter()
             .for_each(|&[x, y, z, radius]| _ = self.covers.destroy(Vec3::new(x, y, z), radius));
@@ -130,10 +133,9 @@ impl Resident {
             number as u32,
         );
         self.bytes = [0, 1].map(|part| self.bytes[part] + sheet.bytes[part] as usize);
-        self.mesh.set_tile(number, mesh);
+        self.mesh.set_tile(number, Some(mesh));
         self.scenery.set_tile(number, Some(tree));
         self.covers.set_tile(number, covers);
-        self.cut(number);
         for &[x, y, z, radius] in &self.blasts {
             if reaches(Vec3::new(x, y, z), radius, &sheet) {
                 self.covers.destroy(Vec3::new(x, y, z), radius);
@@ -146,12 +148,13 @@ impl Resident {
         let sheet = self.mesh.atlas().sheets()[number];
         self.held.retain(|&other| other as usize != number);
         self.bytes = [0, 1].map(|part| self.bytes[part] - sheet.bytes[part] as usize);
-        self.mesh.set_tile(number, Tile::default());
         self.scenery.set_tile(number, None);
         self.covers.set_tile(number, Vec::new());
-        corridors
-            .iter_mut()
-            .for_each(|corridor| corridor.leave_tile(number));
+        if self.mesh.set_tile(number, None) {
+            corridors
+                .iter_mut()
+                .for_each(|corridor| corridor.leave_tile(number));
+        }
     }
 
     /// The file of a tile that it holds.
@@ -166,68 +169,15 @@ impl Resident {
         .write(number)
     }
 
-    fn cut(&mut self, tile: usize) {
-        self.mesh.cut(
-            tile,
-            self.props
-                .iter()
-                .filter_map(Standing::obstacle)
-                .chain(self.areas.iter().copied().map(Obstacle::Ball)),
-        );
-    }
-
-    /// Cuts each tile again that one of `changed` bears on, now that those have come or gone.
-    fn recut(&mut self, changed: &[Option<Obstacle>], corridors: &mut [Corridor]) {
-        let widest = self.mesh.atlas().radii().last().copied().unwrap_or(0.0);
-        for place in 0..self.held.len() {
-            let tile = self.held[place] as usize;
-            let corner = tile_corner(self.mesh.atlas().sheets()[tile].cell);
-            let mut extents = changed
-                .iter()
-                .flatten()
-                .map(|obstacle| obstacle.extent(widest));
-            if extents.any(|(middle, reach)| {
-                middle.clamp(corner, corner + TILE).distance(middle) <= reach
-            }) {
-                self.cut(tile);
-                corridors
-                    .iter_mut()
-                    .for_each(|corridor| corridor.leave_tile(tile));
-            }
-        }
-    }
-
-    /// Makes the navmesh follow the `areas` of the network, which are in the order in which they came.
-    pub(crate) fn follow_areas<'a>(
-        &mut self,
-        areas: impl Iterator<Item = &'a Area>,
-        corridors: &mut [Corridor],
-    ) {
-        let mut areas = areas.peekable();
-        for place in 0.. {
-            while self
-                .areas
-                .get(place)
-                .is_some_and(|own| areas.peek() != Some(&own))
-            {
-                let gone = self.areas.remove(place);
-                self.recut(&[Some(Obstacle::Ball(gone))], corridors);
-            }
-            let Some(&area) = areas.next() else { break };
-            if place == self.areas.len() {
-                self.areas.push(area);
-                self.recut(&[Some(Obstacle::Ball(area))], corridors);
-            }
-        }
-    }
-
-    /// The memory of its navmesh, and of its sight and positions.
+    /// The memory of the navmesh, the sight and the positions of the tiles that it holds.
     pub(crate) fn memory(&self) -> [usize; 3] {
-        [
-            self.mesh.tiles().iter().map(Tile::bytes).sum(),
-            self.scenery.bytes(),
-            self.covers.bytes(),
-        ]
+        let tiles = self.mesh.tiles();
+        let held: usize = self
+            .held
+            .iter()
+            .map(|&tile| tiles[tile as usize].bytes())
+            .sum();
+        [held, self.scenery.bytes(), self.covers.bytes()]
     }
 }
 

@@ -4,13 +4,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::draw::{DrawCategory, Pen, colours};
 use populace_core::{Cuboid, FloatMode, PropId, check_position};
-use populace_nav::Corridor;
 use populace_nav::mesh::Obstacle;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
 use serde::{Deserialize, Serialize};
 
 use super::Resident;
 use crate::persist::call::Call;
+use crate::world::Tables;
 use crate::{Error, Position, World};
 
 /// The most props at once.
@@ -18,8 +18,7 @@ pub(super) const MAX_PROPS: usize = 1024;
 /// The navmesh is cut again when a corner of a prop has moved this many metres.
 const DRIFT: f32 = 0.2;
 
-/// An upright box that bears on real NPCs. The network knows nothing of it, so use an [`Area`](crate::Area) for what
-/// all travellers should keep away from.
+/// An upright box that bears on every object, whether it is real, bulk or virtual.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Prop {
@@ -138,13 +137,14 @@ impl Resident {
     }
 }
 
-fn set_prop(resident: &mut Resident, corridors: &mut [Corridor], row: usize, prop: Standing) {
+fn set_prop(tables: &mut Tables, row: usize, prop: Standing) {
+    let resident = tables.environment.resident_mut();
     let rows = resident.props.len().max(row + 1);
     resident.props.resize(rows, Standing::zeroed());
     let before = std::mem::replace(&mut resident.props[row], prop);
     resident.show(row);
-    if (before.cut_as, before.factor) != (prop.cut_as, prop.factor) {
-        resident.recut(&[before.obstacle(), prop.obstacle()], corridors);
+    if before.obstacle() != prop.obstacle() {
+        tables.set_prop_obstacle(row, prop.obstacle());
     }
 }
 
@@ -216,12 +216,7 @@ impl World {
     fn stand(&mut self, standing: Standing) -> Result<PropId, Error> {
         let id = self.tables.environment.resident_mut().ids.allocate();
         let id = id.ok_or(Error::too_many("prop", MAX_PROPS))?;
-        set_prop(
-            self.tables.environment.resident_mut(),
-            &mut self.tables.population.corridors,
-            id.index(),
-            standing,
-        );
+        set_prop(&mut self.tables, id.index(), standing);
         Ok(id)
     }
 
@@ -256,12 +251,7 @@ impl World {
         {
             standing.cut_as = cuboid;
         }
-        set_prop(
-            self.tables.environment.resident_mut(),
-            &mut self.tables.population.corridors,
-            row,
-            standing,
-        );
+        set_prop(&mut self.tables, row, standing);
         self.recorder.note(&Call::MoveProp(prop, position, facing));
         Ok(())
     }
@@ -271,12 +261,7 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.prop(prop)?;
         self.tables.environment.resident_mut().ids.release(prop);
-        set_prop(
-            self.tables.environment.resident_mut(),
-            &mut self.tables.population.corridors,
-            row,
-            Standing::zeroed(),
-        );
+        set_prop(&mut self.tables, row, Standing::zeroed());
         self.recorder.note(&Call::RemoveProp(prop));
         Ok(())
     }

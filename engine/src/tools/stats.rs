@@ -138,10 +138,10 @@ impl World {
             agents,
             ..
         } = &self.tables;
+        let [navmesh, sight, positions] = environment.resident.memory();
         let network = environment.routing.bytes() + population.router.scratch_bytes();
         let statics = memory(&*environment.statics);
         let dynamic = memory(&**population) + memory(presences);
-        let [navmesh, sight, positions] = environment.resident.memory();
         let total = network
             + statics
             + dynamic

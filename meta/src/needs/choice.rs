@@ -6,9 +6,10 @@ use glam::Vec3;
 use populace_core::lanes::prefetch;
 use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
 
+use crate::needs::bounds::Zone;
 use crate::needs::{flee, mood, stroll};
 use crate::routine::{self, Motive, goal};
-use crate::travel::{self, nearby};
+use crate::travel::{self, nearby, obstacles};
 use crate::{Behaviour, Cohesion, Objects, Places, Setting, density, group};
 
 /// How many slots a choice lists, and how many spots are tried for a stroll.
@@ -204,11 +205,25 @@ impl Chooser<'_> {
         })
     }
 
-    /// Whether moods and the density cap let the object meet `need` at `goal`.
+    /// The tether or the hard zone that binds the object in a need with this `motive`. None holds it against a quest or in a hazard.
+    fn zone(&self, motive: Motive) -> Option<Zone> {
+        let zone = self
+            .places
+            .bounds
+            .zone(self.setting.rules, self.objects, self.row)?;
+        let here = self.objects.position(self.row);
+        (motive != Motive::GOAL
+            && !obstacles::is_in_hazard(self.setting, self.objects, self.row, here))
+        .then_some(zone)
+    }
+
+    /// Whether its `zone`, hazards, moods and the density cap let the object meet `need` at `goal`.
     #[inline]
-    fn is_welcome(&self, need: usize, motive: Motive, goal: Vec3) -> bool {
+    fn is_welcome(&self, zone: Option<Zone>, need: usize, motive: Motive, goal: Vec3) -> bool {
         motive >= Motive::GOAL
-            || (density::has_room(self.objects, &self.places.cells, self.row, goal)
+            || (zone.is_none_or(|zone| zone.allows(self.objects.position(self.row), goal))
+                && !obstacles::is_in_hazard(self.setting, self.objects, self.row, goal)
+                && density::has_room(self.objects, &self.places.cells, self.row, goal)
                 && (motive == Motive::MOOD
                     || mood::mood_allows(
                         self.setting.rules,
@@ -250,6 +265,7 @@ impl Chooser<'_> {
         let given = hint
             .position
             .or(at_place.map(|slot| setting.statics.approach(slot as u32, here).0));
+        let zone = self.zone(hint.motive);
         let goal = match need.behaviour {
             Behaviour::Use | Behaviour::Ambush if !need.label.is_empty() => {
                 let slots = self.slots(number, hint, centre, range, true)?;
@@ -272,7 +288,9 @@ impl Chooser<'_> {
                 } else {
                     objects.living(hint.target)?
                 };
-                if objects.mover(target) == row {
+                let is_out_of_bounds = hint.motive != Motive::GROUP
+                    && zone.is_some_and(|zone| !zone.allows(here, objects.position(target)));
+                if objects.mover(target) == row || is_out_of_bounds {
                     return None;
                 }
                 return Some(Choice {
@@ -281,8 +299,9 @@ impl Chooser<'_> {
                 });
             }
             Behaviour::Wander => {
-                let is_welcome = |spot| self.is_welcome(number, hint.motive, spot);
+                let is_welcome = |spot| self.is_welcome(zone, number, hint.motive, spot);
                 let centre = given.unwrap_or(centre);
+                let (centre, range) = zone.map_or((centre, range), |zone| zone.fit(centre, range));
                 match stroll::stroll(
                     setting,
                     objects,
@@ -313,6 +332,7 @@ impl Chooser<'_> {
                 row,
                 given.unwrap_or(here),
                 need.distance,
+                zone,
                 &mut random,
             )
             .unwrap_or(here),
@@ -328,8 +348,14 @@ impl Chooser<'_> {
             // An object that joins a mood is counted there already.
             _ if hint.motive == Motive::MOOD => given.unwrap_or(here),
             _ => {
-                let goal = given.unwrap_or(centre);
-                if !self.is_welcome(number, hint.motive, goal) {
+                let mut goal = given.unwrap_or(centre);
+                if let Some(zone) = zone.filter(|zone| given.is_none() && !zone.holds(goal)) {
+                    goal = zone.middle(goal);
+                }
+                if hint.motive < Motive::GOAL && obstacles::is_barred(setting, objects, row, goal) {
+                    goal = obstacles::way_out(setting, objects, row, goal, false)?;
+                }
+                if !self.is_welcome(zone, number, hint.motive, goal) {
                     return None;
                 }
                 goal
@@ -358,6 +384,7 @@ impl Chooser<'_> {
         let statics = setting.statics;
         let reach = travel::slot_reach(setting, objects, row);
         let refusals = Cell::new(0);
+        let zone = self.zone(hint.motive);
         let usable = |slot: u32| {
             let is_free = if claims {
                 places.slots.has_room(slot as usize)
@@ -365,8 +392,12 @@ impl Chooser<'_> {
                 !places.slots.is_closed(slot as usize)
             };
             is_free && (slot != self.left || hint.motive == Motive::GOAL) && {
-                let is_welcome =
-                    self.is_welcome(need, hint.motive, statics.slots()[slot as usize].position);
+                let is_welcome = self.is_welcome(
+                    zone,
+                    need,
+                    hint.motive,
+                    statics.slots()[slot as usize].position,
+                );
                 refusals.set(refusals.get() + usize::from(!is_welcome));
                 is_welcome && reach(slot)
             }

@@ -3,10 +3,11 @@
 use populace_core::{ClockKind, EventKind, Events, Reason, SECOND, Time, nanoseconds, seconds};
 use populace_nav::{Router, Stage};
 
+use crate::needs::bounds::Bounds;
 use crate::needs::{choice, flee, following, mood, pursuit, stroll};
 use crate::objects::family;
 use crate::routine::{self, Motive, ending, errand, goal};
-use crate::travel::{self, motion};
+use crate::travel::{self, motion, spacing};
 use crate::{
     Ambience, Behaviour, Need, ObjectTables, Objects, Phase, Presence, Setting, density, group,
 };
@@ -40,6 +41,9 @@ pub fn advance(
             row,
             events,
         );
+        if routine.phase == Phase::SENT {
+            make_room(setting, tables, row);
+        }
         return 0;
     };
     objects.routine[row].look_at = 0;
@@ -77,6 +81,10 @@ pub fn advance(
         tables.objects.journey[row].stage = Stage::STILL;
         arrive(setting, tables, row, need, late, events);
         go_on(setting, tables, row, need, Some(late), events);
+        if tables.objects.routine[row].is_still() && tables.objects.routine[row].station().is_none()
+        {
+            make_room(setting, tables, row);
+        }
     } else if routine.phase == Phase::USING && !tables.objects.journey[row].is_under_way() {
         match routine.look_at {
             at if at > clocks.play => routine::look_in(tables.objects, row, at),
@@ -87,6 +95,14 @@ pub fn advance(
         group::fall_in(setting, tables, row, need.together, events);
     }
     late
+}
+
+/// Has an object that nobody sees, and that has just stopped, stand beside any others who are there.
+fn make_room(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize) {
+    if tables.objects.presence[row] != Presence::REAL && tables.objects.visible[row] == 0 {
+        density::enter_grid(setting.rules, tables.objects, &mut tables.places.cells, row);
+        spacing::stand_clear(setting, tables.objects, &tables.places.cells, row);
+    }
 }
 
 /// Advances the routine of an object that has no current need.
@@ -202,16 +218,24 @@ pub(crate) fn arrive(
 
 /// The next slot of its circuit that the object in `row` can get to. A locked door may cut it
 /// off from some slots, or from all.
-fn next_stop(setting: &Setting<'_>, objects: &Objects, row: usize) -> Option<u32> {
+fn next_stop(setting: &Setting<'_>, objects: &Objects, bounds: &Bounds, row: usize) -> Option<u32> {
     let statics = setting.statics;
     let present = objects.routine[row].slot as usize;
     let reach = travel::slot_reach(setting, objects, row);
+    let zone = bounds
+        .zone(setting.rules, objects, row)
+        .filter(|_| objects.routine[row].motive != Motive::GOAL);
     std::iter::successors(statics.next_in_circuit(present), |&slot| {
         statics.next_in_circuit(slot)
     })
     .take_while(|&slot| slot != present)
     .map(|slot| slot as u32)
-    .find(|&slot| reach(slot))
+    .find(|&slot| {
+        let place = statics.slots()[slot as usize].position;
+        reach(slot)
+            && zone.is_none_or(|zone| zone.allows(objects.position(row), place))
+            && !travel::obstacles::is_in_hazard(setting, objects, row, place)
+    })
 }
 
 /// Takes the next step for an object that stands still while it meets its need. It may have got
@@ -226,7 +250,7 @@ fn go_on(
 ) {
     let routine = tables.objects.routine[row];
     if routine.claim.thing().is_some() && routine.roams == 1 {
-        match next_stop(setting, tables.objects, row) {
+        match next_stop(setting, tables.objects, &tables.places.bounds, row) {
             Some(slot) => {
                 density::claim_room(tables.objects, &mut tables.places.cells, row, None);
                 pursuit::head_for(setting, tables, row, slot, events);
@@ -268,8 +292,15 @@ fn wander_on(
     let centre = given.map_or(own_centre, |goal| goal.position);
     let centre = mood.map_or(centre, |mood| mood.cuboid.base);
     let range = mood.map_or(need.range, |mood| [0.0, mood.cuboid.radius()]);
+    let zone = tables
+        .places
+        .bounds
+        .zone(setting.rules, objects, row)
+        .filter(|_| routine.motive != Motive::GOAL);
+    let (centre, range) = zone.map_or((centre, range), |zone| zone.fit(centre, range));
     let is_welcome = |spot| {
-        density::has_room(objects, cells, row, spot)
+        zone.is_none_or(|zone| zone.holds(spot))
+            && density::has_room(objects, cells, row, spot)
             && (routine.motive >= Motive::MOOD
                 || routine.number().is_some_and(|need| {
                     mood::mood_allows(setting.rules, objects, ambiences, row, need, spot)

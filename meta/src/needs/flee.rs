@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Column, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction};
 
+use crate::needs::bounds::Zone;
 use crate::needs::{choice, pursuit};
 use crate::routine::{self, Motive, ending, errand};
 use crate::travel::{self, motion};
@@ -24,6 +25,9 @@ const ECHO: Time = SECOND / 2;
 const SECOND_THOUGHTS: Time = SECOND / 2;
 /// Another refuge must be farther from the danger by this share of the need's distance.
 const CLEARLY_SAFER: f32 = 0.15;
+
+/// The tangent of the widest angle by which one who flees bears away from the straight line.
+const FAN: f32 = 0.6;
 
 /// A fright that is spreading through a dense crowd, or has just done so.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -79,8 +83,8 @@ impl Fright {
 pub struct Alarms {
     /// The oldest comes first.
     pub(crate) spreading: Column<Alarm>,
-    /// Scratch memory for the rows that one fright reaches.
-    scratch: Vec<u32>,
+    /// Scratch memory for the rows that one fright reaches, or a change of obstacles.
+    pub scratch: Vec<u32>,
 }
 
 impl Alarms {
@@ -160,6 +164,10 @@ pub(crate) fn flee_farther(
         row,
         danger,
         need.distance,
+        tables
+            .places
+            .bounds
+            .zone(setting.rules, tables.objects, row),
         &mut choice::lots(setting, tables.objects, row),
     );
     if let Some(refuge) =
@@ -325,6 +333,7 @@ pub fn refuge(
     row: usize,
     from: Vec3,
     distance: f32,
+    zone: Option<Zone>,
     random: &mut Random,
 ) -> Option<Vec3> {
     let position = objects.position(row);
@@ -332,7 +341,20 @@ pub fn refuge(
     let away = flat_direction(position - from).unwrap_or(objects.facing[row]);
     let left = distance - flat(position - from).length();
     let node = objects.journey[row].shore();
-    let centre = position + away * left.max(distance / 3.0);
+    // Each of a crowd bears its own way, so that they spread over the ways out.
+    let bearing = (away + away.cross(Vec3::Y) * random.between(-FAN, FAN)).normalize();
+    let centre = position + bearing * left.max(distance / 3.0);
+    // One that is bound flees as far as it may.
+    let (centre, distance) = match zone.filter(|zone| !zone.holds(centre)) {
+        Some(zone) => {
+            let (middle, [_, radius]) = zone.fit(centre, [0.0, distance]);
+            (
+                middle.move_towards(centre, 0.7 * radius),
+                radius.min(distance),
+            )
+        }
+        None => (centre, distance),
+    };
     let spots = [0.3, 0.3, 0.6, 1.0].map(|share| {
         setting
             .routing
@@ -344,5 +366,7 @@ pub fn refuge(
         .into_iter()
         .flatten()
         .filter(is_away)
+        .filter(|&spot| zone.is_none_or(|zone| zone.allows(position, spot)))
+        .filter(|&spot| !travel::obstacles::is_barred(setting, objects, row, spot))
         .max_by(|a, b| merit(a).total_cmp(&merit(b)))
 }

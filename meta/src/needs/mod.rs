@@ -1,5 +1,6 @@
 //! Needs: what objects do with their day, in any presence.
 
+pub mod bounds;
 pub mod choice;
 pub mod conduct;
 pub mod flee;

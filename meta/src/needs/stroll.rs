@@ -46,6 +46,7 @@ pub(crate) fn stroll(
         has_met_floor = true;
         if flat(spot - centre).length() >= range[0]
             && density::is_under_one_roof(cells, centre, spot)
+            && !travel::obstacles::is_barred(setting, objects, row, spot)
             && accept(spot)
         {
             return Some(spot);

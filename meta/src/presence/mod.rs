@@ -17,11 +17,11 @@ pub use sighting::Sighting;
 
 use crate::needs::mood;
 use crate::objects::family;
-use crate::routine::ending;
+use crate::routine::{ending, obstruction};
 use crate::scheduler::turns::NEAR;
 use crate::travel::motion::move_to_now;
 use crate::travel::traffic::Traffic;
-use crate::travel::trail;
+use crate::travel::{spacing, trail};
 use crate::{Control, Eye, ObjectTables, Objects, Places, Presence, Setting, Turns, density};
 
 /// Frames from one review to the next.
@@ -227,12 +227,16 @@ impl Presences {
         self.apply(objects, tables.turns, setting);
         self.pinned
             .retain(|row| objects.control[row as usize].pins(objects.presence[row as usize]));
-        for &Change { row, to, .. } in &self.changes {
+        for &Change { row, from, to, .. } in &self.changes {
             if tables.objects.mover(row) == row {
                 family::carry(setting, tables.objects, &mut tables.places.cells, row);
             }
             if to == Presence::REAL {
+                obstruction::step_out_of_prop(setting, tables, row);
                 trail::resume_trail(tables.objects, row);
+            }
+            if from == Presence::VIRTUAL && !tables.objects.control[row].has(Control::OWN_BODY) {
+                spacing::stand_clear(setting, tables.objects, &tables.places.cells, row);
             }
             if to != Presence::VIRTUAL {
                 ending::rouse(setting, tables, row, events);
@@ -275,6 +279,9 @@ impl Presences {
                 turns.wake(row, setting.clocks.play);
             }
         }
+        if is_turn(REVIEW_FRAMES / 2 + 1) {
+            traffic.pedestrians.direct(objects, setting, &self.bulk);
+        }
         if is_turn(REVIEW_FRAMES / 2) {
             traffic.direct(
                 objects,
@@ -308,6 +315,10 @@ impl Presences {
             }
             let position = objects.position(row);
             let dodge = std::mem::replace(&mut objects.dodge[row], Zeroable::zeroed());
+            // It stays where it was last seen, unless it has a way to go back to.
+            if to == Presence::REAL || !objects.journey[row].is_under_way() {
+                objects.part().set_position(row, position + dodge.offset());
+            }
             objects.visible[row] = if to == Presence::REAL {
                 detail::UNTOLD
             } else {
@@ -322,7 +333,6 @@ impl Presences {
                         .expect("the cap leaves an agent index");
                     self.agent_rows[agent] = row as u32;
                     objects.agent[row] = agent as u32;
-                    objects.part().set_position(row, position + dodge.offset());
                 }
                 // What the object has to do soon is booked at its first tick.
                 Presence::VIRTUAL if objects.routine[row].need == 0 => {

@@ -6,6 +6,7 @@
 pub mod ending;
 pub mod errand;
 pub mod goal;
+pub mod obstruction;
 pub mod relocation;
 
 use bytemuck::{Pod, Zeroable};

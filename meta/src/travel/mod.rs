@@ -2,6 +2,8 @@
 
 pub mod motion;
 pub mod nearby;
+pub mod obstacles;
+pub mod spacing;
 pub mod traffic;
 pub mod trail;
 
@@ -12,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::objects::{family, property};
 use crate::travel::motion::move_to_now;
-use crate::{Objects, Presence, Property, Setting, Slot, Turns};
+use crate::{Objects, Phase, Presence, Property, Setting, Slot, Turns};
 
 /// Two goals within this many metres are the same.
 pub(crate) const SAME_GOAL: f32 = 0.05;
@@ -86,14 +88,32 @@ pub fn go(
     let position = objects.position(row);
     let journey = &mut objects.journey[row];
     let was_waiting = journey.ahead() == 0;
-    let goes_on = journey.begin(setting.routing, position, goal, node);
-    let is_short = objects.stray[row].crumbs == 0 && journey.cut_short(setting.routing, position);
+    let mut goes_on = journey.begin(setting.routing, position, goal, node);
+    let awaits_way = await_way(setting, objects, row);
+    goes_on &= !awaits_way;
+    let journey = &mut objects.journey[row];
+    let is_short = objects.stray[row].crumbs == 0
+        && !awaits_way
+        && journey.cut_short(setting.routing, position);
     // An object that changes its mind while it waits keeps its place in the queue. Otherwise it
     // could starve itself.
     if is_short || (!goes_on && (!was_waiting || journey.has_route())) {
         router.cancel(journey);
     }
     ask_route(setting, objects, router, row);
+}
+
+/// Has an object with no body, that has just set out on the navmesh, wait for its way over that. Returns whether it does.
+fn await_way(setting: &Setting<'_>, objects: &mut Objects, row: usize) -> bool {
+    let position = objects.position(row);
+    objects.presence[row] != Presence::REAL
+        && objects.stray[row].crumbs == 0
+        && !setting.leaps(
+            &objects.journey[row],
+            &objects.routine[row],
+            objects.quest[row],
+        )
+        && objects.journey[row].await_way(setting.routing, position)
 }
 
 /// Sends an object on `trip`.
@@ -244,6 +264,7 @@ pub fn regain(setting: &Setting<'_>, objects: &mut Objects, router: &mut Router,
     };
     router.cancel(&mut objects.journey[row]);
     objects.journey[row].rejoin(setting.routing, position);
+    await_way(setting, objects, row);
     ask_route(setting, objects, router, row);
 }
 
@@ -253,7 +274,17 @@ pub fn traveller(setting: &Setting<'_>, objects: &Objects, row: usize) -> Travel
     let mut traveller = objects.journey[row].traveller;
     traveller.profile = objects.journey[row].own_profile;
     traveller.passes = setting.rules.passes(objects.kind[row], has);
+    describe(setting, objects, row, &mut traveller);
     traveller
+}
+
+/// Tells `traveller` what the object in `row` shuns and dares, and how wide it is with what it drives.
+#[inline]
+pub fn describe(setting: &Setting<'_>, objects: &Objects, row: usize, traveller: &mut Traveller) {
+    let radius = objects.object_type(setting.rules, objects.root(row)).radius;
+    traveller.kind = objects.kind[row].saturating_add(1);
+    traveller.size = setting.mesh.atlas().size_for(radius);
+    traveller.dares = (objects.routine[row].phase == Phase::SUSPENDED).into();
 }
 
 /// Asks for more of an object's route, if it wants some.
@@ -261,11 +292,13 @@ pub fn traveller(setting: &Setting<'_>, objects: &Objects, row: usize) -> Travel
 pub fn ask_route(setting: &Setting<'_>, objects: &mut Objects, router: &mut Router, row: usize) {
     let journey = &objects.journey[row];
     if journey.wants_route() && !setting.leaps(journey, &objects.routine[row], objects.quest[row]) {
-        let passes = traveller(setting, objects, row).passes;
+        let profile = journey.traveller.profile;
+        let mut traveller = traveller(setting, objects, row);
+        traveller.profile = profile;
         let now = setting.clocks.play;
         let journey = &mut objects.journey[row];
         let far = objects.presence[row] == Presence::VIRTUAL;
-        journey.traveller.passes = passes;
+        journey.traveller = traveller;
         let rank = Rank {
             repeat: journey.would_repeat(now),
             civilian: journey.traveller.combat == 0,
@@ -286,8 +319,21 @@ pub fn heed(setting: &Setting<'_>, objects: &mut Objects, router: &mut Router, a
             position.distance(area.centre) - area.radius
                 < 1.5 * position.distance(journey.waypoint) + 10.0
         };
-        if journey.has_leapt() && journey.follows_network() && is_near() {
-            regain(setting, objects, router, row);
+        let has_corners = objects.presence[row] != Presence::REAL;
+        let may_meet = || {
+            let mut last = objects.position(row);
+            let mut corners = journey.corners(setting.routing, &objects.window[row]);
+            journey.may_cross(setting.routing, area)
+                || corners.any(|corner| area.meets(std::mem::replace(&mut last, corner), corner))
+        };
+        if journey.has_leapt()
+            && journey.follows_network()
+            && (is_near() || (has_corners && may_meet()))
+        {
+            catch_up(setting, objects, row);
+            if objects.journey[row].is_under_way() {
+                regain(setting, objects, router, row);
+            }
         } else if journey.may_cross(setting.routing, area) {
             catch_up(setting, objects, row);
             if objects.journey[row].may_cross(setting.routing, area) {

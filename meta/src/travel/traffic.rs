@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use populace_core::{Grid, flat};
 
 use crate::travel::motion;
+use crate::travel::spacing::Pedestrians;
 use crate::{Objects, Presence, Setting};
 
 /// Metres a second at which a vehicle pulls aside.
@@ -14,7 +15,7 @@ const SWERVE: f32 = 1.5;
 /// of vehicles can lock.
 const HARDEST: f32 = 0.97;
 
-/// What a bulk vehicle does to keep clear.
+/// What a bulk object does to keep clear of others.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Dodge {
@@ -30,6 +31,19 @@ impl Dodge {
     #[inline]
     pub(crate) fn offset(&self) -> Vec3 {
         Vec3::new(self.offset[0].into(), 0.0, self.offset[1].into()) * 0.01
+    }
+
+    /// Whether the object is on its way, and wants nothing else.
+    #[inline]
+    pub(crate) fn is_zero(&self) -> bool {
+        self.offset == [0; 2] && self.wanted == [0; 2] && self.brake == 0
+    }
+
+    /// Has the object make for this `offset`, and give up this share of its speed.
+    #[inline]
+    pub(crate) fn aim(&mut self, offset: Vec2, brake: f32) {
+        self.wanted = (offset * 10.0).round().to_array().map(|axis| axis as i8);
+        self.brake = (brake * 1000.0) as u16;
     }
 
     /// The share of its speed that the vehicle keeps.
@@ -67,6 +81,7 @@ struct Vehicle {
 pub struct Traffic {
     vehicles: Vec<Vehicle>,
     grid: Grid,
+    pub(crate) pedestrians: Pedestrians,
 }
 
 impl Traffic {
@@ -75,6 +90,7 @@ impl Traffic {
         Self {
             vehicles: Vec::with_capacity(most),
             grid: Grid::with_capacity(most, 1),
+            pedestrians: Pedestrians::new(most),
         }
     }
 

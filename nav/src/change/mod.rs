@@ -153,6 +153,12 @@ impl Changes {
             .is_some_and(|word| word >> (link % 64) & 1 == 1)
     }
 
+    /// The ends of the links that the host has closed.
+    #[inline]
+    pub(crate) fn closed_links(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.closures.iter().map(|closure| closure.ends)
+    }
+
     /// The state of a gate. `NONE` is always open.
     #[inline]
     pub fn gate(&self, gate: u32) -> GateState {
@@ -161,6 +167,11 @@ impl Changes {
             .map_or(GateState::Open, |latch| {
                 latch.state.max(self.floors[gate as usize])
             })
+    }
+
+    /// The areas with their ids, which ascend.
+    pub fn areas_by_id(&self) -> impl Iterator<Item = (AreaId, Area)> {
+        self.areas.iter().map(|placed| (placed.id, placed.area))
     }
 
     /// The areas that are costlier or closed.

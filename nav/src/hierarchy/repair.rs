@@ -68,7 +68,13 @@ impl Dirty {
             let (_, front, row) = fronts.row(rank);
             StaleRow {
                 rank,
-                costs: [UP, DOWN].map(|way| costs.of(way)[front.row(row)].to_vec()),
+                arcs: [UP, DOWN].map(|way| {
+                    let numbers = |arc: usize| {
+                        let (first, gap) = costs.splits().get(way, arc);
+                        [costs.of(way)[arc], first, gap]
+                    };
+                    front.row(row).flat_map(numbers).collect()
+                }),
             }
         };
         (self.lowest * 64..fronts.nodes.len())
@@ -83,20 +89,32 @@ impl Dirty {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StaleRow {
     rank: usize,
-    costs: [Vec<u32>; 2],
+    /// For each way and arc: its cost, and the two numbers of its split.
+    arcs: [Vec<u32>; 2],
 }
 
 impl StaleRow {
     pub(crate) fn is_lopsided(&self) -> bool {
-        self.costs[UP] != self.costs[DOWN]
+        self.arcs[UP] != self.arcs[DOWN]
     }
 
     pub(crate) fn fits(&self, fronts: &Fronts) -> bool {
-        let fits = |costs: &Vec<u32>| {
+        let fits = |numbers: &Vec<u32>| {
             let (_, front, row) = fronts.row(self.rank);
-            costs.len() == front.row(row).len() && costs.iter().all(|&cost| cost <= INFINITE)
+            let own = front.row(row);
+            let is_arc = |&[cost, first, gap]: &[u32; 3]| {
+                let end = if gap == 0 {
+                    2 * fronts.homes.len()
+                } else {
+                    own.start
+                };
+                cost <= INFINITE
+                    && (gap as usize) < MAX_FRONT
+                    && first as usize + (gap as usize) < end
+            };
+            numbers.len() == 3 * own.len() && numbers.as_chunks().0.iter().all(is_arc)
         };
-        self.rank < fronts.nodes.len() && self.costs.iter().all(fits)
+        self.rank < fronts.nodes.len() && self.arcs.iter().all(fits)
     }
 }
 
@@ -191,10 +209,12 @@ impl Repairer {
                 Some(given) => {
                     let (_, front, row) = fronts.row(rank);
                     for way in 0..costs.ways() {
-                        front
-                            .row(row)
-                            .zip(&given.costs[way])
-                            .for_each(|(arc, &cost)| costs.set(way, arc, cost, 0));
+                        for (arc, &[cost, first, gap]) in
+                            front.row(row).zip(given.arcs[way].as_chunks().0)
+                        {
+                            let split = Split::from(first) << costs.gap_bits | Split::from(gap);
+                            costs.set(way, arc, cost, split);
+                        }
                     }
                 }
                 None => self.price(simd, fronts, costs, links, cost, rank),
@@ -255,9 +275,15 @@ impl Repairer {
                 middles: &mut self.middles,
             }
             .gather(index, row, &mut self.cost, &mut self.split);
-            front.row(row).zip(row + 1..).for_each(|(arc, column)| {
-                costs.set(way, arc, self.cost[column], self.split[column])
-            });
+            for (arc, column) in front.row(row).zip(row + 1..) {
+                // A stale shortcut may still lead over an arc that has closed, and must find no split of another there.
+                let split = if self.cost[column] < INFINITE {
+                    self.split[column]
+                } else {
+                    0
+                };
+                costs.set(way, arc, self.cost[column], split);
+            }
         }
     }
 

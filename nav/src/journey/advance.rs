@@ -95,6 +95,8 @@ impl Journey {
             ) {
                 (point, None) => {
                     let far_node = self.far_node(window);
+                    let is_corner = window[usize::from(self.next)].is_corner();
+                    self.leapt = u8::from(is_corner || (has_body && self.leapt == 1));
                     self.behind = self.node;
                     self.node = far_node;
                     self.waypoint = point;
@@ -105,6 +107,7 @@ impl Journey {
                     self.behind = gate;
                     self.stage = Stage::AT_GATE;
                     if !has_body {
+                        self.leapt = 0;
                         self.cross(routing, window);
                         return true;
                     }
@@ -139,6 +142,15 @@ impl Journey {
             (Some(flight), Stage::CRUISING) => flight.speed,
             _ => profile.speed.unwrap_or(own),
         }
+    }
+
+    /// Whether it is on a link whose lane has a width, in which it keeps to a line of its own.
+    pub fn is_in_lane(&self, routing: &Routing) -> bool {
+        let prices = routing.prices(self.traveller.profile);
+        let link = || prices.cheapest(self.behind, self.node, None);
+        self.stage == Stage::TRAVELLING
+            && self.leapt == 0
+            && link().is_some_and(|(_, link)| prices.toll(link).width > 0.0)
     }
 
     fn side(&self) -> f32 {

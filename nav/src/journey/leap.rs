@@ -66,7 +66,10 @@ impl Journey {
         {
             let mut onward = *self;
             onward.pass_waypoint(routing, window, true);
-            if !is_on_mesh(onward.waypoint) {
+            let is_by_node = onward.stage == Stage::TRAVELLING;
+            if is_by_node && !routing.network().is_mesh_node(onward.node)
+                || !is_by_node && !is_on_mesh(onward.waypoint)
+            {
                 break;
             }
             metres -= onward.waypoint.distance(self.waypoint);

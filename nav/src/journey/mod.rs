@@ -2,6 +2,7 @@
 
 mod advance;
 mod leap;
+mod plan;
 mod request;
 mod short_cut;
 mod stage;
@@ -12,9 +13,10 @@ use glam::Vec3;
 use populace_core::validity::{Validity, is_point};
 use populace_core::{Reason, Ticket, ensure};
 
-use crate::floor::footing;
+use crate::floor::{FURNITURE, footing};
 use crate::{Area, Routing, Traveller};
 pub use advance::Leg;
+pub(crate) use plan::{Plan, Planner, Snag};
 pub use stage::Stage;
 pub use window::{Hop, WINDOW, Window};
 
@@ -67,6 +69,11 @@ pub struct Journey {
     leapt: u8,
     /// Why it failed, as a place in `Reason::ALL`. Zero stands for no route.
     reason: u8,
+    /// It asks for more of its route when it holds fewer hops than this.
+    refill_below: u8,
+    /// 1 if it stands on the navmesh, with no body, and waits for a way from there.
+    awaits_way: u8,
+    padding: [u8; 2],
 }
 
 impl Journey {
@@ -136,7 +143,7 @@ impl Journey {
             self.stage = Stage::STILL;
         }
         self.reason = 0;
-        if self.stage != Stage::TRAVELLING {
+        if self.stage != Stage::TRAVELLING || std::mem::take(&mut self.awaits_way) == 1 {
             self.waypoint = routing.network().positions()[self.node as usize];
             self.behind = self.node;
         }
@@ -164,6 +171,58 @@ impl Journey {
             self.take_off(routing, position, position.distance(goal));
         }
         goes_on
+    }
+
+    /// Whether it crosses the navmesh by the shortest way, and not along links.
+    #[inline]
+    pub(crate) fn walks_mesh(&self, routing: &Routing) -> bool {
+        self.landing == 0
+            && routing
+                .profile(self.traveller.profile)
+                .turn_radius
+                .is_none()
+            && !routing.network().outlines().is_empty()
+    }
+
+    /// Whether its next route starts where it stands, and not at the node that it is heading for.
+    #[inline]
+    pub(crate) fn starts_here(&self) -> bool {
+        self.awaits_way == 1 || self.leapt == 1
+    }
+
+    /// The node of the navmesh on which it stands at `position`, if it walks that.
+    pub(crate) fn mesh_node(&self, routing: &Routing, position: Vec3) -> Option<u32> {
+        let network = routing.network();
+        if !self.walks_mesh(routing) {
+            return None;
+        }
+        let plot = network
+            .plots()
+            .nearest(network.atlas(), position, FURNITURE, |_| true)?;
+        routing
+            .has_link(self.traveller.profile, plot.node)
+            .then_some(plot.node)
+    }
+
+    /// Has one with no body, that has just set out, stand at `position` until it has its way over the navmesh. Returns false if it
+    /// is not on that.
+    pub fn await_way(&mut self, routing: &Routing, position: Vec3) -> bool {
+        let is_walking = matches!(self.stage, Stage::TRAVELLING | Stage::APPROACHING);
+        let Some(node) = is_walking
+            .then(|| self.mesh_node(routing, position))
+            .flatten()
+        else {
+            return false;
+        };
+        self.stage = Stage::TRAVELLING;
+        self.node = node;
+        self.behind = node;
+        self.waypoint = position;
+        self.forget_route();
+        self.complete = 0;
+        self.leapt = 0;
+        self.awaits_way = 1;
+        true
     }
 
     /// Takes `goal`, which lies by `goal_node`, and works out where that has it stop.
@@ -198,6 +257,7 @@ impl Journey {
         self.behind = self.node;
         self.turned_back = 0;
         self.leapt = 0;
+        self.awaits_way = 0;
         if self.is_under_way() || self.stage == Stage::ARRIVED {
             self.stage = Stage::STILL;
             self.begin(

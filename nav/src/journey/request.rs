@@ -3,16 +3,19 @@
 use glam::Vec3;
 use populace_core::{SECOND, Ticket, Time};
 
-use super::{Journey, Stage, WINDOW, Window};
+use super::{Journey, Plan, Stage, WINDOW, Window};
 use crate::floor::footing;
-use crate::{Area, Routing};
+use crate::{Area, Routing, Start};
 
 /// With this few nodes left in its window, a traveller asks for more. One that is ticked seldom then has enough for
 /// its next tick, or has used so many that it asks at every tick.
-const LOW: usize = WINDOW / 2;
+pub(super) const LOW: usize = WINDOW / 2;
 
 /// A request that comes this soon after an answer is a repeat.
 const REPEAT: Time = 2 * SECOND;
+
+/// The radius of the first and of the last place that a traveller keeps away from, where the navmesh has no way.
+const SHUNNED: [f32; 2] = [3.0, 12.0];
 
 fn stamp(now: Time) -> u32 {
     ((now / (SECOND / 10)) as u32).wrapping_add(1)
@@ -24,7 +27,7 @@ impl Journey {
     pub fn wants_route(&self) -> bool {
         self.stage == Stage::TRAVELLING
             && self.complete == 0
-            && (self.ahead() <= LOW || self.doubtful == 1)
+            && (self.ahead() < self.refill_below.max(1).into() || self.doubtful == 1)
             && self.ticket.is_null()
     }
 
@@ -40,6 +43,35 @@ impl Journey {
             self.node,
             self.landing.checked_sub(1).unwrap_or(self.goal_node),
         )
+    }
+
+    /// The node at which its next route begins, if it is at `start`.
+    pub(crate) fn origin(&self, routing: &Routing, start: Option<Start>) -> u32 {
+        let start = start.filter(|start| !start.has_body && self.leapt == 1);
+        start
+            .and_then(|start| self.mesh_node(routing, start.position))
+            .unwrap_or(self.node)
+    }
+
+    /// Whether it may try another route, to avoid one more place at which the navmesh has no way.
+    pub(crate) fn can_shun(&self) -> bool {
+        let avoid = self.traveller.avoid;
+        avoid.factor <= 1.0 || (avoid.factor == Area::DETOUR && avoid.radius < SHUNNED[1])
+    }
+
+    /// Has its next route keep away from such a `place`, and farther than the last did.
+    pub(crate) fn shun(&mut self, place: Vec3) {
+        let avoid = self.traveller.avoid;
+        let radius = if avoid.factor == Area::DETOUR {
+            2.0 * avoid.radius
+        } else {
+            0.0
+        };
+        self.traveller.avoid = Area {
+            centre: place,
+            radius: radius.max(SHUNNED[0]),
+            factor: Area::DETOUR,
+        };
     }
 
     /// The point to get near to, if it makes do with that.
@@ -64,12 +96,12 @@ impl Journey {
         (is_on_floor && node != self.goal_node).then_some(node)
     }
 
-    /// Takes the answer to its request: the cost of the route and its nodes after `node`, or that there is none.
+    /// Takes the answer to its request: a route, or that there is none.
     pub(crate) fn answer(
         &mut self,
         routing: &Routing,
         window: &mut Window,
-        route: Option<(u64, &[u32])>,
+        route: Option<&Plan>,
         now: Time,
     ) {
         self.ticket = Ticket::NULL;
@@ -79,21 +111,7 @@ impl Journey {
             // It has come to a gate or to the end meanwhile, and asks again afterwards if it must.
             _ if self.stage != Stage::TRAVELLING => {}
             Some(_) if self.is_hopeless() => self.stage = Stage::NO_ROUTE,
-            Some((cost, nodes)) => {
-                let nodes = &nodes[..nodes.len().min(WINDOW)];
-                *window = Window::default();
-                for (hop, (&from, &to)) in window
-                    .iter_mut()
-                    .zip(std::iter::once(&self.node).chain(nodes).zip(nodes))
-                {
-                    *hop = routing.hop(from, to);
-                }
-                self.complete = u8::from(*nodes.last().unwrap_or(&self.node) == self.wanted().1);
-                self.next = 0;
-                self.len = nodes.len() as u8;
-                self.bound = cost as f32 * 0.0101
-                    / routing.metrics[usize::from(self.traveller.profile)].least_factor;
-            }
+            Some(plan) => self.take_plan(routing, window, plan),
             None => match routing.other_shore(self.shore(), self.traveller.profile) {
                 Some(shore) if self.landing != 0 && self.turned_back == 0 => {
                     self.landing = shore + 1;
@@ -108,11 +126,34 @@ impl Journey {
         }
     }
 
+    fn take_plan(&mut self, routing: &Routing, window: &mut Window, plan: &Plan) {
+        *window = plan.window;
+        self.complete = plan.is_complete.into();
+        self.next = 0;
+        self.len = plan.len as u8;
+        self.refill_below = plan.refill_below as u8;
+        self.bound = plan.cost as f32 * 0.0101
+            / routing.metrics[usize::from(self.traveller.profile)].least_factor;
+        self.end = plan.stop.unwrap_or(self.end);
+        let has_awaited = std::mem::take(&mut self.awaits_way) == 1;
+        if plan.starts_here {
+            self.node = plan.origin;
+            self.behind = plan.origin;
+            self.leapt = 1;
+            self.pass_waypoint(routing, window, false);
+        } else if has_awaited || plan.origin != self.node {
+            self.node = plan.origin;
+            self.leapt = 0;
+            self.leave_gate(routing);
+        }
+    }
+
     pub(super) fn forget_route(&mut self) {
         self.complete = u8::from(self.node == self.wanted().1);
         self.next = 0;
         self.len = 0;
         self.doubtful = 0;
+        self.refill_below = 0;
     }
 
     /// Whether its route might touch `area`. Every route that does is such a one.

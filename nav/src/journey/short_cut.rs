@@ -30,7 +30,8 @@ impl Journey {
     pub(super) fn passes(&self, routing: &Routing, hop: Hop, point: Vec3) -> bool {
         let [from, to] =
             [self.node, hop.node()].map(|node| routing.network().positions()[node as usize]);
-        lies_between(from, point, to, LANE)
+        !hop.is_corner()
+            && lies_between(from, point, to, LANE)
             && (lies_between(from, point, to, CLEARANCE) || !routing.network().is_on_mesh(point))
             && routing.gate_on(&self.traveller, self.node, hop).is_none()
     }

@@ -92,6 +92,11 @@ impl Atlas {
             .min(self.radii.len().saturating_sub(1)) as u8
     }
 
+    /// Opposite corners of a rectangle on the map that holds every tile.
+    pub(super) fn bounds(&self) -> [Vec2; 2] {
+        [self.low, self.low + self.size].map(populace_core::tile_corner)
+    }
+
     /// The number of the tile at a column and a row, if there is one.
     #[inline]
     pub fn find(&self, cell: IVec2) -> Option<usize> {

@@ -2,205 +2,175 @@
 //!
 //! A polygon that is cut keeps its id, and lists the convex pieces that stand for it. Edges go on naming the whole
 //! polygon, and whoever crosses one looks for the piece that lies along it. So no neighbour changes, in any tile.
+//!
+//! A change cuts again only the polygons that it touches. The pieces of a tile stay in the order of their polygons, so their ids
+//! depend on the obstacles alone, and a load gives the same ids.
+
+use std::ops::Range;
 
 use glam::{Vec2, Vec3};
-use populace_core::{Cuboid, flat, nearest_in_ring, sides};
+use populace_core::{flat, nearest_in_ring, sides, tiles_over};
 
-use super::tile::{Edge, mask, overlapping};
-use super::weave::shared;
-use super::{Navmesh, Polygon, PolygonId, Portal, Tile};
-use crate::Area;
+use super::clip::{Clipper, bounds, may_touch};
+use super::obstacle::Footprint;
+use super::spare::Spares;
+use super::tile::{mask, overlapping};
+use super::weave::{NEAR, shared};
+use super::{Navmesh, Obstacle, ObstacleKey, Polygon, PolygonId, Portal, Tile};
 
-/// A corner this many metres from a cut is on it.
-const SLACK: f32 = 0.004;
-/// An obstacle bars a floor that is up to this many metres below it, and up to `KERB` below its top.
-const HEADROOM: f32 = 1.8;
-const KERB: f32 = 0.2;
-
-/// Something that blocks or prices a part of the navmesh.
-#[derive(Clone, Copy, Debug)]
-pub enum Obstacle {
-    /// A box, with how many times costlier it makes the floor. Infinity blocks it.
-    Box(Cuboid, f32),
-    /// A ball.
-    Ball(Area),
+/// How cutting one polygon again has changed the ids of its tile.
+#[derive(Clone, Debug)]
+pub struct Recut {
+    polygon: PolygonId,
+    /// The pieces that it had, and how many it has now.
+    old_pieces: Range<usize>,
+    new_count: usize,
 }
 
-impl Obstacle {
-    /// Its middle on the map, and how far from there it can bar an agent of `radius`.
-    pub fn extent(&self, radius: f32) -> (Vec2, f32) {
-        match self {
-            Self::Box(cuboid, _) => (flat(cuboid.base), cuboid.radius() + 1.5 * radius),
-            Self::Ball(area) => (flat(area.centre), (area.radius + radius) * 1.09),
-        }
-    }
-
-    fn factor(&self) -> f32 {
-        let (Self::Box(_, factor) | Self::Ball(Area { factor, .. })) = *self;
-        factor
-    }
-
-    /// The lowest and the highest floor that it bears on.
-    fn floors(&self) -> std::ops::RangeInclusive<f32> {
-        match self {
-            Self::Box(cuboid, _) => {
-                cuboid.base.y - HEADROOM..=cuboid.base.y + (cuboid.size.y - KERB).max(KERB)
-            }
-            Self::Ball(area) => {
-                area.centre.y - area.radius - KERB..=area.centre.y + area.radius + KERB
-            }
-        }
-    }
-
-    /// Its outline for an agent of `radius`.
-    fn ring(&self, radius: f32) -> Vec<Vec2> {
-        const TAN: f32 = std::f32::consts::SQRT_2 - 1.0;
-        match self {
-            Self::Box(cuboid, _) => cuboid.corners(radius).into(),
-            Self::Ball(area) => {
-                let half = [
-                    Vec2::new(1.0, -TAN),
-                    Vec2::new(1.0, TAN),
-                    Vec2::new(TAN, 1.0),
-                    Vec2::new(-TAN, 1.0),
-                ];
-                let all = half.into_iter().chain(half.map(|corner| -corner));
-                all.map(|corner| flat(area.centre) + corner * (area.radius + radius))
-                    .collect()
-            }
-        }
-    }
-}
-
-/// A convex ring, with its factor.
-type Piece = (Vec<Edge>, f32);
-
-/// The part of `ring` to the positive side of the line from `a` to `b`. The new edge leads to `whole`.
-fn half(ring: &[Edge], a: Vec2, b: Vec2, whole: PolygonId) -> Vec<Edge> {
-    let along = (b - a).normalize_or_zero();
-    let side = |edge: &Edge| {
-        let off = along.perp_dot(flat(edge.start) - a);
-        if off.abs() > SLACK { off } else { 0.0 }
-    };
-    if !ring.iter().any(|edge| side(edge) > 0.0) {
-        return Vec::new();
-    }
-    let mut kept = Vec::new();
-    for (edge, next) in sides(ring) {
-        let here = side(edge);
-        let there = side(next);
-        let across = if here == 0.0 && there < 0.0 {
-            whole
+impl Recut {
+    /// What `id` has become, unless that is gone or has another shape.
+    #[inline]
+    pub(crate) fn renumber(&self, id: PolygonId) -> Option<PolygonId> {
+        if id.tile() != self.polygon.tile() {
+            Some(id)
+        } else if id.index() >= self.old_pieces.end {
+            let index = id.index() + self.new_count - self.old_pieces.len();
+            Some(PolygonId::new(id.tile(), index))
         } else {
-            edge.across
-        };
-        kept.extend((here >= 0.0).then_some(Edge { across, ..*edge }));
-        if here * there < 0.0 {
-            let start = edge.start.lerp(next.start, here / (here - there));
-            kept.push(Edge {
-                start,
-                across: if here > 0.0 { whole } else { edge.across },
-            });
+            (id != self.polygon && id.index() < self.old_pieces.start).then_some(id)
         }
     }
-    kept
 }
 
-/// Makes walls of the stretches of `ring` that run along an obstacle's `outline`.
-fn wall_off(ring: &[Edge], outline: &[Vec2]) -> Vec<Edge> {
-    let mut walled = Vec::new();
-    for (edge, next) in sides(ring) {
-        let ends = [flat(edge.start), flat(next.start)];
-        let length = flat(next.start - edge.start).length();
-        let at = |metres: f32, across| Edge {
-            start: edge.start.lerp(next.start, metres / length),
-            across,
-        };
-        let Some([from, to]) = sides(outline).find_map(|(&a, &b)| shared(ends[0], ends[1], a, b))
-        else {
-            walled.push(*edge);
-            continue;
-        };
-        walled.extend((from > SLACK).then_some(*edge));
-        walled.push(at(if from > SLACK { from } else { 0.0 }, PolygonId::NONE));
-        walled.extend((to < length - SLACK).then(|| at(to, edge.across)));
-    }
-    walled
+/// Scratch memory for cutting.
+#[derive(Clone)]
+pub(super) struct Cutter {
+    clipper: Clipper,
+    touched: Vec<PolygonId>,
+    obstacles: Vec<(ObstacleKey, Obstacle)>,
+    recuts: Vec<Recut>,
+    pub(super) spares: Spares,
 }
 
-/// The pieces that are left of one when an obstacle with this `outline` and `factor` is laid over it.
-fn split(piece: Piece, outline: &[Vec2], factor: f32, whole: PolygonId) -> Vec<Piece> {
-    let (ring, own) = piece;
-    let mut inside = ring.clone();
-    let mut pieces = Vec::new();
-    for (&a, &b) in sides(outline) {
-        pieces.push((half(&inside, b, a, whole), own));
-        inside = half(&inside, a, b, whole);
-    }
-    if inside.len() < 3 {
-        pieces = vec![(ring, own)];
-    } else if factor < f32::INFINITY {
-        pieces.push((inside, (own * factor).min(1e9)));
-    }
-    pieces.retain(|(ring, _)| ring.len() > 2);
-    if factor == f32::INFINITY {
-        for (ring, _) in &mut pieces {
-            *ring = wall_off(ring, outline);
+impl Cutter {
+    pub(super) fn new(tiles: usize) -> Self {
+        Self {
+            spares: Spares::new(tiles),
+            clipper: Clipper::new(),
+            touched: Vec::with_capacity(1024),
+            obstacles: Vec::with_capacity(1024),
+            recuts: Vec::with_capacity(1024),
         }
     }
-    pieces
 }
 
 impl Navmesh {
-    /// Restores a tile, and cuts `obstacles` out of it in their order. This allocates, unless none bears on the tile.
-    pub fn cut(&mut self, number: usize, obstacles: impl Iterator<Item = Obstacle>) {
-        let tile = &mut self.tiles[number];
-        let radii = self.atlas.radii();
-        tile.restore();
-        let mut cut = std::collections::BTreeMap::<usize, Vec<Piece>>::new();
-        for obstacle in obstacles {
-            let (middle, reach) = obstacle.extent(radii.last().copied().unwrap_or(0.0));
-            if middle
-                .clamp(tile.corner, tile.corner + populace_core::TILE)
-                .distance(middle)
-                > reach
-            {
-                continue;
-            }
-            for index in overlapping(
-                &tile.masks,
-                mask(tile.corner, middle - reach, middle + reach),
-            ) {
-                let polygon = &tile.polygons[index];
-                let id = PolygonId::new(number, index);
-                let near = nearest_in_ring(tile.sides(polygon), middle);
-                if near.distance(middle) <= reach
-                    && obstacle.floors().contains(&tile.height(polygon, near))
-                {
-                    let outline =
-                        obstacle.ring(radii.get(usize::from(polygon.size)).copied().unwrap_or(0.0));
-                    let pieces = cut
-                        .entry(index)
-                        .or_insert_with(|| vec![(tile.edges(polygon).to_vec(), 1.0)]);
-                    *pieces = pieces
-                        .drain(..)
-                        .flat_map(|piece| split(piece, &outline, obstacle.factor(), id))
-                        .collect();
-                }
+    /// Puts `obstacle` in the place of the one with this `key`. Whoever holds ids must follow the recuts that this returns, in order.
+    /// It allocates only past the room of the spare lists.
+    pub fn set_obstacle(&mut self, key: ObstacleKey, obstacle: Option<Obstacle>) -> &[Recut] {
+        let before = self.obstacles.replace(key, obstacle);
+        self.cutter.touched.clear();
+        if before != obstacle {
+            [before, obstacle]
+                .iter()
+                .flatten()
+                .for_each(|changed| self.list_touched(changed));
+        }
+        self.cut_touched()
+    }
+
+    /// Cuts the obstacles out of a tile that nothing cuts yet.
+    pub(super) fn cut_tile(&mut self, number: usize) {
+        self.cutter.touched.clear();
+        if !self.obstacles.is_empty() {
+            let ids = (0..self.tiles[number].whole).map(|index| PolygonId::new(number, index));
+            self.cutter.touched.extend(ids);
+        }
+        self.cut_touched();
+    }
+
+    fn cut_touched(&mut self) -> &[Recut] {
+        self.cutter.touched.sort_unstable();
+        self.cutter.touched.dedup();
+        self.cutter.recuts.clear();
+        for place in 0..self.cutter.touched.len() {
+            self.cut_polygon(self.cutter.touched[place]);
+        }
+        &self.cutter.recuts
+    }
+
+    /// The tile whose heights cuts go by. Those of an outline do not change as tiles are streamed.
+    fn steady_tile(&self, number: usize) -> &Tile {
+        self.outlines.get(number).unwrap_or(&self.tiles[number])
+    }
+
+    /// The footprint of `obstacle` on the polygon `id`, if it bears on that.
+    fn footprint_on(&self, id: PolygonId, obstacle: &Obstacle) -> Option<Footprint> {
+        let tile = self.steady_tile(id.tile());
+        let polygon = &tile.polygons[id.index()];
+        let radius = self.atlas.radii().get(usize::from(polygon.size));
+        let footprint = obstacle.footprint(radius.copied().unwrap_or(0.0));
+        let is_on_floor = || {
+            let near = nearest_in_ring(tile.sides(polygon), obstacle.extent(0.0).0);
+            obstacle.floors().contains(&tile.height(polygon, near))
+        };
+        (may_touch(tile.edges(polygon), footprint.corners()) && is_on_floor()).then_some(footprint)
+    }
+
+    fn list_touched(&mut self, obstacle: &Obstacle) {
+        let (middle, reach) = self.obstacles.extent(obstacle);
+        let [low, high] = self.atlas.bounds();
+        let low = (middle - reach).max(low);
+        let high = (middle + reach).min(high);
+        let mut touched = std::mem::take(&mut self.cutter.touched);
+        for number in tiles_over(low, high).filter_map(|cell| self.atlas.find(cell)) {
+            let tile = &self.tiles[number];
+            let near = overlapping(&tile.masks[..tile.whole], mask(tile.corner, low, high));
+            let ids = near.map(|index| PolygonId::new(number, index));
+            touched.extend(ids.filter(|&id| self.footprint_on(id, obstacle).is_some()));
+        }
+        self.cutter.touched = touched;
+    }
+
+    /// Cuts the polygon `id` by all obstacles that bear on it.
+    fn cut_polygon(&mut self, id: PolygonId) {
+        let tile = &self.tiles[id.tile()];
+        let ring = tile.edges(&tile.polygons[id.index()]);
+        let [low, high] = bounds(ring.iter().map(|edge| flat(edge.start)));
+        let near = &mut self.cutter.obstacles;
+        near.clear();
+        self.obstacles
+            .for_each_near(low, high, |key, obstacle| near.push((key, *obstacle)));
+        near.sort_unstable_by_key(|&(key, _)| key);
+        self.cutter.clipper.begin(id, ring);
+        let mut is_cut = false;
+        for place in 0..self.cutter.obstacles.len() {
+            let (_, obstacle) = self.cutter.obstacles[place];
+            if let Some(footprint) = self.footprint_on(id, &obstacle) {
+                let clipper = &mut self.cutter.clipper;
+                clipper.clip(footprint.corners(), obstacle.factor(), obstacle.hazards());
+                is_cut = true;
             }
         }
-        for (index, pieces) in cut {
-            let model = tile.polygons[index];
-            let first = tile.polygons.len();
-            // With no ids left, the polygon is lost whole, which errs on the safe side.
-            if first + pieces.len() < PolygonId::PER_TILE {
-                for (mut ring, factor) in pieces {
-                    ring.iter_mut()
-                        .for_each(|edge| edge.start.y = tile.height(&model, flat(edge.start)));
-                    tile.push(Polygon { factor, ..model }, &ring);
-                }
+        if !is_cut {
+            self.cutter.clipper.pieces.clear();
+        }
+        let steady = self
+            .outlines
+            .get(id.tile())
+            .unwrap_or(&self.tiles[id.tile()]);
+        let Clipper { edges, pieces, .. } = &mut self.cutter.clipper;
+        for piece in &*pieces {
+            for edge in &mut edges[piece.ring.clone()] {
+                edge.start.y = steady.height(&steady.polygons[id.index()], flat(edge.start));
             }
-            tile.polygons[index].pieces = [first as u16, tile.polygons.len() as u16];
+        }
+        let tile = &mut self.tiles[id.tile()];
+        if is_cut || tile.polygons[id.index()].is_cut() {
+            self.cutter.spares.lend(id.tile(), tile);
+            let recut = tile.replace_pieces(id, &self.cutter.clipper, is_cut);
+            self.cutter.spares.take_back(id.tile(), tile);
+            self.cutter.recuts.push(recut);
         }
     }
 
@@ -216,22 +186,26 @@ impl Navmesh {
             return;
         };
         let [a, b] = portal.ends;
-        let length = flat(portal.ends[1] - portal.ends[0]).length();
-        for index in usize::from(whole.pieces[0])..whole.pieces[1].into() {
+        let [start, end] = portal.ends.map(flat);
+        let length = start.distance(end);
+        let along = (end - start) / length;
+        let is_on_line = |point: Vec2| along.perp_dot(point - start).abs();
+        let pieces = whole.pieces();
+        let near = mask(tile.corner, start.min(end) - NEAR, start.max(end) + NEAR);
+        for index in overlapping(&tile.masks[pieces.clone()], near).map(|nth| pieces.start + nth) {
             let piece = &tile.polygons[index];
             let into = PolygonId::new(portal.into.tile(), index);
-            for (edge, next) in sides(tile.edges(piece))
-                .filter(|(edge, _)| edge.across != PolygonId::NONE && into != from)
-            {
-                if let Some(stretch) = shared(flat(a), flat(b), flat(edge.start), flat(next.start))
+            for (edge, next) in sides(tile.edges(piece)) {
+                let [c, d] = [edge.start, next.start].map(flat);
+                // This spares most edges the exact test. One that is far longer than the portal may end farther from its line.
+                let may_share = is_on_line(c).min(is_on_line(d)) < 1.0 && along.dot(d - c) < 0.0;
+                if may_share
+                    && edge.across != PolygonId::NONE
+                    && into != from
+                    && let Some(stretch) = shared(start, end, c, d)
                 {
-                    visit(
-                        Some(piece),
-                        Portal {
-                            into,
-                            ends: stretch.map(|metres| a.lerp(b, metres / length)),
-                        },
-                    );
+                    let ends = stretch.map(|metres| a.lerp(b, metres / length));
+                    visit(Some(piece), Portal { into, ends });
                 }
             }
         }
@@ -240,20 +214,95 @@ impl Navmesh {
     /// The polygon or the piece of it that has `point`, unless an obstacle is there.
     pub(super) fn piece_at(&self, id: PolygonId, point: Vec3) -> Option<PolygonId> {
         let (tile, whole) = self.get(id)?;
-        let has = |&index: &usize| {
-            nearest_in_ring(tile.sides(&tile.polygons[index]), flat(point)).distance(flat(point))
-                < 0.02
-        };
-        let piece = || (usize::from(whole.pieces[0])..whole.pieces[1].into()).find(has);
-        if whole.is_cut() {
-            piece().map(|index| PolygonId::new(id.tile(), index))
-        } else {
-            Some(id)
+        if !whole.is_cut() {
+            return Some(id);
         }
+        let place = flat(point);
+        let has = |&index: &usize| {
+            nearest_in_ring(tile.sides(&tile.polygons[index]), place).distance(place) < 0.02
+        };
+        whole
+            .pieces()
+            .find(has)
+            .map(|index| PolygonId::new(id.tile(), index))
     }
 }
 
 impl Tile {
+    /// Gives the polygon `id` the pieces of `clipper`, in place of those that it has. Unless it `is_cut`, there are none.
+    fn replace_pieces(&mut self, id: PolygonId, clipper: &Clipper, is_cut: bool) -> Recut {
+        let model = self.polygons[id.index()];
+        let later = id.index() + 1..self.whole;
+        let old_pieces = if model.is_cut() {
+            model.pieces()
+        } else {
+            let next = self.polygons[later.clone()]
+                .iter()
+                .find(|other| other.is_cut());
+            let place = next.map_or(self.polygons.len(), |next| next.pieces().start);
+            place..place
+        };
+        // With no ids left, the polygon is lost whole, which errs on the safe side.
+        let room = PolygonId::PER_TILE - 1 - (self.polygons.len() - old_pieces.len());
+        let pieces = if clipper.pieces.len() <= room {
+            &clipper.pieces[..]
+        } else {
+            &[]
+        };
+
+        let first_edge = |index: usize| {
+            self.polygons
+                .get(index)
+                .map_or(self.edges.len(), |piece| piece.first_edge as usize)
+        };
+        let old_edges = first_edge(old_pieces.start)..first_edge(old_pieces.end);
+        let edge_count: usize = pieces.iter().map(|piece| piece.ring.len()).sum();
+        let filler = self.edges[model.first_edge as usize];
+        self.edges
+            .splice(old_edges.clone(), std::iter::repeat_n(filler, edge_count));
+        self.polygons
+            .splice(old_pieces.clone(), std::iter::repeat_n(model, pieces.len()));
+        self.masks
+            .splice(old_pieces.clone(), std::iter::repeat_n(0, pieces.len()));
+        let mut next_edge = old_edges.start;
+        for (index, piece) in (old_pieces.start..).zip(pieces) {
+            let ring = &clipper.edges[piece.ring.clone()];
+            self.edges[next_edge..][..ring.len()].copy_from_slice(ring);
+            self.masks[index] = self.mask_of(ring);
+            self.polygons[index] = Polygon {
+                first_edge: next_edge as u32,
+                edge_count: ring.len() as u16,
+                factor: piece.factor,
+                pieces: [0, piece.hazards],
+                ..model
+            };
+            next_edge += ring.len();
+        }
+
+        let end = old_pieces.start + pieces.len();
+        for piece in &mut self.polygons[end..] {
+            piece.first_edge = (piece.first_edge as usize + edge_count - old_edges.len()) as u32;
+        }
+        for other in self.polygons[later]
+            .iter_mut()
+            .filter(|other| other.is_cut())
+        {
+            other.pieces = other
+                .pieces
+                .map(|index| (usize::from(index) + end - old_pieces.end) as u16);
+        }
+        self.polygons[id.index()].pieces = if is_cut {
+            [old_pieces.start as u16, end as u16]
+        } else {
+            [0; 2]
+        };
+        Recut {
+            polygon: id,
+            old_pieces,
+            new_count: pieces.len(),
+        }
+    }
+
     /// Undoes every cut.
     pub fn restore(&mut self) {
         if let Some(first) = self.polygons.get(self.whole) {

@@ -25,17 +25,21 @@ pub struct Corner {
     pub side: f32,
     /// How many metres wide the portal is that it is an end of.
     pub room: f32,
+    /// How many portals the path has passed, once it is beyond this corner.
+    pub passed: usize,
 }
 
 /// The corners of the shortest line from `from` through `portals` to `to`, the last being `to`.
 #[inline]
 pub fn pull(from: Vec3, portals: &[Portal], to: Vec3) -> impl Iterator<Item = Corner> + '_ {
+    let count = portals.len();
     let mut rest = Some((flat(from), portals));
     std::iter::from_fn(move || {
         let (apex, portals) = rest.take()?;
         let Some((side, place)) = turn(apex, portals, flat(to)) else {
             return Some(Corner {
                 point: to,
+                passed: count,
                 ..Corner::default()
             });
         };
@@ -45,6 +49,7 @@ pub fn pull(from: Vec3, portals: &[Portal], to: Vec3) -> impl Iterator<Item = Co
             point: ends[side],
             side: side as f32 * 2.0 - 1.0,
             room: flat(ends[1] - ends[0]).length(),
+            passed: count - portals.len() + place + 1,
         })
     })
 }

@@ -1,13 +1,17 @@
 //! The navmesh: convex polygons in tiles, for each size of agent, and what can be asked of them.
 
 mod atlas;
+mod clip;
 mod cut;
 mod derive;
+mod drape;
 mod funnel;
-mod incline;
+mod obstacle;
+mod outline;
 mod path;
 mod plots;
 mod search;
+mod spare;
 mod tile;
 mod trace;
 mod view;
@@ -21,9 +25,11 @@ use populace_core::{NONE, flat, tile_corner, tiles_over};
 
 use crate::Area;
 pub use atlas::{Atlas, MAX_TILES, Sheet};
-pub use cut::Obstacle;
+use cut::Cutter;
+pub use cut::Recut;
 pub use derive::Derived;
 pub use funnel::{Corner, Portal, pull};
+pub use obstacle::{Obstacle, ObstacleKey, Obstacles, SHUNNED};
 pub use path::{Lost, Path};
 pub(crate) use plots::PlotPoint;
 pub use plots::Plots;
@@ -55,6 +61,10 @@ pub struct Passage<'a> {
     pub jumps: bool,
     /// What it keeps away from.
     pub avoid: Area,
+    /// A bit for each kind of hazard that it keeps out of.
+    pub shuns: u16,
+    /// Whether it would enter those all the same, at a high cost.
+    pub dares: bool,
 }
 
 impl Passage<'_> {
@@ -66,6 +76,8 @@ impl Passage<'_> {
             gate: &|_| Some(0.0),
             jumps: true,
             avoid: Area::default(),
+            shuns: 0,
+            dares: false,
         }
     }
 
@@ -78,23 +90,51 @@ impl Passage<'_> {
     fn may_enter(&self, polygon: &Polygon) -> bool {
         self.may_stand(polygon) && (polygon.gate == NONE || (self.gate)(polygon.gate).is_some())
     }
+
+    /// Whether a hazard keeps the agent from stepping out of one polygon into another. One that is in a hazard may cross the rest of it.
+    #[inline]
+    fn balks(&self, from: &Polygon, into: &Polygon) -> bool {
+        into.hazards() & self.shuns & !from.hazards() != 0 && !self.dares
+    }
+
+    /// Whether the agent may step out of one polygon into another. One that is in a doorway may cross the rest of it.
+    #[inline]
+    fn may_step(&self, from: &Polygon, into: &Polygon) -> bool {
+        (self.may_enter(into) || into.gate == from.gate && self.may_stand(into))
+            && !self.balks(from, into)
+    }
 }
 
-/// The tiles that are in memory.
+/// The polygons of a level, as obstacles have cut them.
 #[derive(Clone)]
 pub struct Navmesh {
     atlas: Arc<Atlas>,
-    /// One for each sheet of the atlas. It is empty unless it is resident.
+    /// The outline of each tile, or none at all.
+    outlines: Arc<[Tile]>,
+    /// One for each sheet of the atlas. One that is not resident is its outline, or else empty.
     tiles: Vec<Tile>,
+    obstacles: Obstacles,
+    cutter: Cutter,
 }
 
 impl Navmesh {
-    /// One with no tile resident.
-    pub fn new(atlas: Arc<Atlas>) -> Self {
+    /// One with no tile resident, and with these `outlines` or none.
+    pub fn new(atlas: Arc<Atlas>, outlines: Arc<[Tile]>) -> Self {
+        let mut tiles = outlines.to_vec();
+        tiles.resize_with(atlas.sheets().len(), Tile::default);
         Self {
-            tiles: vec![Tile::default(); atlas.sheets().len()],
+            obstacles: Obstacles::new(atlas.radii().last().copied().unwrap_or(0.0)),
+            cutter: Cutter::new(atlas.sheets().len()),
             atlas,
+            outlines,
+            tiles,
         }
+    }
+
+    /// What blocks or prices it.
+    #[inline]
+    pub fn obstacles(&self) -> &Obstacles {
+        &self.obstacles
     }
 
     /// The list of all tiles.
@@ -103,9 +143,20 @@ impl Navmesh {
         &self.atlas
     }
 
-    /// Puts a tile in its place. The default one takes it out.
-    pub fn set_tile(&mut self, number: usize, tile: Tile) {
-        self.tiles[number] = tile;
+    /// Makes a tile resident, or with `None` no longer so. Returns whether its polygons are others now, and not only their heights.
+    pub fn set_tile(&mut self, number: usize, tile: Option<Tile>) -> bool {
+        if let Some(outline) = self.outlines.get(number) {
+            let tile = tile.as_ref().filter(|tile| tile.whole == outline.whole);
+            self.tiles[number].take_floors(tile.unwrap_or(outline));
+            return false;
+        }
+        self.tiles[number].restore();
+        self.cutter
+            .spares
+            .take_back(number, &mut self.tiles[number]);
+        self.tiles[number] = tile.unwrap_or_default();
+        self.cut_tile(number);
+        true
     }
 
     /// The tiles, resident or not.
@@ -152,7 +203,30 @@ impl Navmesh {
         })
     }
 
-    /// The same for the smallest agent, as if there were no obstacles.
+    /// The same, outside the hazards that it shuns too.
+    pub fn nearest_safe(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
+        self.nearest_where(point, reach, |polygon, _| {
+            passage.may_enter(polygon)
+                && !polygon.is_cut()
+                && polygon.hazards() & passage.shuns == 0
+        })
+    }
+
+    /// Whether `point` lies on the polygon `id`, or within a step of that.
+    pub(crate) fn is_over(&self, id: PolygonId, point: Vec3) -> bool {
+        self.get(id).is_some_and(|(tile, polygon)| {
+            let near = populace_core::nearest_in_ring(tile.sides(polygon), flat(point));
+            self.spot(id, near).point.distance(point) < 0.5
+        })
+    }
+
+    /// Whether `spot` lies in a hazard that `passage` shuns.
+    pub fn is_in_hazard(&self, passage: &Passage<'_>, spot: Spot) -> bool {
+        self.get(spot.polygon)
+            .is_some_and(|(_, polygon)| polygon.hazards() & passage.shuns != 0)
+    }
+
+    /// The nearest point for the smallest agent, as if there were no obstacles.
     pub fn nearest_uncut(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
         self.nearest_where(point, reach, |polygon, is_piece| {
             Passage {

@@ -3,6 +3,8 @@
 //! A plot is the rough outline of a polygon of the navmesh. Plots stay in memory when their tiles do not, so an object
 //! joins the network at the same node whatever is streamed in.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::lanes::prefetch_all;
@@ -11,9 +13,9 @@ use populace_core::{
     tiles_over,
 };
 
-use super::incline::{Inclines, TOLERANCE};
+use super::outline::{self, TOLERANCE};
 use super::tile::overlapping;
-use super::{Atlas, Navmesh, PolygonId};
+use super::{Atlas, Navmesh, PolygonId, Tile};
 
 /// Metres in a step of a corner.
 const STEP: f32 = TILE / 255.0;
@@ -59,8 +61,10 @@ pub struct Plots {
     plots: Vec<Plot>,
     masks: Vec<u32>,
     corners: Vec<[u8; 2]>,
-    /// One for each plot. A level that release 0.1 has baked has none.
-    inclines: Inclines,
+    /// The outline of each tile. A level that release 0.1 has stored without its tiles has none.
+    outlines: Arc<[Tile]>,
+    /// For each plot, the place of its polygon in its outline.
+    polygons: Vec<u16>,
 }
 
 state!(Plots { "starts" = starts, "plots" = plots, "masks" = masks, "corners" = corners });
@@ -118,28 +122,61 @@ impl Plots {
                     is_roofed: is_roofed.into(),
                 });
                 all.masks.push(tile.masks[index]);
-                all.inclines.add(&polygon.floor, &tile.relief);
             }
             all.starts.push(all.plots.len() as u32);
         }
         all.plots.shrink_to_fit();
         all.masks.shrink_to_fit();
         all.corners.shrink_to_fit();
-        all.inclines.shrink_to_fit();
+        all.set_outlines(mesh.tiles.iter().map(Tile::outline).collect());
         all
+    }
+
+    /// The outline of each tile, or none at all.
+    pub fn outlines(&self) -> &Arc<[Tile]> {
+        &self.outlines
+    }
+
+    pub(crate) fn set_outlines(&mut self, outlines: Vec<Tile>) {
+        self.polygons.clear();
+        for tile in &outlines {
+            let indices = (0..)
+                .zip(&tile.polygons)
+                .filter(|(_, polygon)| polygon.node != NONE);
+            self.polygons
+                .extend(indices.map(|(index, _): (u16, _)| index));
+        }
+        // The corners and the middle of a polygon tell nothing of a ridge or a ditch between them.
+        let floors = outlines.iter().flat_map(|tile| {
+            let with_node = tile.polygons.iter().filter(|polygon| polygon.node != NONE);
+            with_node.map(move |polygon| tile.relief_heights(polygon))
+        });
+        for (plot, heights) in self.plots.iter_mut().zip(floors) {
+            let [lowest, highest] = &mut plot.heights;
+            for height in heights {
+                *lowest = (*lowest).min(((height + TOLERANCE) * 2.0).floor() as i16);
+                *highest = (*highest).max(((height - TOLERANCE) * 2.0).ceil() as i16);
+            }
+        }
+        self.outlines = outlines.into();
+    }
+
+    /// The memory that the outlines take.
+    pub(crate) fn outline_bytes(&self) -> usize {
+        size_of_val(&self.polygons[..]) + self.outlines.iter().map(Tile::bytes).sum::<usize>()
     }
 
     /// Adds them to a level's file.
     pub(crate) fn write(&self, out: &mut Writer) {
         out.state_at("plots", self);
-        self.inclines.write(out);
+        outline::write(&self.outlines, out);
     }
 
     /// Reads what [`Self::write`] wrote.
-    pub(crate) fn read(file: &Archive<'_>) -> Result<Self, Damage> {
+    pub(crate) fn read(file: &Archive<'_>, atlas: &Atlas) -> Result<Self, Damage> {
         let mut all = Self::default();
         file.restore("plots", &mut all)?;
-        all.inclines = Inclines::read(file)?;
+        all.set_outlines(outline::read(file, atlas)?);
         Ok(all)
     }
 
@@ -157,7 +194,18 @@ impl Plots {
                 .is_none_or(|&end| end as usize == self.plots.len())
             && self.masks.len() == self.plots.len()
             && self.plots.iter().all(fits)
-            && self.inclines.is_valid()
+            && self
+                .outlines
+                .iter()
+                .zip(self.starts.windows(2))
+                .all(|(tile, span)| {
+                    let with_node = tile.polygons.iter().filter(|polygon| polygon.node != NONE);
+                    with_node
+                        .map(|polygon| polygon.node)
+                        .eq(self.plots[span[0] as usize..span[1] as usize]
+                            .iter()
+                            .map(|plot| plot.node))
+                })
     }
 
     /// Prefetches the masks of the plots in the tile with this `number`.
@@ -209,7 +257,7 @@ impl Plots {
             let first = self.starts[number] as usize;
             let masks = self.masks_of(number);
             for at in overlapping(masks, super::tile::mask(corner, low, high)) {
-                let near = self.point_of(first + at, corner, point);
+                let near = self.point_of(number, first + at, corner, point);
                 if near.distance < best.map_or(reach, |best| best.distance) && accept(near.node) {
                     best = Some(near);
                 }
@@ -218,9 +266,9 @@ impl Plots {
         best
     }
 
-    /// The point nearest to `point` of the plot with this `index`. Its tile has this `corner`.
+    /// The point nearest to `point` of the plot with this `index`. Its tile has this `number` and `corner`.
     #[inline]
-    fn point_of(&self, index: usize, corner: Vec2, point: Vec3) -> PlotPoint {
+    fn point_of(&self, number: usize, index: usize, corner: Vec2, point: Vec3) -> PlotPoint {
         let plot = &self.plots[index];
         let ring = &self.corners[plot.first_corner as usize..][..plot.corners.into()];
         let at = |corner: &[u8; 2]| Vec2::from(corner.map(f32::from));
@@ -231,7 +279,8 @@ impl Plots {
         let mut heights = [plot.heights[0], plot.heights[1].max(plot.heights[0])]
             .map(|halves| f32::from(halves) / 2.0);
         let is_level = heights[1] - heights[0] <= PlotPoint::LEVEL_WITHIN;
-        if !is_level && let Some(height) = self.inclines.height(index, place - corner) {
+        if !is_level && let Some(tile) = self.outlines.get(number) {
+            let height = tile.height(&tile.polygons[usize::from(self.polygons[index])], place);
             let lowest = (height - TOLERANCE).max(heights[0]).min(heights[1]);
             let highest = (height + TOLERANCE).min(heights[1]).max(lowest);
             heights = [lowest, highest];

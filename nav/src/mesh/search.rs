@@ -11,7 +11,7 @@ use glam::{Vec2, Vec3, Vec3A};
 use populace_core::{NONE, Random, flat};
 
 use super::view::{View, metres};
-use super::{Lost, Navmesh, Passage, Path, Polygon, PolygonId, Portal, Spot};
+use super::{Lost, Navmesh, Passage, Path, Polygon, PolygonId, Portal, SHUNNED, Spot};
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -65,6 +65,7 @@ pub struct Finder<'a> {
     fresh: u64,
     portals: Vec<'a, Portal>,
     is_partial: bool,
+    has_met_hazard: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -80,6 +81,7 @@ impl<'a> Finder<'a> {
             fresh: u64::MAX,
             portals: Vec::with_capacity_in(limit, arena),
             is_partial: false,
+            has_met_hazard: false,
         }
     }
 
@@ -137,6 +139,7 @@ impl<'a> Finder<'a> {
         self.open.clear();
         self.fresh = u64::MAX;
         self.is_partial = false;
+        self.has_met_hazard = false;
         let point = from.point.into();
         let slot = self.slot(from.polygon);
         self.slots[slot] = 1;
@@ -186,6 +189,9 @@ impl<'a> Finder<'a> {
                 let toll = match other {
                     None => return self.is_partial = true,
                     Some(other) if !passage.may_stand(other) => return,
+                    Some(other) if passage.balks(polygon, other) => {
+                        return self.has_met_hazard = true;
+                    }
                     Some(other) if other.gate == NONE || other.gate == polygon.gate => Some(0.0),
                     Some(other) => (passage.gate)(other.gate),
                 };
@@ -323,6 +329,27 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Whether a hazard was in the way of the last search.
+    pub fn has_met_hazard(&self) -> bool {
+        self.has_met_hazard
+    }
+
+    /// Whether the last search came to a polygon that an obstacle cuts.
+    pub(crate) fn has_met_obstacle(&self) -> bool {
+        let is_piece = |id: PolygonId| {
+            self.mesh
+                .get(id)
+                .is_some_and(|(tile, _)| id.index() >= tile.whole)
+        };
+        self.nodes.iter().any(|node| is_piece(node.into))
+    }
+
+    /// Whether the last search, which began at `from`, has come to `spot`. One that was not begun came to all of its island.
+    pub(crate) fn has_reached(&self, from: Spot, spot: Spot) -> bool {
+        let was_begun = self.nodes[0].is_closed;
+        self.may_join(from, spot) && (!was_begun || self.slots[self.slot(spot.polygon)] != 0)
+    }
+
     fn may_join(&self, from: Spot, to: Spot) -> bool {
         let island = |spot: Spot| {
             self.mesh
@@ -357,6 +384,7 @@ impl<'a> Finder<'a> {
     /// A cheap way from one spot to another.
     pub fn path(&mut self, passage: &Passage<'_>, from: Spot, to: Spot) -> Result<Path<'_>, Lost> {
         if !self.may_join(from, to) {
+            self.begin(from);
             return Err(Lost::Blocked(from.point));
         } else if let Some(node) = self.search(passage, from, to, f32::INFINITY) {
             return Ok(self.unwind(passage, node, to.point));
@@ -481,5 +509,10 @@ fn trade(heap: &mut [u64], item: u64) -> u64 {
 
 #[inline]
 fn rate(passage: &Passage<'_>, polygon: &Polygon) -> f32 {
-    passage.costs[usize::from(polygon.property % 64)] * polygon.factor
+    let rate = passage.costs[usize::from(polygon.property % 64)] * polygon.factor;
+    if polygon.hazards() & passage.shuns == 0 {
+        rate
+    } else {
+        rate * SHUNNED
+    }
 }

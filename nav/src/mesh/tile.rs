@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use populace_core::validity::is_point;
 use populace_core::{Archive, Damage, NONE, TILE, Writer, flat, sides};
 use serde::{Deserialize, Serialize};
 
@@ -69,15 +70,9 @@ impl Floor {
         columns == 0 || (columns.min(rows) > 1 && self.first as usize + columns * rows <= length)
     }
 
-    /// The height at `offset` from the corner of the tile.
+    /// The height at `offset` from the corner of the tile, by a `relief` that has this many heights to the metre.
     #[inline]
-    pub(super) fn height(&self, relief: &[i16], offset: Vec2) -> f32 {
-        self.height_on_grid(relief, 1.0, offset)
-    }
-
-    /// The same for a relief that has this many heights to the metre.
-    #[inline]
-    pub(super) fn height_on_grid(&self, relief: &[i16], density: f32, offset: Vec2) -> f32 {
+    pub(super) fn height(&self, relief: &[i16], density: f32, offset: Vec2) -> f32 {
         let level = self.plane[0] + self.plane[1] * offset.x + self.plane[2] * offset.y;
         if self.size[0] == 0 {
             return level;
@@ -109,7 +104,8 @@ pub struct Polygon {
     pub gate: u32,
     /// How many times costlier obstacles make it.
     pub factor: f32,
-    /// The polygons of its tile that stand for it while obstacles cut it, as a range. It is zeros if none does.
+    /// The polygons of its tile that stand for it while obstacles cut it, as a range. It is zeros if none does. A piece
+    /// has zero, and then its [hazards](Self::hazards).
     pub(super) pieces: [u16; 2],
     /// The node of the network that stands for it.
     pub node: u32,
@@ -124,6 +120,28 @@ impl Polygon {
     #[inline]
     pub fn is_cut(&self) -> bool {
         self.pieces[0] != 0
+    }
+
+    /// The pieces that stand for it.
+    #[inline]
+    pub(super) fn pieces(&self) -> std::ops::Range<usize> {
+        if self.is_cut() {
+            self.pieces[0].into()..self.pieces[1].into()
+        } else {
+            0..0
+        }
+    }
+
+    /// A bit for each kind of hazard that it lies in.
+    #[inline]
+    pub fn hazards(&self) -> u16 {
+        if self.is_cut() { 0 } else { self.pieces[1] }
+    }
+
+    /// Whether its floor is a plane.
+    #[inline]
+    pub(super) fn is_plane(&self) -> bool {
+        self.floor.size[0] == 0
     }
 }
 
@@ -146,7 +164,7 @@ pub struct Jump {
 }
 
 /// The navmesh of one tile, for all sizes of agent.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Tile {
     pub(super) corner: Vec2,
     /// Those that were baked, and then the pieces that obstacles have cut from them.
@@ -157,8 +175,25 @@ pub struct Tile {
     pub(super) masks: Vec<u32>,
     pub(super) edges: Vec<Edge>,
     pub(super) relief: Vec<i16>,
+    /// Heights of its relief to the metre. Only an outline has fewer than one.
+    pub(super) density: f32,
     /// Those that start here.
     pub jumps: Vec<Jump>,
+}
+
+impl Default for Tile {
+    fn default() -> Self {
+        Self {
+            corner: Vec2::ZERO,
+            polygons: Vec::new(),
+            whole: 0,
+            masks: Vec::new(),
+            edges: Vec::new(),
+            relief: Vec::new(),
+            density: 1.0,
+            jumps: Vec::new(),
+        }
+    }
 }
 
 /// A bit for each of the 16 columns and the 16 rows of a tile that a rectangle touches.
@@ -231,7 +266,9 @@ impl Tile {
     /// How high a polygon is at `place`.
     #[inline]
     pub fn height(&self, polygon: &Polygon, place: Vec2) -> f32 {
-        polygon.floor.height(&self.relief, place - self.corner)
+        polygon
+            .floor
+            .height(&self.relief, self.density, place - self.corner)
     }
 
     /// Adds a polygon like `model`, with these edges.
@@ -245,7 +282,7 @@ impl Tile {
         self.edges.extend_from_slice(edges);
     }
 
-    fn mask_of(&self, edges: &[Edge]) -> u32 {
+    pub(super) fn mask_of(&self, edges: &[Edge]) -> u32 {
         let places = || edges.iter().map(|edge| flat(edge.start));
         mask(
             self.corner,
@@ -295,9 +332,14 @@ impl Tile {
 
     /// Reads what [`Self::write`] wrote of the tile with this `corner`.
     pub fn read(file: &Archive<'_>, corner: Vec2) -> Result<Self, Damage> {
-        let polygons: Vec<Polygon> = file.rows("polygons")?;
-        let edges: Vec<Edge> = file.rows("edges")?;
-        let relief: Vec<i16> = file.rows("relief")?;
+        Self::read_nth(file, 0, corner)
+    }
+
+    /// The same for the `nth` of several tiles in one file.
+    pub(super) fn read_nth(file: &Archive<'_>, nth: usize, corner: Vec2) -> Result<Self, Damage> {
+        let polygons: Vec<Polygon> = file.nth_rows("polygons", nth)?;
+        let edges: Vec<Edge> = file.nth_rows("edges", nth)?;
+        let relief: Vec<i16> = file.nth_rows("relief", nth)?;
         let is_valid = |&Polygon {
                             first_edge,
                             edge_count,
@@ -308,10 +350,13 @@ impl Tile {
             edge_count > 2
                 && first_edge as usize + usize::from(edge_count) <= edges.len()
                 && pieces == [0; 2]
+                && floor.plane.iter().all(|number| number.is_finite())
                 && floor.fits_relief(relief.len())
         };
         Damage::check(
-            polygons.len() <= MAX_POLYGONS && polygons.iter().all(is_valid),
+            polygons.len() <= MAX_POLYGONS
+                && polygons.iter().all(is_valid)
+                && edges.iter().all(|edge| is_point(edge.start)),
             "polygons",
         )?;
         let mut tile = Self {
@@ -321,7 +366,8 @@ impl Tile {
             masks: Vec::new(),
             edges,
             relief,
-            jumps: file.rows("jumps")?,
+            density: 1.0,
+            jumps: file.nth_rows("jumps", nth)?,
         };
         tile.masks = tile
             .polygons

@@ -69,9 +69,7 @@ impl Navmesh {
                     }
                 });
             }
-            let Some((_, next)) = next.filter(|(other, _)| {
-                passage.may_enter(other) || other.gate == polygon.gate && passage.may_stand(other)
-            }) else {
+            let Some((_, next)) = next.filter(|(other, _)| passage.may_step(polygon, other)) else {
                 break;
             };
             id = next;
@@ -111,12 +109,7 @@ impl Navmesh {
                 let near = nearest_on_segment(a, b, place);
                 match self.get(edge.across) {
                     _ if near.distance_squared(place) > reach * reach => {}
-                    Some((_, other))
-                        if passage.may_enter(other)
-                            || other.gate == polygon.gate && passage.may_stand(other) =>
-                    {
-                        is_open = true
-                    }
+                    Some((_, other)) if passage.may_step(polygon, other) => is_open = true,
                     // The mesh goes on there, though it is not in memory.
                     None if edge.across != PolygonId::NONE => {}
                     _ => visit(near, -(b - a).perp().normalize_or_zero()),
@@ -124,15 +117,16 @@ impl Navmesh {
             }
             if is_open {
                 self.neighbours(found[done], |other, portal| {
-                    let is_near = || {
-                        nearest_on_segment(flat(portal.ends[0]), flat(portal.ends[1]), place)
-                            .distance(place)
-                            < reach
+                    let [a, b] = portal.ends.map(flat);
+                    let near = nearest_on_segment(a, b, place);
+                    let Some(other) = other.filter(|_| near.distance(place) < reach) else {
+                        return;
                     };
-                    if count < found.len()
-                        && other.is_some_and(|other| passage.may_enter(other))
+                    if passage.balks(polygon, other) {
+                        visit(near, -(b - a).perp().normalize_or_zero());
+                    } else if count < found.len()
+                        && passage.may_enter(other)
                         && !found[..count].contains(&portal.into)
-                        && is_near()
                     {
                         found[count] = portal.into;
                         count += 1;

@@ -10,7 +10,7 @@ use super::tile::Edge;
 use super::{Floor, Polygon, PolygonId, Relief, Tile};
 
 /// Edges that lie within this many metres of each other on the map can be one.
-const NEAR: f32 = 0.02;
+pub(super) const NEAR: f32 = 0.02;
 /// The side of the squares by which edges find each other.
 const BUCKET: f32 = 4.0;
 

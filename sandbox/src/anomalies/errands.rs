@@ -30,10 +30,7 @@ fn is_at(position: Vec3, radius: f32, goal: Vec3) -> bool {
 /// Whether it is at `goal`, or a chain of bodies that touch leads from it to one that is.
 fn has_reached(sample: &Sample<'_>, goal: Vec3) -> bool {
     let body = |id: ObjectId| {
-        let object = sample
-            .world
-            .object(id)
-            .filter(|object| object.presence == Presence::Real && id != sample.id)?;
+        let object = sample.world.object(id)?;
         Some((
             Vec3::from(object.position),
             sample.world.assignment(id)?.radius,
@@ -42,7 +39,12 @@ fn has_reached(sample: &Sample<'_>, goal: Vec3) -> bool {
     if is_at(sample.position, sample.assignment.radius, goal) {
         return true;
     }
-    let mut others: Vec<_> = sample.world.objects().filter_map(body).collect();
+    let mut others: Vec<_> = sample
+        .world
+        .objects()
+        .filter(|&id| id != sample.id)
+        .filter_map(body)
+        .collect();
     let mut chain = vec![(sample.position, sample.assignment.radius)];
     while let Some((position, radius)) = chain.pop() {
         if is_at(position, radius, goal) {

@@ -2,12 +2,13 @@
 
 mod anomalies;
 mod mended;
+mod presences;
 mod random_scenes;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use populace::{Host, Settings, Source};
-use populace_sandbox::{FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
+use populace_sandbox::{FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage, toml_files};
 
 fn stage_of(scenario: Scenario, seed: u64) -> Stage {
     Stage::new(
@@ -20,6 +21,22 @@ fn stage_of(scenario: Scenario, seed: u64) -> Stage {
         |_| {},
     )
     .unwrap()
+}
+
+/// The key that gives a scenario bodies which lag, turn slowly, and go only where they face.
+const SLOW_BODIES: &str = "bodies = { lag = 0.35, turn_rate = 170, root_motion = true }\n";
+
+/// The scenarios in a `folder` beside this file.
+fn files_in(folder: &str) -> Vec<PathBuf> {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/faults");
+    toml_files(&tests.join(folder)).unwrap()
+}
+
+/// The scenario in `file`, as `edit` changes its text.
+fn open_with(file: &Path, edit: impl Fn(String) -> String) -> Scenario {
+    let text = edit(std::fs::read_to_string(file).unwrap());
+    let source = Source::new(file.display().to_string(), text);
+    Scenario::parse(source, file.parent().unwrap()).unwrap()
 }
 
 fn parse(text: &str) -> Scenario {

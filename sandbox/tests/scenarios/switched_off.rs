@@ -74,7 +74,7 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         ),
         ("doorway", "navmesh = \"baked\"", String::new(), "none leaves the navmesh"),
         ("long-walk", "navmesh_memory = 14000", String::new(), "tiles make room for others"),
-        ("long-walk", "navmesh_memory = 14000", "navmesh_memory = 100".into(), "it never leaves the navmesh"),
+        ("long-walk", "navmesh = \"baked\"", String::new(), "it never leaves the navmesh"),
         ("own-engine", "navmesh = \"host\"", String::new(), "the first keeps to the game's polygons"),
         (
             "own-engine",

@@ -377,7 +377,7 @@ pub(crate) fn validate_planner_slots(
 }
 
 /// Works on plans, under their budget. Returns how many searches ended, how many of those for want of room, and the
-/// nodes that they made. They wait while a repair is pending.
+/// nodes that they made.
 pub fn answer_plans(
     scene: &Scene<'_>,
     objects: &Objects,
@@ -392,7 +392,7 @@ pub fn answer_plans(
     let mut counts = [0; 3];
     meter.spend(|size| {
         let mut units = 0;
-        while units < size && scene.setting.routing.is_priced() {
+        while units < size {
             let PlannerSlots { tickets, slots, .. } = &mut decisions.planner_slots;
             let learning = &decisions.learning;
             let fact_context = &FactContext::new(scene, objects, places, knowledge);

@@ -6,6 +6,7 @@ use populace_meta::Phase;
 use populace_nav::Disc;
 
 use super::Figure;
+use super::pack::GoalKind;
 use crate::directive::Layer;
 use crate::facts::values::View;
 use crate::tasks::kinds::TaskKind;
@@ -29,14 +30,38 @@ pub(super) fn touches_arrivals(
     let own = &discs[own];
     neighbours.iter().any(|&other| {
         let disc = &discs[other as usize];
-        let is_on_goal =
-            disc.yields == 0.0 && disc.place.distance(flat(goal)) < SAME_GOAL.max(disc.radius);
+        let is_on_goal = figures[other as usize].is_still
+            && disc.place.distance(flat(goal)) < SAME_GOAL.max(disc.radius);
         let has_arrived = figures[other as usize]
             .arrived_at
             .is_some_and(|its| its.distance(goal) < SAME_GOAL);
         (is_on_goal || has_arrived)
             && disc.place.distance(own.place) < own.radius + disc.radius + TOUCH
     })
+}
+
+/// Whether an NPC holds a slot or a cover, which it stands in or is making for.
+#[inline]
+pub(crate) fn has_own_spot(view: &View<'_>) -> bool {
+    view.fact_context.objects.routine[view.row]
+        .station()
+        .is_some()
+        || view
+            .tasks
+            .iter()
+            .any(|task| task.slot.thing().is_some() || task.cover().is_some())
+}
+
+/// What kind of goal an NPC is making for.
+pub(crate) fn goal_kind(view: &View<'_>) -> GoalKind {
+    let phase = view.fact_context.objects.routine[view.row].phase;
+    if has_own_spot(view) {
+        GoalKind::Own
+    } else if matches!(phase, Phase::SENT | Phase::SUSPENDED) && can_share_goal(view) {
+        GoalKind::Exact
+    } else {
+        GoalKind::Loose
+    }
 }
 
 /// Whether the goal of an NPC is a place that any number can share. A slot, a cover, a character and a spot that

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use populace_core::{flat, seconds};
 use populace_meta::Phase;
-use populace_nav::{Finding, Rank, Stage};
+use populace_nav::{Finding, PASSING_REACH, Rank, Stage};
 
 use super::arrival::AT_GOAL;
 use super::{ARRIVED, Pace};
@@ -12,13 +12,11 @@ use crate::locomotion::steer::reaches_corner;
 use crate::locomotion::walk::trouble;
 use crate::locomotion::walker::Walker;
 
-/// A body takes a waypoint this many metres farther on when it is within `NEAR` of the one that it has.
-const LEG: f32 = 40.0;
-const NEAR: f32 = 14.0;
-/// A goal within this many metres of the navmesh is walked to over it. A waypoint that is only passed may lie under an
-/// obstacle, so the way can end farther from that.
+/// A body takes a waypoint up to this many metres farther on when it is within `NEAR` of the one that it has, and holds all the way to that.
+const LEG: f32 = 400.0;
+const NEAR: f32 = 40.0;
+/// A goal within this many metres of the navmesh is walked to over it.
 const BESIDE: f32 = 1.5;
-const PASSING: f32 = 8.0;
 /// One that makes do with the nearest place looks for floor this many metres round its goal.
 const MAKING_DO: f32 = 32.0;
 /// One that others hold up has come to a waypoint, a slot or a cover within this many metres.
@@ -162,7 +160,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
         locomotion.is_direct = 1;
         locomotion.direct_to = journey.waypoint;
         return Pace::default();
-    } else if is_new || position.distance(journey.waypoint) < NEAR {
+    } else if is_new || (corridor.is_whole() && position.distance(journey.waypoint) < NEAR) {
         journey.leap(routing, window, LEG, is_on_mesh);
     }
 
@@ -177,7 +175,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
         corridor.reach = match (makes_do, is_end) {
             (true, _) => MAKING_DO,
             (false, true) => BESIDE + radius,
-            (false, false) => PASSING,
+            (false, false) => PASSING_REACH,
         };
         let rank = Rank {
             repeat: corridor.finding == Finding::WAY,

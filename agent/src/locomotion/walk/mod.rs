@@ -4,16 +4,22 @@
 pub mod arrival;
 pub mod avoidance;
 pub mod leg;
+pub mod pack;
 pub mod queue;
+pub mod shuffle;
 pub mod trouble;
+pub mod turns;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::{Grid, flat};
+use pack::{Gathering, GoalKind, Pack};
+use populace_core::{Grid, Name, flat};
 use populace_meta::Objects;
 use populace_nav::{Ahead, Disc};
 use queue::{QueueEntry, Turn};
+use shuffle::{Footing, Shuffle};
 use trouble::Trouble;
+use turns::{Passer, RightOfWay, Side, Signal};
 
 use crate::Brains;
 use crate::locomotion::ride::Rider;
@@ -46,7 +52,7 @@ pub struct LocomotionState {
     /// How many came before it there.
     rank: u32,
     /// 1 if someone stood still in its way.
-    is_barred: u32,
+    pub(super) is_barred: u32,
     /// 1 if it touches one who stands on its goal, or who has arrived there.
     pub(super) touches_arrivals: u32,
     /// The goal at which it has arrived, while `has_arrived` is 1.
@@ -59,9 +65,14 @@ pub struct LocomotionState {
     /// The waypoint to which it goes straight, while `is_direct` is 1.
     direct_to: Vec3,
     is_direct: u32,
+    /// 1 if its way over the navmesh keeps it out of hazards.
+    pub(crate) skirts_hazards: u32,
     /// 1 if it is off the ground.
     pub(crate) is_aloft: u32,
     pub(crate) trouble: Trouble,
+    pub(crate) right_of_way: RightOfWay,
+    pub(crate) pack: Pack,
+    pub(crate) shuffle: Shuffle,
     /// For a vehicle, which way it points, and the metres that it has left of a stroke back (below zero) or forth.
     pub(crate) heading: Vec2,
     pub(crate) stroke: f32,
@@ -79,6 +90,17 @@ impl LocomotionState {
 
     pub(crate) fn is_valid(&self) -> bool {
         populace_core::validity::are_tame(self) && self.trouble.is_valid()
+    }
+
+    /// Says what others make the body do, if anything.
+    pub(crate) fn explain_crowd(&self) -> Option<&'static str> {
+        if self.pack.is_waiting == 1 {
+            Some("it stands in the crowd round its goal, until there is a gap")
+        } else if self.right_of_way.is_waiting() {
+            Some("it waits its turn at a place that is one body wide")
+        } else {
+            self.shuffle.explain()
+        }
     }
 
     /// About how many seconds the body takes to follow a change of velocity.
@@ -122,11 +144,18 @@ pub(crate) struct Pace {
     /// Whether it moves over the navmesh, and not along links.
     pub(crate) is_walking: bool,
     /// Whether it is to stop at its waypoint.
-    stops: bool,
+    pub(super) stops: bool,
+    /// What kind of goal that is, if it has come up against anyone.
+    pub(crate) goal_kind: GoalKind,
+    /// How it may be moved, if it does not walk.
+    pub(crate) footing: Footing,
     /// The fastest that it goes.
-    speed: f32,
+    pub(crate) speed: f32,
     ahead: Ahead,
     turn: Turn,
+    signal: Signal,
+    /// The velocity that takes it out of any bodies that it is inside.
+    push: Vec2,
     /// The place of its intent among those of its chunk, unless it is suspended.
     pub(super) intent: Option<usize>,
     pub(super) draft: Draft,
@@ -140,6 +169,19 @@ pub(crate) struct Figure {
     pub(super) hindered: f32,
     /// The goal at which it has arrived, and still stands.
     pub(super) arrived_at: Option<Vec3>,
+    /// The goal in whose crowd it stands, whether or not it has arrived.
+    pub(super) crowd_at: Option<Vec3>,
+    /// The goal that it is walking to, if it is to stop there.
+    pub(super) goal: Option<Vec3>,
+    pub(super) side: Name,
+    pub(super) fights: bool,
+    /// Whether it is under way and not waiting, and whether it does not move at all.
+    pub(super) is_walking: bool,
+    pub(super) is_still: bool,
+    /// Its goal, if it has come up against the crowd round that.
+    pub(super) packs_toward: Option<Vec3>,
+    /// Whether it is held up by one who stands, and must pass.
+    pub(super) needs_room: bool,
 }
 
 /// What one job of Move has worked out. It has its own cache lines, since each job writes its own.
@@ -151,9 +193,11 @@ pub(crate) struct Chunk {
     intent_count: usize,
     /// One for each body.
     pub(super) paces: Vec<Pace>,
-    pub(super) has_walker: bool,
+    /// Whether any of its bodies walks, or may be moved in this frame.
+    pub(super) has_mover: bool,
     pub(super) updates: Vec<JourneyUpdate>,
     pub(super) queue_entries: Vec<QueueEntry>,
+    pub(super) passers: Vec<Passer>,
     /// The intents that hazards and zones may change, and the bodies that ride others.
     pub(super) bounded: Vec<usize>,
     pub(super) riders: Vec<Rider>,
@@ -166,9 +210,10 @@ impl Chunk {
             first_intent: 0,
             intent_count: 0,
             paces: Vec::with_capacity(GRAIN),
-            has_walker: false,
+            has_mover: false,
             updates: Vec::with_capacity(GRAIN),
             queue_entries: Vec::with_capacity(GRAIN),
+            passers: Vec::with_capacity(GRAIN),
             bounded: Vec::with_capacity(GRAIN),
             riders: Vec::with_capacity(GRAIN),
         }
@@ -177,9 +222,10 @@ impl Chunk {
     fn clear(&mut self) {
         self.intent_count = 0;
         self.paces.clear();
-        self.has_walker = false;
+        self.has_mover = false;
         self.updates.clear();
         self.queue_entries.clear();
+        self.passers.clear();
         self.bounded.clear();
         self.riders.clear();
     }
@@ -200,6 +246,9 @@ pub struct Crowd {
     /// For each agent, its place among those.
     places: Vec<u32>,
     queue_entries: Vec<QueueEntry>,
+    passers: Vec<Passer>,
+    sides: Vec<Side>,
+    gatherings: Vec<Gathering>,
     grid: Grid,
     /// The rows whose routines are due.
     pub(super) due_rows: Vec<usize>,
@@ -213,6 +262,9 @@ impl Crowd {
             figures: Vec::with_capacity(capacity),
             places: vec![0; capacity],
             queue_entries: Vec::with_capacity(capacity),
+            passers: Vec::with_capacity(capacity),
+            sides: Vec::with_capacity(capacity),
+            gatherings: Vec::with_capacity(pack::MOST_CROWDS),
             grid: Grid::with_capacity(capacity, 1),
             due_rows: Vec::with_capacity(capacity),
         }

@@ -81,6 +81,15 @@ pub(super) fn line_up(queue_entries: &mut [QueueEntry]) -> impl Iterator<Item = 
 }
 
 impl Turn {
+    /// That of the one with this `rank` before the portal that has these `ends`.
+    pub(super) fn before(ends: [Vec3; 2], rank: u32) -> Self {
+        Self {
+            middle: ends[0].midpoint(ends[1]),
+            right: flat(ends[1] - ends[0]).normalize_or(Vec2::X),
+            rank,
+        }
+    }
+
     /// Whether it is in a line at all.
     #[inline]
     pub(super) fn is_in_line(&self) -> bool {

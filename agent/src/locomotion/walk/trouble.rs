@@ -85,6 +85,7 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
     let locomotion = &mut *walker.locomotion;
     let position = walker.position;
     let journey = &walker.journey;
+    let is_in_crowd = locomotion.pack.is_packed == 1;
     let trouble = &mut locomotion.trouble;
     // A far goal that has only moved, as a quarry does, is the same journey.
     let shift = journey
@@ -117,6 +118,7 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
     // Waiting for others is far less of a fault, if they are on the move. A frame that is long counts as no more than a third.
     trouble.stalled += step.min(patience / 3.0)
         * match (locomotion.rank, locomotion.is_barred) {
+            _ if is_in_crowd => 0.1,
             (0, _) if locomotion.hindered <= 0.3 => 1.0,
             (0, 1) => 0.5,
             _ => 0.15,
@@ -134,7 +136,7 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
         .unwrap_or(Vec2::X);
     match trouble.tries {
         tries if tries > TRIES => walker.journey.fail(Reason::Stuck),
-        _ if is_hosted || journey.is_flying() => {}
+        _ if is_hosted || is_in_crowd || journey.is_flying() => {}
         tries @ (1 | 2) if walker.corridor.finding == Finding::WAY => {
             // To one side, and then twice as far to the other.
             let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
@@ -156,9 +158,7 @@ fn open_side(walker: &Walker<'_>, side: Vec2) -> Vec2 {
     let setting = &walker.scene.setting;
     let corridor = &*walker.corridor;
     let gates = setting.routing.open_gates();
-    let passage = setting
-        .routing
-        .passage(&corridor.traveller, corridor.size, &gates);
+    let passage = corridor.passage(setting.routing, &gates);
     let here = flat(corridor.at.point);
     let room = |side: Vec2| {
         let trace = setting
@@ -178,6 +178,11 @@ pub(super) fn take_setback(walker: &mut Walker<'_>) {
     let corridor = &*walker.corridor;
     let end = corridor.end;
     let is_blocked = corridor.finding == Finding::BLOCKED;
+    let reason = if corridor.meets_hazard == 1 {
+        Reason::Hazard
+    } else {
+        Reason::Blocked
+    };
     walker.drop_way();
     let trouble = &mut walker.locomotion.trouble;
     if !is_blocked {
@@ -193,7 +198,7 @@ pub(super) fn take_setback(walker: &mut Walker<'_>) {
             journey.traveller.avoid = journey.traveller.avoid.without_detour();
             journey.make_do();
         }
-        blocks if blocks > BLOCKS => walker.journey.fail(Reason::Blocked),
+        blocks if blocks > BLOCKS => walker.journey.fail(reason),
         blocks => shun(walker, end, 1.5 * (1 << blocks) as f32),
     }
 }

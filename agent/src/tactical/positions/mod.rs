@@ -194,8 +194,8 @@ pub(crate) fn is_crowded(
         .any(|held| held.place.distance(place) < gap && scene.are_allies(objects, row, held.row))
 }
 
-/// Works on position queries, under their budget. Returns how many, and how many rays they cast. They wait while a repair
-/// is pending. A host that moves bodies itself is asked the `questions` that decide them.
+/// Works on position queries, under their budget. Returns how many, and how many rays they cast.
+/// A host that moves bodies itself is asked the `questions` that decide them.
 pub fn answer_queries(
     scene: &Scene<'_>,
     objects: &Objects,
@@ -225,11 +225,7 @@ pub fn answer_queries(
         let taken = std::iter::from_fn(|| queries.tickets.take(scene.now() + TIMEOUT));
         wave.extend(
             taken
-                .take(if scene.setting.routing.is_priced() {
-                    size
-                } else {
-                    0
-                })
+                .take(size)
                 .map(|(ticket, question)| (ticket, question, Best::default(), Name::default())),
         );
         held.extend(held_positions(scene, brains).take(if wave.is_empty() {

@@ -3,50 +3,34 @@
 use bumpalo::Bump;
 use glam::Vec3;
 use populace_core::CHOICES;
-use populace_nav::mesh::{Finder, Passage};
+use populace_nav::mesh::{Finder, Passage, SHUNNED};
 use populace_nav::{Area, Router, Search};
 use populace_tactics::{Cover, Dropped, PositionQuery};
 
 use super::QueryContext;
 use super::sight_checks::line_of_sight;
 use crate::Scene;
-use crate::tactical::volume::{SHUNNED, Volumes};
 
 /// The height from which one fires, and at which one who runs is seen.
 pub(super) const CHEST: Vec3 = Vec3::new(0.0, 1.45, 0.0);
 /// Metres from one test of a path's exposure to the next.
 const STRIDE: f32 = 3.0;
 
-impl Volumes {
-    /// What the way between two places keeps away from: a hazard, or else the `target` if it would pass within twice its
-    /// clearance. The walk takes the same as the query did.
-    pub(crate) fn to_avoid(
-        &self,
-        scene: &Scene<'_>,
-        sort: crate::tactical::volume::Sort,
-        from: Vec3,
-        to: Vec3,
-        target: Option<(Vec3, f32)>,
-    ) -> Area {
-        let round = |&(centre, radius): &(Vec3, f32)| {
-            Area {
-                centre,
-                radius: 2.0 * radius,
-                factor: 1.0,
-            }
-            .meets(from, to)
-                && centre.distance(from) > radius
-        };
-        let target = || {
-            target.filter(round).map(|(centre, radius)| Area {
-                centre,
-                radius: 1.2 * radius,
-                factor: SHUNNED,
-            })
-        };
-        self.shunned(scene.definitions, sort, from, to)
-            .or_else(target)
-            .unwrap_or_default()
+/// What the way between two places keeps away from: the `target`, if it would pass within twice its clearance. The walk takes the same
+/// as the query did.
+pub(crate) fn to_avoid(from: Vec3, to: Vec3, target: Option<(Vec3, f32)>) -> Area {
+    let Some((centre, clearance)) = target else {
+        return Area::default();
+    };
+    let ball = |share: f32| Area {
+        centre,
+        radius: share * clearance,
+        factor: SHUNNED,
+    };
+    if ball(2.0).meets(from, to) && centre.distance(from) > clearance {
+        ball(1.2)
+    } else {
+        Area::default()
     }
 }
 
@@ -59,11 +43,10 @@ pub(super) struct Walks<'a> {
 }
 
 impl QueryContext<'_> {
-    /// The points off for the exposure and the detours of the path through these `corners`, or why that is refused.
+    /// The points off for the exposure of the path through these `corners`, or why that is refused.
     fn vet(
         &self,
         query: &PositionQuery,
-        passage: &Passage<'_>,
         corners: impl Iterator<Item = Vec3>,
     ) -> Result<f32, Dropped> {
         let scene = self.fact_context.scene;
@@ -75,27 +58,11 @@ impl QueryContext<'_> {
             radius: query.clearance.0.min(0.8 * target.distance(self.from)),
             factor: 1.0,
         };
-        let hazards = self
-            .fact_context
-            .volumes
-            .hazards(scene.definitions, self.sort)
-            .filter(|hazard| hazard.distance(self.from) > 0.0);
         let mut last = self.from;
         let mut exposed = 0.0;
-        let mut detours = 0.0;
         for corner in corners {
             if near.radius > 0.0 && near.meets(last, corner) {
                 return Err(Dropped::PastTarget);
-            } else if hazards
-                .clone()
-                .any(|hazard| hazard.is_entered(last, corner))
-            {
-                detours += self
-                    .fact_context
-                    .volumes
-                    .detour(scene, self.sort, passage, last, corner)
-                    .ok_or(Dropped::Hazard)?
-                    .1;
             }
             let length = last.distance(corner);
             let parts = (last.distance(corner) / STRIDE).ceil();
@@ -111,7 +78,7 @@ impl QueryContext<'_> {
             }
             last = corner;
         }
-        Ok(exposed * query.exposure_weight.0 + detours * query.travel_weight.0)
+        Ok(exposed * query.exposure_weight.0)
     }
 }
 
@@ -210,21 +177,28 @@ impl<'a> Walks<'a> {
                 let walk = costs[nth]
                     .filter(|&walk| walk <= query.longest_walk.0)
                     .ok_or(Dropped::NoRoute)?;
-                let route = search
+                let (cost, nodes) = search
                     .route(query_context.node, node)
-                    .ok_or(Dropped::NoRoute)?
-                    .1
+                    .ok_or(Dropped::NoRoute)?;
+                let routing = setting.routing;
+                if !routing.is_priced()
+                    && !routing.suits(&query_context.traveller, query_context.node, cost, nodes)
+                {
+                    return Err(Dropped::NoRoute);
+                }
+                let route = nodes
                     .iter()
                     .map(|&node| setting.network.positions()[node as usize]);
-                return score(
-                    place,
-                    walk,
-                    query_context.vet(query, &passage, route.chain([place]))?,
-                );
+                let corners = route.chain([place]);
+                let mut links = std::iter::once(from)
+                    .chain(corners.clone())
+                    .zip(corners.clone());
+                if links.any(|(a, b)| setting.mesh.obstacles().enters_hazard(a, b, passage.shuns)) {
+                    return Err(Dropped::Hazard);
+                }
+                return score(place, walk, query_context.vet(query, corners)?);
             }
-            let avoid = query_context.fact_context.volumes.to_avoid(
-                scene,
-                query_context.sort,
+            let avoid = to_avoid(
                 from,
                 place,
                 Some((query_context.target[0], query.clearance.0)),
@@ -235,18 +209,24 @@ impl<'a> Walks<'a> {
             let finder = self.finder.get_or_insert_with(|| {
                 Finder::new(setting.mesh, Router::MOST_POLYGONS, self.arena)
             });
-            let most = if avoid.factor > 0.0 {
+            // The way out of a hazard is priced so as to be short, and no longer for that.
+            let is_surcharged = avoid.factor > 0.0 || setting.mesh.is_in_hazard(&passage, start);
+            let most = if is_surcharged {
                 f32::INFINITY
             } else {
                 query.longest_walk.0
             };
-            let path = finder
-                .path_within(&Passage { avoid, ..passage }, start, goal, most)
-                .ok_or(Dropped::NoRoute)?;
-            let exposure =
-                query_context.vet(query, &passage, path.corners(start.point, goal.point))?;
+            let Some(path) = finder.path_within(&Passage { avoid, ..passage }, start, goal, most)
+            else {
+                return Err(if finder.has_met_hazard() {
+                    Dropped::Hazard
+                } else {
+                    Dropped::NoRoute
+                });
+            };
+            let exposure = query_context.vet(query, path.corners(start.point, goal.point))?;
             // Its polygons may touch what it shuns though it keeps well clear, so only its length counts then.
-            let extra = if avoid.factor > 0.0 { path.extra } else { 0.0 };
+            let extra = if is_surcharged { path.extra } else { 0.0 };
             score(place, path.cost(start.point, goal.point) - extra, exposure)
         })
     }

@@ -66,6 +66,7 @@ impl TaskLogic for Flee {
                     row,
                     danger,
                     distance,
+                    None,
                     random,
                 )
             });

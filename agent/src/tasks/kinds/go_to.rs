@@ -123,17 +123,13 @@ impl Destination {
         if zone::zone(view).is_some_and(|zone| !zone.allows(here, goal)) {
             return Err(Reason::Zone);
         }
-        let scene = view.fact_context.scene;
         let avoid = match self.avoid_target.zip(view.target) {
             Some(([radius, factor], target)) => Area {
                 centre: target.position,
                 radius,
                 factor,
             },
-            None => view
-                .fact_context
-                .volumes
-                .to_avoid(scene, view.sort(), here, goal, None),
+            None => Area::default(),
         };
         Ok(Trip {
             goal,

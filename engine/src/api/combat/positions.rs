@@ -82,10 +82,6 @@ impl World {
         };
         if query.threats.len() > 4 {
             return Err(invalid(&"the limit is 4 threats"));
-        } else if !tables.environment.routing.is_priced() {
-            return Err(invalid(
-                &"the network is being repaired: ask again after the next frame",
-            ));
         }
         let threats = &query
             .threats

@@ -10,6 +10,7 @@ use populace_core::{
 use serde::{Deserialize, Serialize};
 
 use crate::persist::call::Call;
+use crate::streaming::Obstacles;
 use crate::world::Tables;
 use crate::{Content, Error, Level, World};
 
@@ -138,6 +139,7 @@ impl World {
             .volumes
             .add(ours)
             .ok_or(Error::too_many("volume", MAX_VOLUMES))?;
+        self.tables.follow_volumes(Obstacles::New);
         self.recorder.note(&Call::AddVolume(*volume, seconds));
         Ok(id)
     }
@@ -167,6 +169,7 @@ impl World {
             .knowledge
             .volumes
             .retain(|other| other.id != volume);
+        self.tables.follow_volumes(Obstacles::New);
         self.recorder.note(&Call::RemoveVolume(volume));
         Ok(())
     }
@@ -204,7 +207,7 @@ impl World {
         })
     }
 
-    /// Gives an object of any presence a post, in place of its last. It holds whenever the object is real. This may allocate.
+    /// Gives an object of any presence a post, in place of its last. Its zone holds in every presence, and its script while the object is real. This may allocate.
     pub fn post(&mut self, object: ObjectId, post: &Post) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.tables.row(object)?;
@@ -228,6 +231,8 @@ impl World {
             &mut self.tables.agents.postings,
             Posting::new(object, post.zone, post.script, facing),
         );
+        self.tables.agents.knowledge.volumes.note_post();
+        self.tables.follow_volumes(Obstacles::New);
         self.recorder.note(&Call::Post(object, *post));
         Ok(())
     }

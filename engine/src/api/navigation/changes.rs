@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::level::LONGEST_LINK;
 use crate::persist::call::Call;
+use crate::streaming::Obstacles;
 use crate::world::Tables;
 use crate::{Area, Error, World};
 
@@ -164,7 +165,7 @@ impl World {
         let id = self.tables.environment.routing_mut().add_area(ours, until);
         let id = id.ok_or(Error::too_many("area", MAX_AREAS))?;
         self.tables.heed(ours);
-        self.tables.follow_areas();
+        self.tables.follow_areas(Obstacles::New);
         self.recorder.note(&Call::AddArea(area, seconds));
         Ok(id)
     }
@@ -178,7 +179,7 @@ impl World {
                 "it was removed, or has run out",
             ));
         }
-        self.tables.follow_areas();
+        self.tables.follow_areas(Obstacles::New);
         self.recorder.note(&Call::RemoveArea(area));
         Ok(())
     }

@@ -2,10 +2,12 @@
 
 use populace_agent::tactical::volume;
 use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
+use populace_meta::routine::obstruction;
 use populace_meta::spawning::upkeep;
 use populace_meta::{Skip, object_tables, travel};
 
 use crate::persist::call::Call;
+use crate::streaming::Obstacles;
 use crate::world::Tables;
 use crate::{Error, World};
 
@@ -96,17 +98,25 @@ impl World {
         for step in [0].into_iter().chain(steps) {
             self.tables.environment.clocks.pass(step);
             self.repair_at_once();
+            volume::review_volumes(
+                &self.tables.environment.scene(),
+                &mut self.tables.population.places.ambiences,
+                &mut self.tables.agents.knowledge.volumes,
+            );
+            self.tables.follow_volumes(Obstacles::New);
+            self.tables.follow_areas(Obstacles::New);
             let Tables {
                 environment,
                 population,
-                agents,
                 events,
                 ..
             } = &mut self.tables;
-            volume::review_volumes(
-                &environment.scene(),
-                &mut population.places.ambiences,
-                &mut agents.knowledge.volumes,
+            obstruction::heed_obstacles(
+                &environment.scene().setting,
+                object_tables!(population),
+                &mut population.obstacle_changes,
+                &mut population.alarms.scratch,
+                events,
             );
             upkeep::spawn(
                 &environment.scene().setting,

@@ -195,8 +195,9 @@ fn a_stimulus_reaches_those_in_its_radius_or_its_target_and_wakes_them() {
 fn npcs_think_less_often_when_far_or_unseen_and_are_spread_over_frames() {
     // Each looks once whenever it thinks, at one hostile that it cannot see.
     let thoughts = |x: f32, unseen: f32| {
-        let mut game =
-            Game::new("[types.looker]\nfaction = 'garrison'\nsight = { range = 1, close = 0 }");
+        let mut game = Game::new(
+            "[types.looker]\nradius = 0\nfaction = 'garrison'\nsight = { range = 1, close = 0 }",
+        );
         game.create("player", x + 3.0);
         for _ in 0..64 {
             let npc = game.create("looker", x);

@@ -3,5 +3,6 @@
 mod changes;
 mod ground;
 mod links;
+mod obstacles;
 pub mod routes;
 mod walking;

@@ -138,6 +138,7 @@ impl Picker<'_> {
                 view.row,
                 threat,
                 distance,
+                None,
                 &mut self.random,
             )
         };

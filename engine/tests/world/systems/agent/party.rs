@@ -76,6 +76,7 @@ fn a_member_beyond_its_leash_is_moved_up_behind_the_player() {
     let mut f = fixture();
     let [hero, squire] = form_party(&mut f);
     f.sent();
+    f.put(squire.row, at(100.0));
     f.put(hero.row, at(129.0));
     review(&mut f);
     assert_eq!(f.position(squire.row), at(100.0));

@@ -1,0 +1,218 @@
+//! A crowd packs round its goal. A body that comes up against it goes round to where it is thinnest, and then stands still until there
+//! is a gap.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use populace_core::flat;
+use populace_nav::{Disc, Wish};
+
+use super::Figure;
+
+/// Two bodies touch if the gap between them is under this many metres.
+const TOUCH: f32 = 0.45;
+/// One who stands within this many metres of a loose goal, besides the two radii, is at the front of its crowd.
+const FRONT: f32 = 2.0;
+/// Two goals within these metres draw the same crowd: exact ones, and loose ones.
+const SAME_PLACE: f32 = 0.5;
+pub(super) const SAME_CROWD: f32 = 2.5;
+/// A body stands when it has been held up for this many seconds, and gains fewer metres a second than `STALLED`.
+const SETTLING: f32 = 0.6;
+const STALLED: f32 = 0.2;
+/// It walks on when it could have gained `GAP` metres a second for `GAP_SECONDS`.
+const GAP: f32 = 0.4;
+const GAP_SECONDS: f32 = 0.3;
+/// The share of the ground in a packed crowd that bodies cover.
+const DENSITY: f32 = 0.5;
+/// A body goes round a crowd for up to this many seconds. Each second for which it is held up in that counts `HELD_UP` times.
+const CIRCLING: f32 = 12.0;
+const HELD_UP: f32 = 5.0;
+/// The cosine and the sine of the turn from its way that takes it round.
+const TANGENT: Vec2 = Vec2::new(0.1, 0.995);
+/// The most crowds that are counted in one frame.
+pub(super) const MOST_CROWDS: usize = 32;
+
+/// What kind of goal a body stops at.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum GoalKind {
+    /// A slot or a cover of its own, or none at all. It asks all who stand in its way for room.
+    #[default]
+    Own,
+    /// A point to which others may be sent too.
+    Exact,
+    /// A character, or a spot to stroll or flee to. Near it is as good.
+    Loose,
+}
+
+/// A body's place in a crowd.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Pack {
+    /// 1 if it has come up against the crowd round its goal.
+    pub(crate) is_packed: u8,
+    /// 1 if it stands there.
+    pub(crate) is_waiting: u8,
+    /// 1 if it is going round that.
+    pub(crate) is_circling: u8,
+    /// 1 if it goes round to the right, 2 if to the left, or zero.
+    side: u8,
+    /// Seconds for which there has been a gap, and for which it has gone round.
+    gap_seconds: f32,
+    circled: f32,
+}
+
+/// Those who stand round one goal.
+#[derive(Clone, Copy)]
+pub(crate) struct Gathering {
+    goal: Vec3,
+    /// The sum of the squares of their radii.
+    cover: f32,
+    /// Metres from the goal to the nearest.
+    hollow: f32,
+}
+
+/// Lists in `crowds` those that any body has come up against.
+pub(super) fn count_crowds(discs: &[Disc], figures: &[Figure], crowds: &mut Vec<Gathering>) {
+    crowds.clear();
+    for goal in figures.iter().filter_map(|figure| figure.packs_toward) {
+        if crowds.len() < MOST_CROWDS
+            && !crowds
+                .iter()
+                .any(|crowd| crowd.goal.distance(goal) < SAME_CROWD)
+        {
+            crowds.push(Gathering {
+                goal,
+                cover: 0.0,
+                hollow: FRONT,
+            });
+        }
+    }
+    if crowds.is_empty() {
+        return;
+    }
+    for (disc, figure) in discs
+        .iter()
+        .zip(figures)
+        .filter(|(_, figure)| figure.is_still)
+    {
+        for crowd in &mut *crowds {
+            let distance = disc.place.distance(flat(crowd.goal));
+            if figure
+                .crowd_at
+                .is_some_and(|its| its.distance(crowd.goal) < SAME_CROWD)
+            {
+                crowd.cover += disc.radius * disc.radius;
+                crowd.hollow = crowd.hollow.min(distance);
+            }
+        }
+    }
+}
+
+/// Where the one is, from the body of `wish`, that it touches ahead and that stands at its `goal` or in the crowd round that.
+#[inline]
+pub(super) fn touched_member(
+    discs: &[Disc],
+    figures: &[Figure],
+    wish: &Wish,
+    goal: Vec3,
+    kind: GoalKind,
+) -> Option<Vec2> {
+    let own = &discs[wish.disc as usize];
+    let distance = own.place.distance(flat(goal));
+    wish.neighbours.0[..wish.neighbours.1]
+        .iter()
+        .find_map(|&other| {
+            let disc = &discs[other as usize];
+            let figure = &figures[other as usize];
+            let touching = own.radius + disc.radius;
+            let (front, same_goal) = match kind {
+                GoalKind::Own => return None,
+                GoalKind::Exact => (SAME_PLACE.max(disc.radius), SAME_PLACE),
+                GoalKind::Loose => (FRONT + touching, SAME_CROWD),
+            };
+            let offset = disc.place - own.place;
+            let theirs = disc.place.distance(flat(goal));
+            let is_ahead =
+                offset.dot(wish.velocity) > 0.0 && (theirs < distance || distance > 2.0 * FRONT);
+            let is_member = (!figure.is_walking && theirs < front)
+                || figure
+                    .crowd_at
+                    .is_some_and(|its| its.distance(goal) < same_goal);
+            (is_ahead && is_member && offset.length() < touching + TOUCH).then_some(offset)
+        })
+}
+
+impl Pack {
+    /// Whether its body should look for a crowd round its goal, even if nothing holds it up.
+    #[inline]
+    pub(crate) fn has_met_crowd(&self) -> bool {
+        self.side != 0
+    }
+
+    /// Notes the `member` of a crowd that the body with this `disc` touches, if any. Returns its `wish`, turned so as to go round that
+    /// crowd if it stands farther out than a round one would reach.
+    #[inline]
+    pub(super) fn steer(
+        &mut self,
+        member: Option<Vec2>,
+        disc: &Disc,
+        goal: Vec3,
+        crowds: &[Gathering],
+        wish: Vec2,
+        step: f32,
+    ) -> Vec2 {
+        self.is_packed = member.is_some().into();
+        self.is_circling = 0;
+        let Some(member) = member else {
+            self.circled = (self.circled - step / HELD_UP).max(0.0);
+            return wish;
+        };
+        if self.side == 0 {
+            self.side = 1 + u8::from(wish.perp_dot(member) > 0.0);
+        }
+        let reach = crowds
+            .iter()
+            .find(|crowd| crowd.goal.distance(goal) < SAME_CROWD)
+            .map_or(f32::INFINITY, |crowd| {
+                (crowd.cover / DENSITY + crowd.hollow * crowd.hollow).sqrt() + 2.0 * disc.radius
+            });
+        if self.is_waiting == 1
+            || self.circled >= CIRCLING
+            || disc.place.distance(flat(goal)) <= reach
+        {
+            return wish;
+        }
+        self.is_circling = 1;
+        let sign = if self.side == 1 { 1.0 } else { -1.0 };
+        (TANGENT * Vec2::new(1.0, sign)).rotate(wish)
+    }
+
+    /// Whether a body stands, that could take this `velocity` for its `wish`, and that has been `hindered` for some seconds.
+    #[inline]
+    pub(super) fn holds_back(
+        &mut self,
+        wish: Vec2,
+        velocity: Vec2,
+        hindered: f32,
+        step: f32,
+    ) -> bool {
+        let (direction, speed) = wish.normalize_and_length();
+        let gain = velocity.dot(direction);
+        if self.is_circling == 1 {
+            self.circled += if gain < STALLED { HELD_UP * step } else { step };
+            return false;
+        }
+        let has_gap = gain >= GAP.min(0.8 * speed) || -gain > GAP;
+        self.gap_seconds = if has_gap && self.is_waiting == 1 {
+            self.gap_seconds + step
+        } else {
+            0.0
+        };
+        let waits = if self.is_waiting == 1 {
+            self.gap_seconds < GAP_SECONDS
+        } else {
+            hindered > SETTLING && gain < STALLED && !has_gap
+        };
+        self.is_waiting = u8::from(waits && self.is_packed == 1);
+        self.is_waiting == 1
+    }
+}

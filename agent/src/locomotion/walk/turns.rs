@@ -1,0 +1,231 @@
+//! Taking turns through a place that is one body wide. A body goes in only while nobody from the other side has the turn.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::flat;
+use populace_nav::SingleFile;
+
+use super::queue::Turn;
+
+/// A body is given the turn within this many metres of the entry, and waits for it within `WAITS_WITHIN`.
+const GIVEN_WITHIN: f32 = 5.0;
+const WAITS_WITHIN: f32 = 9.0;
+/// Once someone has waited this many seconds, no more from the other side go in.
+const FAIR_WAIT: f32 = 5.0;
+/// Two portals are the same if their ends lie within this many metres.
+const SAME_PORTAL: f32 = 0.5;
+/// The first who waits stands as far back as the one with this rank in a line.
+const FIRST_RANK: u32 = 2;
+
+/// A body's hold on the next such place of its way.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RightOfWay {
+    /// The right end of that place's exit.
+    exit: Vec3,
+    has_turn: u32,
+    /// Seconds for which it has waited for the turn.
+    waited: f32,
+}
+
+/// One body that is in such a place, or near its entry.
+#[derive(Clone, Copy)]
+pub(crate) struct Passer {
+    /// Its place among the paces.
+    pub(super) pace: usize,
+    place: SingleFile,
+    /// Metres to the entry.
+    distance: f32,
+    has_turn: bool,
+    waited: f32,
+}
+
+/// All who go one way through one place.
+pub(crate) struct Side {
+    exit: [Vec3; 2],
+    has_turn: bool,
+    /// The longest that any has waited who could be given the turn.
+    longest_wait: Option<f32>,
+}
+
+/// What a body is told in this frame.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Signal {
+    #[default]
+    None,
+    Go,
+    Wait,
+}
+
+impl RightOfWay {
+    /// Its body at `position` as a passer, if the `place` ahead is near. One that `fights` waits for nobody.
+    #[inline]
+    pub(crate) fn passer(
+        &mut self,
+        pace: usize,
+        position: Vec3,
+        place: Option<SingleFile>,
+        fights: bool,
+    ) -> Option<Passer> {
+        let place = place?;
+        if std::mem::replace(&mut self.exit, place.exit[1]) != place.exit[1] {
+            self.has_turn = 0;
+            self.waited = 0.0;
+        }
+        let distance = place
+            .entry
+            .map_or(0.0, |[a, b]| position.distance(a.midpoint(b)));
+        if distance > WAITS_WITHIN {
+            self.has_turn = 0;
+            return None;
+        }
+        self.has_turn |= u32::from(place.entry.is_none() || (fights && distance < GIVEN_WITHIN));
+        Some(Passer {
+            pace,
+            place,
+            distance,
+            has_turn: self.has_turn == 1,
+            waited: self.waited,
+        })
+    }
+
+    /// Gives up any turn, since its body does not walk.
+    #[inline]
+    pub(crate) fn give_up(&mut self) {
+        self.has_turn = 0;
+        self.waited = 0.0;
+    }
+
+    pub(super) fn is_waiting(&self) -> bool {
+        self.waited > 0.0
+    }
+
+    #[inline]
+    pub(super) fn heed(&mut self, signal: Signal, step: f32) {
+        self.has_turn |= u32::from(signal == Signal::Go);
+        self.waited = if signal == Signal::Wait {
+            self.waited + step
+        } else {
+            0.0
+        };
+    }
+}
+
+fn key(ends: [Vec3; 2]) -> [u32; 3] {
+    [ends[1].x, ends[1].y.round() + 0.0, ends[1].z].map(f32::to_bits)
+}
+
+impl Side {
+    fn of(passers: &[Passer]) -> Self {
+        let near = passers
+            .iter()
+            .filter(|it| !it.has_turn && it.distance < GIVEN_WITHIN);
+        Self {
+            exit: passers[0].place.exit,
+            has_turn: passers.iter().any(|it| it.has_turn),
+            longest_wait: near.map(|it| it.waited).reduce(f32::max),
+        }
+    }
+
+    /// Whether it comes out by the portal that has these `ends` for one who goes in.
+    fn comes_out_by(&self, ends: [Vec3; 2]) -> bool {
+        self.exit[0].distance(ends[1]) < SAME_PORTAL
+            && self.exit[1].distance(ends[0]) < SAME_PORTAL
+            && flat(self.exit[1] - self.exit[0]).dot(flat(ends[1] - ends[0])) < 0.0
+    }
+
+    /// Whether those of it who have no turn yet must wait for the `other`.
+    fn yields_to(&self, other: &Self) -> bool {
+        match other.longest_wait {
+            _ if other.has_turn => true,
+            None => false,
+            Some(theirs) if self.has_turn => theirs >= FAIR_WAIT,
+            Some(theirs) => (self.longest_wait, key(self.exit)) < (Some(theirs), key(other.exit)),
+        }
+    }
+}
+
+/// Calls `tell` with each of `passers` that is given the turn, or that must wait; and for the second with its place in the line.
+/// `sides` is scratch memory.
+pub(super) fn take_turns(
+    passers: &mut [Passer],
+    sides: &mut Vec<Side>,
+    mut tell: impl FnMut(usize, Option<Turn>),
+) {
+    passers.sort_unstable_by_key(|it| (key(it.place.exit), it.distance.to_bits(), it.pace));
+    let groups = || passers.chunk_by(|a, b| key(a.place.exit) == key(b.place.exit));
+    sides.clear();
+    sides.extend(groups().map(Side::of));
+    for (group, side) in groups().zip(&*sides) {
+        let mut ranks = FIRST_RANK..;
+        for passer in group.iter().filter(|it| !it.has_turn) {
+            let Some(entry) = passer.place.entry else {
+                continue;
+            };
+            if sides
+                .iter()
+                .any(|other| other.comes_out_by(entry) && side.yields_to(other))
+            {
+                tell(
+                    passer.pace,
+                    ranks.next().map(|rank| Turn::before(entry, rank)),
+                );
+            } else if passer.distance < GIVEN_WITHIN {
+                tell(passer.pace, None);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What each is told, of bodies at some `x` that make for the far end of a corridor from -6 to 6. Each has waited some seconds.
+    fn signals(bodies: &[(f32, f32)]) -> Vec<(usize, bool)> {
+        let passer = |(pace, &(x, waited)): (usize, &(f32, f32))| {
+            let right = Vec3::Z * -0.2 * x.signum();
+            let portal = |along: f32| [-right, right].map(|end| end + Vec3::X * along * x.signum());
+            let place = SingleFile {
+                entry: (x.abs() > 6.0).then(|| portal(6.0)),
+                exit: portal(-6.0),
+            };
+            let mut right_of_way = RightOfWay {
+                exit: place.exit[1],
+                has_turn: 0,
+                waited,
+            };
+            right_of_way.passer(pace, Vec3::X * x, Some(place), false)
+        };
+        let mut passers: Vec<_> = bodies.iter().enumerate().filter_map(passer).collect();
+        let mut told = Vec::new();
+        take_turns(&mut passers, &mut Vec::new(), |pace, wait| {
+            told.push((pace, wait.is_none()))
+        });
+        told.sort_unstable();
+        told
+    }
+
+    #[test]
+    fn nobody_goes_in_against_one_who_is_inside() {
+        assert_eq!(
+            signals(&[(-2.0, 0.0), (8.0, 1.0), (-8.0, 0.0)]),
+            [(1, false), (2, true)]
+        );
+    }
+
+    #[test]
+    fn a_long_wait_closes_the_other_entry_and_then_wins() {
+        assert_eq!(
+            signals(&[(-2.0, 0.0), (8.0, 6.0), (-8.0, 0.0)]),
+            [(1, false), (2, false)]
+        );
+        assert_eq!(signals(&[(8.0, 6.0), (-8.0, 2.0)]), [(0, true), (1, false)]);
+    }
+
+    #[test]
+    fn of_two_that_come_at_once_just_one_goes() {
+        let told = signals(&[(8.0, 0.0), (-8.0, 0.0)]);
+        assert_ne!(told[0].1, told[1].1);
+    }
+}
