@@ -43,6 +43,8 @@ pub struct AgentType {
     pub gives_way: bool,
     /// How long it pushes on with no headway before it tries another way.
     pub patience: Time,
+    /// The most seconds for which its body holds one motion.
+    pub steer_period: f32,
     /// How it sees, takes alarm and ranks its targets.
     pub senses: Senses,
     /// Metres a second, when it strafes.

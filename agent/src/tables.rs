@@ -17,6 +17,8 @@ use crate::decision::utility::overrides::Grant;
 use crate::facts::reachability::Barrier;
 use crate::facts::values::{FactContext, View};
 use crate::locomotion::overrides::MovementOverrides;
+use crate::locomotion::steering::Steering;
+use crate::locomotion::walk::figure::Figure;
 use crate::locomotion::walk::{Crowd, LocomotionState};
 use crate::party::Standing;
 use crate::perception::alert::Alert;
@@ -91,6 +93,10 @@ table! {
         overrides: MovementOverrides as "manner",
         /// How its body has been moving.
         locomotion: LocomotionState as "stride",
+        /// The motion that its body holds.
+        steering: Steering as "steering",
+        /// What other bodies know of it.
+        figure: Figure as "figure",
     }
 }
 
@@ -101,6 +107,24 @@ impl Brains {
         self.awake[agent] = 1;
     }
 }
+
+/// The facts of the NPC `agent`. It borrows only the columns of `brains` that facts are read from.
+macro_rules! view {
+    ($brains:expr, $fact_context:expr, $agent:expr) => {
+        $crate::facts::values::View {
+            fact_context: $fact_context,
+            agent: $agent,
+            row: $brains.object[$agent].index(),
+            tasks: &$brains.tasks[$agent],
+            alert: &$brains.alert[$agent],
+            post: &$brains.post[$agent],
+            barrier: &$brains.barrier[$agent],
+            contacts: &$brains.contacts[$agent],
+            target: $brains.contacts[$agent][0].if_known(),
+        }
+    };
+}
+pub(crate) use view;
 
 /// The same method for the whole table, and for a job's part of it.
 macro_rules! viewable {
@@ -113,18 +137,7 @@ macro_rules! viewable {
                 fact_context: &'a FactContext<'a>,
                 agent: usize,
             ) -> View<'a> {
-                let contacts = &self.contacts[agent];
-                View {
-                    fact_context,
-                    agent,
-                    row: self.object[agent].index(),
-                    tasks: &self.tasks[agent],
-                    alert: &self.alert[agent],
-                    post: &self.post[agent],
-                    barrier: &self.barrier[agent],
-                    contacts,
-                    target: contacts[0].if_known(),
-                }
+                view!(self, fact_context, agent)
             }
         }
     )+};

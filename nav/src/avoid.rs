@@ -3,6 +3,7 @@
 //! Each neighbour and each wall rules out a half-plane of velocities, and an agent takes the one that is left and is
 //! nearest to its wish. Each lane is one agent, so even the linear programs run side by side.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd};
 
@@ -12,7 +13,8 @@ pub const NEIGHBOURS: usize = 10;
 pub const WALLS: usize = 4;
 
 /// Something to steer round.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Disc {
     /// Where it is on the map.
     pub place: Vec2,

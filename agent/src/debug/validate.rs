@@ -145,6 +145,8 @@ fn validate_agent(
         "what it has sensed is finite, and of the past": knowledge.memories[agent].iter().all(|it| it.is_valid(now)),
         "its alertness is from 0 to 100, and of the past": brains.alert[agent].is_valid(now),
         "its motion is finite": brains.locomotion[agent].is_valid()
+            && brains.steering[agent].is_valid()
+            && brains.figure[agent].is_valid()
             && brains.overrides[agent].is_valid()
             && are_tame(&brains.post[agent].facing)
             && brains.barrier[agent].is_valid()

@@ -1,23 +1,26 @@
-//! The first half of Move: each body finds its footing, moves its journey on, and drafts its intent.
+//! The first half of Move: each body that is due to steer finds its footing, moves its journey on, and drafts its intent. The
+//! others hold their motion.
 //!
 //! This copies all that local avoidance needs out of the table of objects, so the meta AI can change that table while the
 //! second half runs.
 
 use bytemuck::Zeroable;
-use glam::Vec2;
-use populace_core::lanes::{prefetch, prefetch_all};
-use populace_core::{Column, Jobs, Parts, flat, seconds};
+use glam::Vec3;
+use populace_core::lanes::prefetch;
+use populace_core::{Column, Jobs, NONE, Part, Parts, flat, seconds};
 use populace_meta::{Objects, Places, Turns, travel};
 use populace_nav::{Corridor, Disc, Router};
 
 use crate::facts::values::{FactContext, View};
-use crate::locomotion::steer::{self, Intent};
+use crate::locomotion::steer::{self, Intent, Motion};
+use crate::locomotion::steering::{self, Cues};
+use crate::locomotion::walk::figure::Figure;
 use crate::locomotion::walk::queue::QueueEntry;
 use crate::locomotion::walk::shuffle::Footing;
-use crate::locomotion::walk::{Chunk, Crowd, Figure, Pace, arrival, leg, shuffle, trouble};
+use crate::locomotion::walk::{BodiesPart, Chunk, Crowd, Pace, arrival, leg, trouble};
 use crate::locomotion::walker::{RouterRequests, Walker};
 use crate::locomotion::{overrides, ride};
-use crate::tables::{BrainsPart, GRAIN};
+use crate::tables::{BrainsPart, GRAIN, view};
 use crate::tasks::command::Commands;
 use crate::tasks::course;
 use crate::{Brains, Knowledge, Scene};
@@ -26,10 +29,6 @@ use crate::{Brains, Knowledge, Scene};
 const PREFETCH_AHEAD: usize = 3;
 /// A body that waits in a crowd leaves nearly all the effort to those who walk.
 const WAITING_YIELDS: f32 = 0.01;
-/// A body asks for room when those who stand have held it up for this many seconds.
-const ASKS_AFTER: f32 = 0.6;
-/// The bytes at the start of a corridor that are read in each frame.
-const CORRIDOR_HEAD: usize = 128;
 
 /// Leads each body of `active`. Each that is not suspended gets one of `intents`, in that order. The intents of those who walk
 /// over the navmesh are finished by [`avoid_neighbours`](super::walk::avoidance::avoid_neighbours).
@@ -50,170 +49,297 @@ pub fn lead(
     intents.resize(intent_count, Intent::default());
     let mut intents = &mut intents[..];
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
-    let bodies = crowd.discs.chunks_mut(GRAIN);
-    let bodies = bodies.zip(crowd.figures.chunks_mut(GRAIN));
     let rows = brains.part().deal(active, GRAIN);
     let rows = rows.zip(corridors.part().deal(active, GRAIN));
-    let shares = rows.zip(bodies).zip(&mut crowd.chunks).map(
-        |((((active, brains), (_, corridors)), (discs, figures)), chunk)| Share {
+    let rows = rows.zip(crowd.bodies.part().deal(active, GRAIN));
+    let shares = rows.zip(&mut crowd.chunks).map(
+        |((((active, brains), (_, corridors)), (_, bodies)), chunk)| Share {
+            fact_context,
+            commands,
+            step: seconds(scene.setting.clocks.step),
             active,
             brains,
             corridors,
-            discs,
-            figures,
+            bodies,
             intents: chunk.take_intents(&mut intents),
             chunk,
         },
     );
     jobs.for_each(c"lead", shares, |mut share, _| {
-        let mut intents = 0..;
         for (nth, &agent) in share.active.iter().enumerate() {
-            share.prefetch(scene, objects, nth);
-            let row = share.brains.object[agent as usize].index();
-            let intent = (!objects.is_suspended(row)).then(|| intents.next());
-            share.lead(fact_context, commands, nth, intent.flatten());
+            share.prefetch(nth);
+            share.lead(agent as usize);
         }
     });
 }
 
 /// The rows that one job leads.
 struct Share<'a> {
+    fact_context: &'a FactContext<'a>,
+    commands: &'a Commands,
+    /// Seconds in this frame.
+    step: f32,
     active: &'a [u32],
     brains: BrainsPart<'a>,
-    corridors: populace_core::Part<'a, Corridor>,
-    discs: &'a mut [Disc],
-    figures: &'a mut [Figure],
+    corridors: Part<'a, Corridor>,
+    bodies: BodiesPart<'a>,
     intents: &'a mut [Intent],
     chunk: &'a mut Chunk,
 }
 
+/// What keeps a body from going its way.
+#[derive(Clone, Copy)]
+struct Restraint {
+    /// Whether it plays the exit of an action.
+    is_exiting: bool,
+    /// Whether any action has it stand.
+    is_halted: bool,
+    /// Whether anything does: an action, death, the host or whatever carries it.
+    is_held: bool,
+}
+
 impl Share<'_> {
-    /// Prefetches for the bodies after the `nth`. A slot is found through a routine, so it is fetched a step later.
+    /// Prefetches for a body after the `nth`.
     #[inline]
-    fn prefetch(&self, scene: &Scene<'_>, objects: &Objects, nth: usize) {
+    fn prefetch(&self, nth: usize) {
         if let Some(&agent) = self.active.get(nth + PREFETCH_AHEAD) {
             let agent = agent as usize;
+            let objects = self.fact_context.objects;
             objects.prefetch_body(self.brains.object[agent].index());
-            prefetch_all(&bytemuck::bytes_of(&self.corridors[agent])[..CORRIDOR_HEAD]);
+            prefetch(std::slice::from_ref(&self.corridors[agent].finding), 0);
             prefetch(std::slice::from_ref(&self.brains.tasks[agent]), 0);
             prefetch(&self.brains.contacts[agent], 0);
         }
-        if let Some(&agent) = self.active.get(nth + 1) {
-            let routine = &objects.routine[self.brains.object[agent as usize].index()];
-            prefetch(scene.setting.statics.slots(), routine.slot as usize);
-        }
     }
 
-    /// Leads the `nth` body, whose intent has this place among the job's.
+    /// Has the body of the NPC `agent` steer if it is due to, and else hold its motion.
     #[inline]
-    fn lead(
-        &mut self,
-        fact_context: &FactContext<'_>,
-        commands: &Commands,
-        nth: usize,
-        intent: Option<usize>,
-    ) {
-        let scene = fact_context.scene;
-        let objects = fact_context.objects;
-        let agent = self.active[nth] as usize;
-        let view = self.brains.view(fact_context, agent);
-        let row = view.row;
+    fn lead(&mut self, agent: usize) {
+        let FactContext { scene, objects, .. } = *self.fact_context;
+        let clocks = scene.setting.clocks;
+        let row = self.brains.object[agent].index();
+        let position = objects.position(row);
         let overrides = &self.brains.overrides[agent];
-        let is_exiting = commands.is_exiting(agent, scene.now());
+        let is_exiting = self.commands.is_exiting(agent, clocks.play);
         let is_halted = is_exiting || overrides.halts == 1;
-        let is_held = is_halted || !objects.decides(row) || objects.mover(row) != row;
+        let restraint = Restraint {
+            is_exiting,
+            is_halted,
+            is_held: is_halted || !objects.decides(row) || objects.mover(row) != row,
+        };
+        if self.step > 0.0 {
+            self.brains.locomotion[agent].measure(position, self.step);
+        }
 
-        let mut locomotion = self.brains.locomotion[agent];
+        let journey = &objects.journey[row];
+        let speed = overrides::own_speed(scene, objects, overrides, row);
+        let corridor = &self.corridors[agent];
+        let cues = Cues::new(journey, corridor, speed, restraint.is_held, is_halted);
+        let steering = &mut self.brains.steering[agent];
+        steering.elapsed += self.step;
+        let phase = clocks.frame + agent as u64;
+        if steering.is_due(cues, position, phase, self.step)
+            || objects.routine[row].is_due(journey, clocks)
+        {
+            self.steer(agent, speed, restraint);
+            self.show_figure(agent);
+        } else {
+            if std::mem::take(&mut steering.is_fresh) == 1 {
+                self.show_figure(agent);
+            }
+            self.bodies.pace[agent] = NONE;
+            if let Some(place) = self.intent_of(agent) {
+                steer::hold(
+                    &view!(self.brains, self.fact_context, agent),
+                    &self.brains.overrides[agent],
+                    &self.brains.steering[agent],
+                    is_exiting,
+                    &mut self.intents[place],
+                );
+            }
+        }
+        self.join_crowd(agent, row, position);
+    }
+
+    /// The place of the intent of the NPC `agent` among the job's, unless it is suspended.
+    #[inline]
+    fn intent_of(&self, agent: usize) -> Option<usize> {
+        let place = self.bodies.intent[agent];
+        (place != NONE).then(|| place as usize - self.chunk.first_intent)
+    }
+
+    /// Moves the journey of the NPC `agent` on, and drafts its intent.
+    #[inline(never)]
+    fn steer(&mut self, agent: usize, own_speed: f32, restraint: Restraint) {
+        let FactContext { scene, objects, .. } = *self.fact_context;
+        let intent = self.intent_of(agent);
+        let view = view!(self.brains, self.fact_context, agent);
+        let row = view.row;
+        let steering = &mut self.brains.steering[agent];
         let mut walker = Walker {
             scene,
             objects,
             row,
             position: objects.position(row),
-            own_speed: overrides::own_speed(scene, objects, overrides, row),
+            own_speed,
+            elapsed: steering.elapsed,
             journey: objects.journey[row],
             corridor: &mut self.corridors[agent],
-            locomotion: &mut locomotion,
+            locomotion: &mut self.brains.locomotion[agent],
             requests: RouterRequests::default(),
         };
         find_footing(&mut walker);
-        let mut pace = Pace::default();
-        if !is_held {
-            trouble::watch(&mut walker);
-            let joins_group =
-                walker.locomotion.touches_arrivals == 1 && arrival::can_share_goal(&view);
-            pace = leg::follow(&mut walker, joins_group);
-        }
-        if pace.is_walking {
-            walker.locomotion.shuffle = Zeroable::zeroed();
-            if walker.locomotion.hindered > 0.0 || walker.locomotion.pack.has_met_crowd() {
-                pace.goal_kind = arrival::goal_kind(&view);
-            }
-        } else {
-            walker.locomotion.right_of_way.give_up();
-            walker.locomotion.pack = Zeroable::zeroed();
-            if !walker.locomotion.shuffle.is_at_rest() || shuffle::looks_round(scene, agent) {
-                pace.footing = footing(&view, &walker, is_halted);
-                pace.speed = objects.paces[row][0];
-                if pace.footing == Footing::Fixed {
-                    walker.locomotion.shuffle = Zeroable::zeroed();
-                }
-            }
-        }
+        let mut pace = take_pace(&view, &mut walker, restraint);
         let mut unused = Intent::default();
         let own_intent = intent.map_or(&mut unused, |place| &mut self.intents[place]);
         pace.draft = steer::steer(
             &view,
-            overrides,
+            &self.brains.overrides[agent],
             &mut walker,
             pace.is_walking,
-            is_exiting,
+            restraint.is_exiting,
             own_intent,
         );
+        pace.agent = agent;
         pace.intent = intent;
+        pace.elapsed = walker.elapsed;
+        pace.longest_hold = scene.agent_type(objects, row).steer_period;
         walker.locomotion.skirts_hazards =
             u32::from(pace.is_walking && walker.corridor.meets_hazard == 0);
-        let gives_way = pace.is_walking && scene.agent_type(objects, row).gives_way;
-        self.discs[nth] = disc(&walker, gives_way);
-        self.figures[nth] = figure(&view, &walker, &pace);
+
+        let cues = Cues::new(
+            &walker.journey,
+            walker.corridor,
+            own_speed,
+            restraint.is_held,
+            restraint.is_halted,
+        );
+        steering.begin(cues, walker.position);
+        steering.is_walking = pace.is_walking.into();
+        steering.stops = pace.stops.into();
+        steering.passes = pace.is_walking.into();
+        steering.radius = scene.radius(objects, row);
+        if !pace.is_walking {
+            // A body that keeps to links costs little, and steers in every frame.
+            let stands = walker.locomotion.is_aloft == 0
+                && !scene.host_moves(&walker.journey)
+                && (restraint.is_halted || !walker.journey.is_under_way());
+            let seconds = if stands { pace.longest_hold } else { 0.0 };
+            let period = steering::period(seconds, self.step);
+            steering.hold(Motion::default(), own_intent, period, self.step);
+        }
 
         let chunk = &mut *self.chunk;
         chunk.updates.extend(walker.update(agent));
-        if gives_way {
-            let place = chunk.first_place + nth;
-            let entry = QueueEntry::new(place, walker.position, walker.locomotion);
+        self.bodies.pace[agent] = NONE;
+        if pace.is_walking || pace.footing != Footing::Fixed {
+            self.bodies.pace[agent] = (chunk.first_place + chunk.paces.len()) as u32;
+            chunk.paces.push(pace);
+        }
+    }
+
+    /// Lets others know what the NPC `agent` is doing.
+    #[inline]
+    fn show_figure(&mut self, agent: usize) {
+        let FactContext { scene, objects, .. } = *self.fact_context;
+        let agent_type = scene.agent_type(objects, self.brains.object[agent].index());
+        let locomotion = &self.brains.locomotion[agent];
+        let steering = &mut self.brains.steering[agent];
+        let gives_way = steering.is_walking == 1 && agent_type.gives_way;
+        steering.queues = gives_way.into();
+        steering.is_packed = locomotion.pack.is_packed;
+        steering.yields = if gives_way && locomotion.pack.is_waiting == 1 {
+            WAITING_YIELDS
+        } else {
+            f32::from(gives_way || !locomotion.shuffle.is_at_rest())
+        };
+        self.brains.figure[agent] = Figure::new(
+            locomotion,
+            steering,
+            self.corridors[agent].target,
+            agent_type.side,
+            self.brains.contacts[agent][0].if_known().is_some(),
+        );
+    }
+
+    /// Enters the body of the NPC `agent` in this frame's lists.
+    #[inline]
+    fn join_crowd(&mut self, agent: usize, row: usize, position: Vec3) {
+        let FactContext { scene, objects, .. } = *self.fact_context;
+        let intent = self.bodies.intent[agent];
+        let view = view!(self.brains, self.fact_context, agent);
+        let locomotion = &mut self.brains.locomotion[agent];
+        let steering = &mut self.brains.steering[agent];
+        // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
+        let is_solid = objects.mover(row) == row && objects.health[row] > 0.0;
+        let height = if is_solid { position.y } else { f32::INFINITY };
+        self.bodies.position[agent] = position.with_y(height);
+        self.bodies.disc[agent] = Disc {
+            place: flat(position),
+            velocity: locomotion.velocity,
+            radius: steering.radius,
+            yields: steering.yields,
+        };
+
+        let chunk = &mut *self.chunk;
+        chunk.has_packed |= steering.is_packed == 1;
+        if steering.queues == 1 {
+            let entry = QueueEntry::new(agent, position, locomotion);
+            steering.queues = entry.is_some().into();
             chunk.queue_entries.extend(entry);
         }
-        if pace.is_walking {
-            let waits_for_nobody = !gives_way || view.target.is_some();
-            let single_file = walker.corridor.single_file();
-            let right_of_way = &mut walker.locomotion.right_of_way;
-            chunk.passers.extend(right_of_way.passer(
-                chunk.first_place + nth,
-                walker.position,
-                single_file,
-                waits_for_nobody,
-            ));
+        if steering.passes == 1 {
+            let waits_for_nobody =
+                !scene.agent_type(objects, row).gives_way || view.target.is_some();
+            let single_file = self.corridors[agent].single_file();
+            let right_of_way = &mut locomotion.right_of_way;
+            let passer = right_of_way.passer(agent, position, single_file, waits_for_nobody);
+            steering.passes = passer.is_some().into();
+            chunk.passers.extend(passer);
         }
-        if let Some(intent) = intent.map(|place| chunk.first_intent + place) {
+        if intent != NONE {
             if course::has_course(&view) {
-                chunk.bounded.push(intent);
+                chunk.bounded.push(intent as usize);
             }
-            chunk.riders.extend(ride::Rider::of(objects, row, intent));
+            chunk
+                .riders
+                .extend(ride::Rider::of(objects, row, intent as usize));
         }
-        chunk.has_mover |= pace.is_walking || pace.footing != Footing::Fixed;
-        chunk.paces.push(pace);
-        self.brains.locomotion[agent] = locomotion;
     }
 }
 
-/// Measures how the body has moved, and finds it on the navmesh.
+/// Moves a body's journey on, and works out whether it walks, and else how it may be moved.
+#[inline]
+fn take_pace(view: &View<'_>, walker: &mut Walker<'_>, restraint: Restraint) -> Pace {
+    let mut pace = if restraint.is_held {
+        Pace::default()
+    } else {
+        trouble::watch(walker);
+        let joins_group = walker.locomotion.touches_arrivals == 1 && arrival::can_share_goal(view);
+        leg::follow(walker, joins_group)
+    };
+    if pace.is_walking {
+        walker.locomotion.shuffle = Zeroable::zeroed();
+        if walker.locomotion.hindered > 0.0 || walker.locomotion.pack.has_met_crowd() {
+            pace.goal_kind = arrival::goal_kind(view);
+        }
+    } else {
+        walker.locomotion.right_of_way.give_up();
+        walker.locomotion.pack = Zeroable::zeroed();
+        pace.footing = footing(view, walker, restraint.is_halted);
+        pace.speed = walker.objects.paces[walker.row][0];
+        if pace.footing == Footing::Fixed {
+            walker.locomotion.shuffle = Zeroable::zeroed();
+        }
+    }
+    pace
+}
+
+/// Finds the body on the navmesh.
 #[inline]
 fn find_footing(walker: &mut Walker<'_>) {
     let setting = &walker.scene.setting;
-    let step = seconds(setting.clocks.step);
-    if step > 0.0 {
-        walker.locomotion.measure(walker.position, step);
-    }
+
     if setting.mesh.tiles().is_empty() {
         return;
     }
@@ -255,66 +381,6 @@ fn footing(view: &View<'_>, walker: &Walker<'_>, is_halted: bool) -> Footing {
         (false, _) => Footing::Fixed,
         (true, true) => Footing::Busy,
         (true, false) => Footing::Free,
-    }
-}
-
-#[inline]
-fn disc(walker: &Walker<'_>, gives_way: bool) -> Disc {
-    Disc {
-        place: flat(walker.position),
-        velocity: walker.locomotion.velocity,
-        radius: walker.scene.radius(walker.objects, walker.row),
-        yields: match (gives_way, walker.locomotion.pack.is_waiting == 1) {
-            (true, true) => WAITING_YIELDS,
-            _ => f32::from(gives_way || !walker.locomotion.shuffle.is_at_rest()),
-        },
-    }
-}
-
-#[inline]
-fn figure(view: &View<'_>, walker: &Walker<'_>, pace: &Pace) -> Figure {
-    let objects = walker.objects;
-    let locomotion = &*walker.locomotion;
-    // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
-    let is_solid = objects.mover(walker.row) == walker.row && objects.health[walker.row] > 0.0;
-    let is_waiting = locomotion.pack.is_waiting == 1;
-    let is_packed = locomotion.pack.is_packed == 1;
-    let is_making_room = locomotion.shuffle.is_making_room();
-    let arrived_at = (locomotion.has_arrived == 1).then_some(locomotion.arrived_at);
-    let is_walking = (pace.is_walking && !is_waiting)
-        || (!pace.is_walking
-            && locomotion.shuffle.is_at_rest()
-            && locomotion.velocity.length_squared() > 0.25);
-    Figure {
-        height: if is_solid {
-            walker.position.y
-        } else {
-            f32::INFINITY
-        },
-        bearing: if pace.is_walking || is_making_room {
-            locomotion.bearing
-        } else {
-            Vec2::ZERO
-        },
-        hindered: locomotion.hindered,
-        arrived_at,
-        crowd_at: if is_waiting {
-            Some(walker.corridor.target)
-        } else {
-            arrived_at
-        },
-        goal: pace.stops.then_some(walker.corridor.target),
-        side: walker.scene.agent_type(objects, walker.row).side,
-        fights: view.target.is_some(),
-        is_walking,
-        is_still: is_waiting || (!pace.is_walking && locomotion.shuffle.is_at_rest()),
-        packs_toward: is_packed.then_some(walker.corridor.target),
-        needs_room: locomotion.is_barred == 1
-            && if pace.is_walking {
-                locomotion.hindered > ASKS_AFTER && !is_packed
-            } else {
-                is_making_room
-            },
     }
 }
 

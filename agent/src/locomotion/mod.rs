@@ -6,6 +6,7 @@ pub mod lead;
 pub mod overrides;
 pub mod ride;
 pub mod steer;
+pub mod steering;
 pub mod teleport;
 pub mod walk;
 mod walker;

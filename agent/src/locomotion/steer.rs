@@ -1,15 +1,17 @@
 //! Intents: where each real body should go and look.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::{Name, ObjectId, flat, flat_direction, seconds};
-use populace_meta::Setting;
-use populace_nav::Stage;
+use populace_meta::{Objects, Setting};
+use populace_nav::{Journey, Stage};
 use populace_planner::tree::Status;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
 
-use crate::facts::values::View;
+use crate::facts::values::{FactContext, View};
 use crate::locomotion::drive::Mover;
 use crate::locomotion::overrides::MovementOverrides;
+use crate::locomotion::steering::Steering;
 use crate::locomotion::walker::Walker;
 use crate::tasks::kinds::{Act, TakeCover, TaskKind};
 use crate::tasks::task::{Step, Tasks};
@@ -99,7 +101,8 @@ pub struct Intent {
 }
 
 /// How a body moves in this frame.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Motion {
     pub(crate) velocity: Vec3,
     /// Which way it is making for, or zero.
@@ -121,6 +124,14 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    /// Has a body walk that would run, since it only steps aside.
+    #[inline]
+    pub(crate) fn stroll(&mut self) {
+        if self.gait == Gait::Run {
+            self.gait = Gait::Walk;
+        }
+    }
+
     /// Finishes the intent of a body that walks over the navmesh, whose next `corners` there come before those of its route.
     #[inline]
     pub(crate) fn finish_walking(&self, intent: &mut Intent, motion: Motion, corners: &[Vec3]) {
@@ -200,7 +211,8 @@ pub(crate) fn steer(
     let stays_aloft = walker.locomotion.is_aloft == 1 && overrides.hovers == 1;
     walker.locomotion.is_aloft = u32::from(walker.journey.is_flying() || stays_aloft);
 
-    let draft = draft_intent(view, overrides, walker, is_exiting, intent);
+    let draft = draft_intent(view, overrides, &walker.journey, is_exiting, intent);
+    intent.flying = walker.locomotion.is_aloft == 1;
     let routing = walker.scene.setting.routing;
     let corners = walker
         .journey
@@ -214,6 +226,24 @@ pub(crate) fn steer(
         draft.finish(intent, motion);
     }
     draft
+}
+
+/// Writes the `intent` of a body that holds its `steering`.
+#[inline]
+pub(crate) fn hold(
+    view: &View<'_>,
+    overrides: &MovementOverrides,
+    steering: &Steering,
+    is_exiting: bool,
+    intent: &mut Intent,
+) {
+    let journey = &view.fact_context.objects.journey[view.row];
+    let mut draft = draft_intent(view, overrides, journey, is_exiting, intent);
+    if steering.is_walking == 0 {
+        draft.stroll();
+    }
+    steering.show_corners(intent, draft.position);
+    draft.finish(intent, steering.motion);
 }
 
 /// Has a flier that has nowhere to go come down, and one in the air pick its spot on the navmesh, once that is in memory.
@@ -262,11 +292,11 @@ fn move_along_links(walker: &mut Walker<'_>) -> Motion {
 
 /// The gait of a body while it moves.
 #[inline]
-fn gait(walker: &Walker<'_>, overrides: &MovementOverrides) -> Gait {
+fn gait(objects: &Objects, row: usize, overrides: &MovementOverrides) -> Gait {
     let runs = if overrides.speed > 0.0 {
-        overrides.speed > RUNS_ABOVE * walker.objects.paces[walker.row][0]
+        overrides.speed > RUNS_ABOVE * objects.paces[row][0]
     } else {
-        walker.objects.routine[walker.row].runs()
+        objects.routine[row].runs()
     };
     match (overrides.strafes == 1, runs) {
         (true, _) => Gait::Strafe,
@@ -276,22 +306,17 @@ fn gait(walker: &Walker<'_>, overrides: &MovementOverrides) -> Gait {
 }
 
 /// Writes all of `intent` that does not depend on the body's motion. The facing is the one that it has if it stands still.
-#[inline]
+#[inline(always)]
 fn draft_intent(
     view: &View<'_>,
     overrides: &MovementOverrides,
-    walker: &Walker<'_>,
+    journey: &Journey,
     is_exiting: bool,
     intent: &mut Intent,
 ) -> Draft {
-    let Walker {
-        scene,
-        objects,
-        row,
-        position,
-        ref journey,
-        ..
-    } = *walker;
+    let FactContext { scene, objects, .. } = *view.fact_context;
+    let row = view.row;
+    let position = objects.position(row);
     let routine = &objects.routine[row];
     let slot_facing = routine
         .station()
@@ -378,7 +403,6 @@ fn draft_intent(
         stance: bearing.stance,
         cover_height: bearing.cover.unwrap_or_default().height,
         firing_points: bearing.cover.unwrap_or_default().fires,
-        flying: walker.locomotion.is_aloft == 1,
         alertness: alert.value,
         alert: alert.level(),
         attention: if_there(alert.attention),
@@ -387,7 +411,7 @@ fn draft_intent(
     Draft {
         position,
         eye_height,
-        gait: gait(walker, overrides),
+        gait: gait(objects, row, overrides),
         is_hosted: journey.stage == Stage::HOSTED,
         has_facing: is_strafing,
         has_look: look.is_some(),

@@ -29,6 +29,8 @@ pub(crate) struct Walker<'a> {
     pub(crate) position: Vec3,
     /// Metres a second at which it goes, unless its profile says otherwise.
     pub(crate) own_speed: f32,
+    /// Seconds since it last steered.
+    pub(crate) elapsed: f32,
     /// Takes the place of the one in `objects`.
     pub(crate) journey: Journey,
     pub(crate) corridor: &'a mut Corridor,

@@ -86,8 +86,8 @@ impl Grid {
     fn coordinates(&self, point: Vec2) -> (usize, usize) {
         let at = (point - self.origin) / self.cell;
         (
-            (at.x as usize).min(self.width - 1),
-            (at.y as usize).min(self.height - 1),
+            (at.x as u32 as usize).min(self.width - 1),
+            (at.y as u32 as usize).min(self.height - 1),
         )
     }
 
@@ -112,10 +112,18 @@ impl Grid {
     }
 
     /// Has [`Self::order`] give `ids[n]` for the nth point.
-    pub(crate) fn renumber(&mut self, ids: &[u32]) {
+    pub fn renumber(&mut self, ids: &[u32]) {
         self.order
             .iter_mut()
             .for_each(|index| *index = ids[*index as usize]);
+    }
+
+    /// The radius of a circle that would hold `count` points, if they lay as densely as in the cell of `centre`.
+    #[inline]
+    pub fn radius_of(&self, centre: Vec2, count: f32) -> f32 {
+        let cell = self.cell_of(centre);
+        let in_cell = self.starts[cell + 1] - self.starts[cell];
+        self.cell * (count / (std::f32::consts::PI * in_cell as f32)).sqrt()
     }
 
     /// Spans of the sorted order that hold every point within `radius` of `centre`, and some others.

@@ -19,23 +19,27 @@ macro_rules! generational_id {
             pub const NULL: Self = Self(0);
 
             /// Whether this is [`Self::NULL`].
+            #[inline]
             pub fn is_null(self) -> bool {
                 self.0 == 0
             }
 
             /// A small number that no two live ids share, for indexing arrays. A later id may use it again.
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as u32 as usize
             }
         }
 
         impl From<u64> for $name {
+            #[inline]
             fn from(bits: u64) -> Self {
                 Self(bits)
             }
         }
 
         impl From<$name> for u64 {
+            #[inline]
             fn from(id: $name) -> u64 {
                 id.0
             }

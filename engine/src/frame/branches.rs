@@ -41,7 +41,9 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         avoidance::avoid_neighbours(
             scene,
             &population.corridors,
+            &agents.brains.figure,
             &mut agents.brains.locomotion,
+            &mut agents.brains.steering,
             &mut agents.crowd,
             active,
             &mut buffers.intents,

@@ -289,17 +289,7 @@ fn convert(space: &Space, buffers: &mut Buffers) {
         .commands
         .iter_mut()
         .for_each(|command| convert_command(space, command));
-    for intent in &mut buffers.intents {
-        for point in [&mut intent.look, &mut intent.aim, &mut intent.stop_position]
-            .into_iter()
-            .chain(&mut intent.corners)
-        {
-            *point = space.position_out(*point);
-        }
-        intent.facing = space.facing_out(intent.facing);
-        intent.stop_facing = space.facing_out(intent.stop_facing);
-        intent.velocity = space.velocity_out(intent.velocity);
-    }
+    space.intents_out(&mut buffers.intents);
     for point in buffers
         .path_questions
         .iter_mut()

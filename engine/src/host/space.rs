@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use populace_core::{Fault, check_position, flat_direction};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, Intent};
 
 /// Which axis points up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,12 +177,14 @@ impl Space {
     }
 
     #[inline]
-    fn turn_out(&self, vector: [f32; 3]) -> DVec3 {
-        let mut turned = DVec3::ZERO;
-        for (axis, value) in self.resolved_axes().into_iter().zip(vector) {
-            turned[axis.index()] = f64::from(value) * axis.sign();
+    fn outward(&self) -> Outward {
+        let axes = self.resolved_axes();
+        Outward {
+            indexes: axes.map(Axis::index),
+            signs: axes.map(Axis::sign),
+            scale: self.units_per_metre,
+            origin: self.origin.into(),
         }
-        turned
     }
 
     /// A position of the host's as ours.
@@ -232,20 +234,70 @@ impl Space {
 
     #[inline]
     pub(crate) fn position_out(&self, position: [f32; 3]) -> [f32; 3] {
-        (self.turn_out(position) * self.units_per_metre + DVec3::from(self.origin))
-            .as_vec3()
-            .into()
-    }
-
-    #[inline]
-    pub(crate) fn velocity_out(&self, velocity: [f32; 3]) -> [f32; 3] {
-        (self.turn_out(velocity) * self.units_per_metre)
-            .as_vec3()
-            .into()
+        self.outward().position(position)
     }
 
     #[inline]
     pub(crate) fn facing_out(&self, facing: [f32; 3]) -> [f32; 3] {
-        self.turn_out(facing).as_vec3().into()
+        self.outward().facing(facing)
+    }
+
+    /// Converts `intents` into the host's space.
+    pub(crate) fn intents_out(&self, intents: &mut [Intent]) {
+        let outward = self.outward();
+        // The loop is quicker where the order of the axes is a constant.
+        match outward.indexes {
+            indexes @ [0, 1, 2] => Outward { indexes, ..outward }.intents(intents),
+            indexes @ [0, 2, 1] => Outward { indexes, ..outward }.intents(intents),
+            _ => outward.intents(intents),
+        }
+    }
+}
+
+/// The way from our space into the host's.
+#[derive(Clone, Copy)]
+struct Outward {
+    /// For each of our axes, the host's, and -1 if that points the other way.
+    indexes: [usize; 3],
+    signs: [f64; 3],
+    scale: f64,
+    origin: DVec3,
+}
+
+impl Outward {
+    #[inline(always)]
+    fn turn(&self, vector: [f32; 3]) -> DVec3 {
+        let mut turned = DVec3::ZERO;
+        for ((index, sign), value) in self.indexes.into_iter().zip(self.signs).zip(vector) {
+            turned[index] = f64::from(value) * sign;
+        }
+        turned
+    }
+
+    #[inline(always)]
+    fn position(&self, position: [f32; 3]) -> [f32; 3] {
+        (self.turn(position) * self.scale + self.origin)
+            .as_vec3()
+            .into()
+    }
+
+    #[inline(always)]
+    fn facing(&self, facing: [f32; 3]) -> [f32; 3] {
+        self.turn(facing).as_vec3().into()
+    }
+
+    #[inline(always)]
+    fn intents(&self, intents: &mut [Intent]) {
+        for intent in intents {
+            intent.look = self.position(intent.look);
+            intent.aim = self.position(intent.aim);
+            intent.stop_position = self.position(intent.stop_position);
+            for corner in &mut intent.corners {
+                *corner = self.position(*corner);
+            }
+            intent.facing = self.facing(intent.facing);
+            intent.stop_facing = self.facing(intent.stop_facing);
+            intent.velocity = (self.turn(intent.velocity) * self.scale).as_vec3().into();
+        }
     }
 }

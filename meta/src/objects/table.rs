@@ -262,8 +262,7 @@ impl Objects {
     /// Prefetches the columns that a frame reads of a real object.
     #[inline]
     pub fn prefetch_body(&self, row: usize) {
-        self.prefetch_motion(row);
-        prefetch!(self[row]: control, health, agent, user_data, leader, window);
+        prefetch!(self[row]: x, y, z, facing, kind, paces, riding, routine, journey, control, health, user_data);
     }
 
     /// Prefetches the columns that taking a pose reads and writes.

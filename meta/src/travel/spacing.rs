@@ -1,5 +1,6 @@
 //! Objects that have no body keep out of each other: they stop beside those who stand, and in view they pass beside those who walk.
 
+use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use populace_core::{Grid, flat};
 use populace_nav::mesh::Spot;
@@ -103,7 +104,7 @@ pub fn stand_clear(setting: &Setting<'_>, objects: &mut Objects, cells: &Cells, 
             .iter()
             .all(|&(other, touching)| other.distance(place) >= share * touching)
     };
-    if is_free(flat(here), TOO_NEAR) {
+    if is_free(flat(motion::shown(objects, row)), TOO_NEAR) {
         return;
     }
     // The first spots lie on the side that it has come from.
@@ -114,6 +115,7 @@ pub fn stand_clear(setting: &Setting<'_>, objects: &mut Objects, cells: &Cells, 
         if is_free(place, 1.0) {
             let spot = reach(setting, objects, row, here, place);
             if flat(spot) == place && !travel::obstacles::is_barred(setting, objects, row, spot) {
+                objects.dodge[row] = Zeroable::zeroed();
                 return objects.part().set_position(row, spot);
             }
         }

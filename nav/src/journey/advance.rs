@@ -80,7 +80,7 @@ impl Journey {
                 && self.landing == 0
                 && self.fell_short == 0
                 && self.leapt == 0
-                && self.passes(routing, window[usize::from(self.next)], self.end) =>
+                && self.passes(routing, window.hop(self.next), self.end) =>
             {
                 self.stage = Stage::APPROACHING;
                 self.waypoint = self.end;
@@ -90,12 +90,12 @@ impl Journey {
             _ => match routing.step(
                 &self.traveller,
                 self.node,
-                window[usize::from(self.next)],
+                window.hop(self.next),
                 self.side(),
             ) {
                 (point, None) => {
                     let far_node = self.far_node(window);
-                    let is_corner = window[usize::from(self.next)].is_corner();
+                    let is_corner = window.hop(self.next).is_corner();
                     self.leapt = u8::from(is_corner || (has_body && self.leapt == 1));
                     self.behind = self.node;
                     self.node = far_node;
@@ -124,9 +124,8 @@ impl Journey {
             return;
         }
         let ahead = window
-            .iter()
-            .skip(self.next.into())
-            .take(self.ahead().min(6))
+            .hops(self.next..self.len)
+            .take(6)
             .map(|hop| hop.node());
         for node in ahead.chain([self.node]) {
             populace_core::lanes::prefetch(routing.network().positions(), node as usize);
@@ -165,15 +164,15 @@ impl Journey {
         routing: &'a Routing,
         window: &'a Window,
     ) -> impl Iterator<Item = Vec3> + 'a {
-        let nodes = if self.stage == Stage::TRAVELLING {
-            &window[self.next.into()..self.len.into()]
+        let last = if self.stage == Stage::TRAVELLING {
+            self.len
         } else {
-            &[]
+            self.next
         };
         let goal = (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0)
             .then_some((self.end, None));
         let steps = self
-            .links(nodes)
+            .links(window.hops(self.next..last))
             .map(|(from, hop)| routing.step(&self.traveller, from, hop, self.side()));
         self.is_moving().then_some(self.waypoint).into_iter().chain(
             steps
@@ -184,8 +183,11 @@ impl Journey {
 
     /// Each of `hops`, which follow its node, with the node before.
     #[inline]
-    pub(super) fn links<'a>(&self, hops: &'a [Hop]) -> impl Iterator<Item = (u32, Hop)> + use<'a> {
-        hops.iter().scan(self.node, |from, &hop| {
+    pub(super) fn links<H: Iterator<Item = Hop>>(
+        &self,
+        hops: H,
+    ) -> impl Iterator<Item = (u32, Hop)> + use<H> {
+        hops.scan(self.node, |from, hop| {
             Some((std::mem::replace(from, hop.node()), hop))
         })
     }
@@ -193,7 +195,7 @@ impl Journey {
     /// The next node of its window. At a gate, that is the far end.
     #[inline]
     pub fn far_node(&self, window: &Window) -> u32 {
-        window[usize::from(self.next)].node()
+        window.hop(self.next).node()
     }
 
     /// The gate that it stands at, in those stages.

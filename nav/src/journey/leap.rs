@@ -39,7 +39,7 @@ impl Journey {
     pub fn gate_ahead(&self, routing: &Routing, window: &Window) -> Option<u32> {
         let has_link_ahead = self.stage == Stage::TRAVELLING && self.ahead() > 0;
         has_link_ahead
-            .then(|| routing.gate_on(&self.traveller, self.node, window[usize::from(self.next)]))?
+            .then(|| routing.gate_on(&self.traveller, self.node, window.hop(self.next)))?
     }
 
     /// Has a body that has come to its waypoint stop at `gate`, which is the one ahead.

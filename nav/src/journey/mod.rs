@@ -48,7 +48,7 @@ pub struct Journey {
     pub traveller: Traveller,
     /// How far it has come.
     pub stage: Stage,
-    /// The nodes after `node` are `window[next..len]`.
+    /// The nodes after `node` are the hops `next..len` of its window.
     next: u8,
     len: u8,
     /// Whether the window, or else `node`, ends at the goal's node or at the landing.
@@ -354,7 +354,7 @@ impl Journey {
         let nodes = routing.network().positions().len();
         let ways = routing.network().ways();
         let is_node = |node: u32| (node as usize) < nodes;
-        let is_hop = |hop: &Hop| {
+        let is_hop = |hop: Hop| {
             is_node(hop.node())
                 && hop
                     .class()
@@ -370,7 +370,7 @@ impl Journey {
                 && (self.stage != Stage::TRAVELLING || is_node(self.behind)),
             "a route is made of nodes": self.next <= self.len
                 && usize::from(self.len) <= WINDOW
-                && window[self.next.into()..self.len.into()].iter().all(is_hop),
+                && window.hops(self.next..self.len).all(is_hop),
             "one that is at a gate has a way through that":
                 !matches!(self.stage, Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING)
                     || ((self.gate() as usize) < ways.gates.len() && self.ahead() > 0),

@@ -7,6 +7,7 @@ use glam::Vec3;
 use populace_core::{NONE, Reason, flat};
 
 use super::request::LOW;
+use super::window::MOST_CORNERS;
 use super::{Hop, Journey, WINDOW, Window};
 use crate::floor::{BESIDE_FLOOR, FURNITURE};
 use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot};
@@ -30,6 +31,8 @@ pub(crate) struct Plan {
     pub(crate) cost: u64,
     pub(super) window: Window,
     pub(super) len: usize,
+    /// How many of its hops are corners.
+    corners: usize,
     pub(super) is_complete: bool,
     /// The traveller asks for more when it has fewer hops left.
     pub(super) refill_below: usize,
@@ -64,11 +67,9 @@ pub(crate) struct Planner<'a> {
 
 impl Plan {
     fn push(&mut self, hop: Hop) -> bool {
-        let has_room = self.len < WINDOW;
-        if has_room {
-            self.window[self.len] = hop;
-            self.len += 1;
-        }
+        let has_room = self.window.put(self.len, self.corners, hop);
+        self.len += usize::from(has_room);
+        self.corners += usize::from(has_room && hop.is_corner());
         has_room
     }
 }
@@ -82,7 +83,7 @@ impl Planner<'_> {
         finder: impl FnOnce() -> &'f mut Finder<'m>,
     ) -> Result<Plan, Snag> {
         let nodes = &nodes[..nodes.len().min(WINDOW)];
-        let mut links = Window::default();
+        let mut links = [Hop::default(); WINDOW];
         let froms = std::iter::once(&self.origin).chain(nodes);
         for (hop, (&from, &to)) in links.iter_mut().zip(froms.zip(nodes)) {
             *hop = self.routing.hop(from, to);
@@ -344,11 +345,11 @@ impl Planner<'_> {
         if closed.any(|ends| self.leads_along(ends, polygons())) {
             return None;
         }
-        let mut spots = [start; WINDOW];
+        let mut spots = [start; MOST_CORNERS];
         // One that stands in furniture or in a prop first steps onto the floor.
         let mut count = usize::from(flat(start.point - self.first_point()).length() > SAME_POINT);
         self.mesh.drape(start, portals, target.spot.point, |spot| {
-            if count < WINDOW {
+            if count < MOST_CORNERS {
                 spots[count] = spot;
                 count += 1;
             }
@@ -356,7 +357,7 @@ impl Planner<'_> {
         let spots = &spots[..count];
         let stretches = std::iter::once(&start).chain(spots).zip(spots);
         let length: f32 = stretches.map(|(a, b)| a.point.distance(b.point)).sum();
-        let plans_again = count + 1 >= WINDOW || length > FARTHEST_PLAN;
+        let plans_again = count >= MOST_CORNERS || length > FARTHEST_PLAN;
         let aim = if plans_again { Aim::Onward } else { target.aim };
 
         let mut way = *plan;

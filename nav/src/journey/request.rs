@@ -189,12 +189,12 @@ impl Journey {
             self.leave_gate(routing);
             return self.forget_route();
         }
-        let nodes = &window[self.next.into()..self.len.into()];
+
         let position = |node: &u32| routing.network().positions()[*node as usize];
-        match self
-            .links(nodes)
-            .position(|(from, hop)| area.meets(position(&from), position(&hop.node())))
-        {
+        let first_touched = self
+            .links(window.hops(self.next..self.len))
+            .position(|(from, hop)| area.meets(position(&from), position(&hop.node())));
+        match first_touched {
             Some(valid) => {
                 self.len = self.next + valid as u8;
                 self.complete = 0;

@@ -43,8 +43,7 @@ impl Journey {
             self.stage == Stage::TRAVELLING && self.leapt == 0 && self.landing != self.node + 1;
         if !is_plain || position.distance(self.waypoint) <= LANE {
             return;
-        } else if self.ahead() > 0 && self.passes(routing, window[usize::from(self.next)], position)
-        {
+        } else if self.ahead() > 0 && self.passes(routing, window.hop(self.next), position) {
             self.pass_waypoint(routing, window, false);
             return;
         }

@@ -1,5 +1,7 @@
 //! The part of its route that a traveller holds.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
@@ -9,8 +11,44 @@ use crate::Network;
 /// length takes the same small memory, and what is far ahead is never unpacked.
 pub const WINDOW: usize = 32;
 
-/// The next hops of a route.
-pub type Window = [Hop; WINDOW];
+/// How many of those hops can be corners, each of which takes the room of two.
+pub(super) const MOST_CORNERS: usize = WINDOW / 2;
+
+/// The next hops of a route. Any corners come first.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Window {
+    /// The node of each hop, from the front, and the offset of each corner, from the back.
+    words: [u32; WINDOW],
+}
+
+impl Window {
+    #[inline]
+    pub(crate) fn hop(&self, nth: u8) -> Hop {
+        let nth = usize::from(nth);
+        Hop {
+            node: self.words[nth],
+            offset: self.words[WINDOW - 1 - nth],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn hops(&self, range: Range<u8>) -> impl Iterator<Item = Hop> {
+        range.map(|nth| self.hop(nth))
+    }
+
+    /// Makes `hop` the `nth`, after so many `corners`. Returns whether there was room.
+    pub(super) fn put(&mut self, nth: usize, corners: usize, hop: Hop) -> bool {
+        let has_room = nth + corners + usize::from(hop.is_corner()) < WINDOW;
+        if has_room {
+            self.words[nth] = hop.node;
+            if hop.is_corner() {
+                self.words[WINDOW - 1 - nth] = hop.offset;
+            }
+        }
+        has_room
+    }
+}
 
 /// The top bytes that are no class: that of a corner, and that of a link whose class must be looked up.
 const CORNER: u8 = u8::MAX - 1;
@@ -21,13 +59,12 @@ const BITS: IVec3 = IVec3::new(11, 10, 11);
 const SHIFTS: IVec3 = IVec3::new(0, 11, 21);
 
 /// A step of a route: along a link to a node, or straight over the navmesh to a corner.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Default)]
 pub struct Hop {
     /// The top byte has the class of the link, if that is the only link and fits: looking it up at each step would miss the cache three
     /// times in a row.
     node: u32,
-    /// Where a corner lies from its node.
+    /// Where a corner lies from its node. For a link, this means nothing.
     offset: u32,
 }
 

@@ -5,7 +5,7 @@ use populace_core::flat;
 use populace_meta::Phase;
 use populace_nav::Disc;
 
-use super::Figure;
+use super::figure::Figure;
 use super::pack::GoalKind;
 use crate::directive::Layer;
 use crate::facts::values::View;
@@ -30,10 +30,10 @@ pub(super) fn touches_arrivals(
     let own = &discs[own];
     neighbours.iter().any(|&other| {
         let disc = &discs[other as usize];
-        let is_on_goal = figures[other as usize].is_still
+        let is_on_goal = figures[other as usize].is_still()
             && disc.place.distance(flat(goal)) < SAME_GOAL.max(disc.radius);
         let has_arrived = figures[other as usize]
-            .arrived_at
+            .arrived_at()
             .is_some_and(|its| its.distance(goal) < SAME_GOAL);
         (is_on_goal || has_arrived)
             && disc.place.distance(own.place) < own.radius + disc.radius + TOUCH

@@ -1,7 +1,7 @@
 //! Choosing each body's next waypoint, and asking for the way there.
 
 use glam::Vec3;
-use populace_core::{flat, seconds};
+use populace_core::flat;
 use populace_meta::Phase;
 use populace_nav::{Finding, PASSING_REACH, Rank, Stage};
 
@@ -36,7 +36,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
     let row = walker.row;
     let setting = &scene.setting;
     let routing = setting.routing;
-    let step = seconds(setting.clocks.step);
+    let elapsed = walker.elapsed;
     let locomotion = &mut *walker.locomotion;
     let corridor = &*walker.corridor;
     let journey = &walker.journey;
@@ -78,7 +78,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
     let is_answer = corridor.ticket.is_null() && corridor.target == journey.waypoint;
     match corridor.finding {
         _ if !journey.has_route() => {
-            locomotion.waited += step;
+            locomotion.waited += elapsed;
             walker.drop_way();
             return pace;
         }
@@ -90,7 +90,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
             locomotion.waited = if corridor.finding == Finding::WAY {
                 0.0
             } else {
-                locomotion.waited + step
+                locomotion.waited + elapsed
             }
         }
     }

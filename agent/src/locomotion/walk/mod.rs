@@ -3,19 +3,22 @@
 
 pub mod arrival;
 pub mod avoidance;
+pub mod figure;
 pub mod leg;
+mod neighbours;
 pub mod pack;
 pub mod queue;
 pub mod shuffle;
 pub mod trouble;
 pub mod turns;
+mod wish;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use pack::{Gathering, GoalKind, Pack};
-use populace_core::{Grid, Name, flat};
+use populace_core::{NONE, flat, table};
 use populace_meta::Objects;
-use populace_nav::{Ahead, Disc};
+use populace_nav::{Ahead, Disc, ProximityGrid};
 use queue::{QueueEntry, Turn};
 use shuffle::{Footing, Shuffle};
 use trouble::Trouble;
@@ -138,9 +141,13 @@ impl LocomotionState {
     }
 }
 
-/// What this frame has worked out for one body.
+/// What this frame has worked out for one body that steers.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pace {
+    pub(super) agent: usize,
+    /// Seconds since it last steered, and the most for which it may hold a motion.
+    pub(super) elapsed: f32,
+    pub(super) longest_hold: f32,
     /// Whether it moves over the navmesh, and not along links.
     pub(crate) is_walking: bool,
     /// Whether it is to stop at its waypoint.
@@ -161,40 +168,31 @@ pub(crate) struct Pace {
     pub(super) draft: Draft,
 }
 
-/// What others know of a body, besides its disc.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Figure {
-    pub(super) height: f32,
-    pub(super) bearing: Vec2,
-    pub(super) hindered: f32,
-    /// The goal at which it has arrived, and still stands.
-    pub(super) arrived_at: Option<Vec3>,
-    /// The goal in whose crowd it stands, whether or not it has arrived.
-    pub(super) crowd_at: Option<Vec3>,
-    /// The goal that it is walking to, if it is to stop there.
-    pub(super) goal: Option<Vec3>,
-    pub(super) side: Name,
-    pub(super) fights: bool,
-    /// Whether it is under way and not waiting, and whether it does not move at all.
-    pub(super) is_walking: bool,
-    pub(super) is_still: bool,
-    /// Its goal, if it has come up against the crowd round that.
-    pub(super) packs_toward: Option<Vec3>,
-    /// Whether it is held up by one who stands, and must pass.
-    pub(super) needs_room: bool,
+table! {
+    /// Each real body in this frame, by its agent index.
+    pub struct Bodies, BodiesPart {
+        /// Where it is. One that is not solid is infinitely high.
+        position: Vec3 as "position",
+        /// What local avoidance knows of it.
+        disc: Disc as "disc",
+        /// The place of its intent, or `NONE` if it is suspended.
+        intent: u32 as "intent",
+        /// The place of its pace among those of all chunks, or `NONE` if it does not steer round others in this frame.
+        pace: u32 as "pace",
+    }
 }
 
 /// What one job of Move has worked out. It has its own cache lines, since each job writes its own.
 #[repr(align(128))]
 pub(crate) struct Chunk {
-    /// Where its bodies start among the discs, and which intents are theirs.
+    /// Where its paces start among those of all chunks, and which intents are theirs.
     pub(super) first_place: usize,
     pub(super) first_intent: usize,
     intent_count: usize,
-    /// One for each body.
+    /// One for each body that steers round others in this frame.
     pub(super) paces: Vec<Pace>,
-    /// Whether any of its bodies walks, or may be moved in this frame.
-    pub(super) has_mover: bool,
+    /// Whether any of its bodies has come up against the crowd round its goal.
+    pub(super) has_packed: bool,
     pub(super) updates: Vec<JourneyUpdate>,
     pub(super) queue_entries: Vec<QueueEntry>,
     pub(super) passers: Vec<Passer>,
@@ -210,7 +208,7 @@ impl Chunk {
             first_intent: 0,
             intent_count: 0,
             paces: Vec::with_capacity(GRAIN),
-            has_mover: false,
+            has_packed: false,
             updates: Vec::with_capacity(GRAIN),
             queue_entries: Vec::with_capacity(GRAIN),
             passers: Vec::with_capacity(GRAIN),
@@ -222,7 +220,7 @@ impl Chunk {
     fn clear(&mut self) {
         self.intent_count = 0;
         self.paces.clear();
-        self.has_mover = false;
+        self.has_packed = false;
         self.updates.clear();
         self.queue_entries.clear();
         self.passers.clear();
@@ -240,63 +238,56 @@ impl Chunk {
 /// The scratch memory of Move.
 pub struct Crowd {
     pub(super) chunks: Vec<Chunk>,
-    /// One of each for each body, in the order of the agents.
-    pub(super) discs: Vec<Disc>,
-    pub(super) figures: Vec<Figure>,
-    /// For each agent, its place among those.
-    places: Vec<u32>,
+    pub(super) bodies: Bodies,
     queue_entries: Vec<QueueEntry>,
     passers: Vec<Passer>,
     sides: Vec<Side>,
     gatherings: Vec<Gathering>,
-    grid: Grid,
+    grid: ProximityGrid,
     /// The rows whose routines are due.
     pub(super) due_rows: Vec<usize>,
 }
 
 impl Crowd {
     pub(crate) fn new(capacity: usize) -> Self {
+        let mut bodies = Bodies::with_capacity(capacity);
+        (0..capacity).for_each(|agent| bodies.zero_row(agent));
         Self {
             chunks: (0..capacity).step_by(GRAIN).map(Chunk::new).collect(),
-            discs: Vec::with_capacity(capacity),
-            figures: Vec::with_capacity(capacity),
-            places: vec![0; capacity],
+            bodies,
             queue_entries: Vec::with_capacity(capacity),
             passers: Vec::with_capacity(capacity),
             sides: Vec::with_capacity(capacity),
             gatherings: Vec::with_capacity(pack::MOST_CROWDS),
-            grid: Grid::with_capacity(capacity, 1),
+            grid: ProximityGrid::with_capacity(capacity),
             due_rows: Vec::with_capacity(capacity),
         }
     }
 
-    /// Makes room for the bodies of `active`, and deals out the intents. Returns how many there are.
+    /// Deals out the intents to the bodies of `active`. Returns how many there are.
     pub(super) fn begin_frame(
         &mut self,
         objects: &Objects,
         brains: &Brains,
         active: &[u32],
     ) -> usize {
-        self.discs.resize(active.len(), Disc::default());
-        self.figures.resize(active.len(), Figure::default());
         self.chunks.iter_mut().for_each(Chunk::clear);
         let mut intents = 0;
         for (chunk, agents) in self.chunks.iter_mut().zip(active.chunks(GRAIN)) {
             chunk.first_intent = intents;
-            for (place, &agent) in (chunk.first_place..).zip(agents) {
-                let row = brains.object[agent as usize].index();
-                self.places[agent as usize] = place as u32;
-                chunk.intent_count += usize::from(!objects.is_suspended(row));
+            for agent in agents.iter().map(|&agent| agent as usize) {
+                let has_intent = !objects.is_suspended(brains.object[agent].index());
+                self.bodies.intent[agent] = if has_intent { intents as u32 } else { NONE };
+                intents += usize::from(has_intent);
             }
-            intents += chunk.intent_count;
+            chunk.intent_count = intents - chunk.first_intent;
         }
         intents
     }
 
     /// The place of the intent of the NPC `agent`, if it has one.
     pub(super) fn intent_of(&self, agent: usize) -> Option<usize> {
-        let place = self.places[agent] as usize;
-        let chunk = &self.chunks[place / GRAIN];
-        Some(chunk.first_intent + chunk.paces[place % GRAIN].intent?)
+        let place = self.bodies.intent[agent];
+        (place != NONE).then_some(place as usize)
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use populace_core::flat;
 use populace_nav::{Disc, Wish};
 
-use super::Figure;
+use super::figure::Figure;
 
 /// Two bodies touch if the gap between them is under this many metres.
 const TOUCH: f32 = 0.45;
@@ -70,10 +70,19 @@ pub(crate) struct Gathering {
     hollow: f32,
 }
 
-/// Lists in `crowds` those that any body has come up against.
-pub(super) fn count_crowds(discs: &[Disc], figures: &[Figure], crowds: &mut Vec<Gathering>) {
-    crowds.clear();
-    for goal in figures.iter().filter_map(|figure| figure.packs_toward) {
+/// Adds to `crowds` those that any of the `active` bodies has come up against.
+pub(super) fn count_crowds(
+    discs: &[Disc],
+    figures: &[Figure],
+    active: &[u32],
+    crowds: &mut Vec<Gathering>,
+) {
+    let bodies = || {
+        active
+            .iter()
+            .map(|&agent| (&discs[agent as usize], &figures[agent as usize]))
+    };
+    for goal in bodies().filter_map(|(_, figure)| figure.packs_toward()) {
         if crowds.len() < MOST_CROWDS
             && !crowds
                 .iter()
@@ -86,18 +95,11 @@ pub(super) fn count_crowds(discs: &[Disc], figures: &[Figure], crowds: &mut Vec<
             });
         }
     }
-    if crowds.is_empty() {
-        return;
-    }
-    for (disc, figure) in discs
-        .iter()
-        .zip(figures)
-        .filter(|(_, figure)| figure.is_still)
-    {
+    for (disc, figure) in bodies().filter(|(_, figure)| figure.is_still()) {
         for crowd in &mut *crowds {
             let distance = disc.place.distance(flat(crowd.goal));
             if figure
-                .crowd_at
+                .crowd_at()
                 .is_some_and(|its| its.distance(crowd.goal) < SAME_CROWD)
             {
                 crowd.cover += disc.radius * disc.radius;
@@ -133,9 +135,9 @@ pub(super) fn touched_member(
             let theirs = disc.place.distance(flat(goal));
             let is_ahead =
                 offset.dot(wish.velocity) > 0.0 && (theirs < distance || distance > 2.0 * FRONT);
-            let is_member = (!figure.is_walking && theirs < front)
+            let is_member = (!figure.is_walking() && theirs < front)
                 || figure
-                    .crowd_at
+                    .crowd_at()
                     .is_some_and(|its| its.distance(goal) < same_goal);
             (is_ahead && is_member && offset.length() < touching + TOUCH).then_some(offset)
         })

@@ -30,8 +30,8 @@ pub(crate) struct Turn {
 pub(crate) struct QueueEntry {
     /// The place, and then its distance, as bits that sort.
     key: [u32; 4],
-    /// Its place among the paces.
-    pace: usize,
+    /// Its agent index.
+    agent: usize,
     /// Whether it has met someone coming the other way.
     is_wary: bool,
     turn: Turn,
@@ -40,7 +40,7 @@ pub(crate) struct QueueEntry {
 impl QueueEntry {
     /// One at `place`, if it was last making for a narrow place that is near.
     #[inline]
-    pub(crate) fn new(pace: usize, place: Vec3, locomotion: &LocomotionState) -> Option<Self> {
+    pub(crate) fn new(agent: usize, place: Vec3, locomotion: &LocomotionState) -> Option<Self> {
         let ends = locomotion.narrow;
         let middle = ends[0].midpoint(ends[1]);
         let right = flat(ends[1] - ends[0]).try_normalize()?;
@@ -52,16 +52,16 @@ impl QueueEntry {
         };
         (distance < RANGE).then(|| Self {
             key: [ends[1].x, ends[1].y.round() + 0.0, ends[1].z, distance].map(f32::to_bits),
-            pace,
+            agent,
             is_wary: locomotion.wary > 0.0,
             turn,
         })
     }
 }
 
-/// The turn of each pace that is in a line.
+/// The turn of each agent that is in a line.
 pub(super) fn line_up(queue_entries: &mut [QueueEntry]) -> impl Iterator<Item = (usize, Turn)> {
-    queue_entries.sort_unstable_by_key(|entry| (entry.key, entry.pace));
+    queue_entries.sort_unstable_by_key(|entry| (entry.key, entry.agent));
     let lines = || queue_entries.chunk_by(|a, b| a.key[..3] == b.key[..3]);
     // Two crowds see each other coming through the gap, before any two of them meet.
     let face = |a: &Turn, b: &Turn| {
@@ -76,7 +76,7 @@ pub(super) fn line_up(queue_entries: &mut [QueueEntry]) -> impl Iterator<Item = 
     lines().filter(is_contested).flat_map(|line| {
         line.iter()
             .zip(0..)
-            .map(|(entry, rank)| (entry.pace, Turn { rank, ..entry.turn }))
+            .map(|(entry, rank)| (entry.agent, Turn { rank, ..entry.turn }))
     })
 }
 
@@ -117,24 +117,24 @@ mod tests {
     use super::*;
 
     /// A body that makes for a door at the origin from `x`. The ends of the door are its left and its right.
-    fn entry(pace: usize, x: f32, is_wary: bool) -> Option<QueueEntry> {
+    fn entry(agent: usize, x: f32, is_wary: bool) -> Option<QueueEntry> {
         let right = Vec3::Z * -x.signum();
         let locomotion = LocomotionState {
             narrow: [-right, right],
             wary: is_wary.into(),
             ..LocomotionState::at(Vec3::ZERO)
         };
-        QueueEntry::new(pace, Vec3::X * x, &locomotion)
+        QueueEntry::new(agent, Vec3::X * x, &locomotion)
     }
 
     /// Each body that is in a line, with its rank. All are wary, or none.
     fn ranks(places: &[f32], is_wary: bool) -> Vec<(usize, u32)> {
         let queue_entries = places.iter().enumerate();
         let mut queue_entries: Vec<_> = queue_entries
-            .filter_map(|(pace, &x)| entry(pace, x, is_wary))
+            .filter_map(|(agent, &x)| entry(agent, x, is_wary))
             .collect();
         line_up(&mut queue_entries)
-            .map(|(pace, turn)| (pace, turn.rank))
+            .map(|(agent, turn)| (agent, turn.rank))
             .collect()
     }
 

@@ -2,12 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
-use populace_core::{SECOND, code};
+use populace_core::code;
 use populace_nav::Disc;
 
-use super::Figure;
-use super::avoidance::slide;
-use crate::Scene;
+use super::figure::Figure;
+use super::wish::slide;
 
 /// Two that stand step apart when they are nearer than this share of their two radii, and until they are `APART`.
 const TOO_NEAR: f32 = 0.85;
@@ -27,26 +26,6 @@ const PATIENCE: f32 = 4.0;
 const BACK: f32 = 0.15;
 /// The metres round it in which a body that stands looks for others, besides its radius.
 pub(super) const RANGE: f32 = 2.0;
-
-/// A body at rest looks round once in this many frames.
-const LOOKS_EVERY: u64 = 8;
-
-/// Whether the NPC `agent` looks round in this frame, if it is at rest.
-#[inline]
-pub(crate) fn looks_round(scene: &Scene<'_>, agent: usize) -> bool {
-    let clocks = scene.setting.clocks;
-    (clocks.frame + agent as u64).is_multiple_of(frames_to_look(scene))
-}
-
-/// The frames from one look to the next.
-#[inline]
-pub(super) fn frames_to_look(scene: &Scene<'_>) -> u64 {
-    if scene.setting.clocks.step > SECOND / 20 {
-        1
-    } else {
-        LOOKS_EVERY
-    }
-}
 
 code! {
     /// Why a body that stands is moving.
@@ -232,7 +211,7 @@ impl Stander<'_> {
 
     fn has_walker_near(&self) -> bool {
         self.others().any(|(other, ..)| {
-            self.figures[other].bearing != Vec2::ZERO && !self.figures[other].is_still
+            self.figures[other].bearing != Vec2::ZERO && !self.figures[other].is_still()
         })
     }
 
@@ -241,7 +220,7 @@ impl Stander<'_> {
         /// The turn from one body's way out of a heap to the next one's, which is the golden angle.
         const FAN: f32 = 2.399_963;
         let is_inside = |&(other, offset, touching): &(usize, Vec2, f32)| {
-            offset.length() < share * touching && !self.figures[other].is_walking
+            offset.length() < share * touching && !self.figures[other].is_walking()
         };
         self.others().find(is_inside)?;
         let (sine, cosine) = libm::sincosf(FAN * self.own as f32);
@@ -261,14 +240,14 @@ impl Stander<'_> {
             let figure = &self.figures[other];
             let along = figure.bearing;
             let gap = offset.length() - touching;
-            let is_asked = (figure.needs_room && gap < ASKED_WITHIN)
+            let is_asked = (figure.needs_room() && gap < ASKED_WITHIN)
                 || (has_begun
-                    && figure.is_walking
-                    && figure.packs_toward.is_none()
+                    && figure.is_walking()
+                    && figure.packs_toward().is_none()
                     && gap < IN_THE_WAY);
             let across = along.perp_dot(-offset);
             let is_in_the_way = along.dot(offset) < 0.0 && across.abs() < touching + ELBOW_ROOM;
-            let is_welcome = !own.fights || own.side == figure.side;
+            let is_welcome = !own.fights() || own.side == figure.side;
             let side = along.perp() * if across < 0.0 { -1.0 } else { 1.0 };
             (is_asked && is_in_the_way && is_welcome).then_some(Step::Aside { along, side })
         })

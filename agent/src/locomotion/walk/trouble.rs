@@ -81,7 +81,7 @@ impl Trouble {
 #[inline]
 pub(crate) fn watch(walker: &mut Walker<'_>) {
     let scene = walker.scene;
-    let step = seconds(scene.setting.clocks.step);
+    let elapsed = walker.elapsed;
     let locomotion = &mut *walker.locomotion;
     let position = walker.position;
     let journey = &walker.journey;
@@ -100,8 +100,8 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
             ..Trouble::zeroed()
         };
     }
-    trouble.dodging = (trouble.dodging - step).max(0.0);
-    trouble.wary = (trouble.wary - step).max(0.0);
+    trouble.dodging = (trouble.dodging - elapsed).max(0.0);
+    trouble.wary = (trouble.wary - elapsed).max(0.0);
     let speed = journey.speed(scene.setting.routing, walker.own_speed);
     let is_hosted = journey.stage == Stage::HOSTED;
     let patience = seconds(scene.agent_type(walker.objects, walker.row).patience);
@@ -116,7 +116,7 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
         return;
     }
     // Waiting for others is far less of a fault, if they are on the move. A frame that is long counts as no more than a third.
-    trouble.stalled += step.min(patience / 3.0)
+    trouble.stalled += elapsed.min(patience / 3.0)
         * match (locomotion.rank, locomotion.is_barred) {
             _ if is_in_crowd => 0.1,
             (0, _) if locomotion.hindered <= 0.3 => 1.0,

@@ -31,8 +31,8 @@ pub(crate) struct RightOfWay {
 /// One body that is in such a place, or near its entry.
 #[derive(Clone, Copy)]
 pub(crate) struct Passer {
-    /// Its place among the paces.
-    pub(super) pace: usize,
+    /// Its agent index.
+    pub(super) agent: usize,
     place: SingleFile,
     /// Metres to the entry.
     distance: f32,
@@ -62,7 +62,7 @@ impl RightOfWay {
     #[inline]
     pub(crate) fn passer(
         &mut self,
-        pace: usize,
+        agent: usize,
         position: Vec3,
         place: Option<SingleFile>,
         fights: bool,
@@ -81,7 +81,7 @@ impl RightOfWay {
         }
         self.has_turn |= u32::from(place.entry.is_none() || (fights && distance < GIVEN_WITHIN));
         Some(Passer {
-            pace,
+            agent,
             place,
             distance,
             has_turn: self.has_turn == 1,
@@ -152,7 +152,7 @@ pub(super) fn take_turns(
     sides: &mut Vec<Side>,
     mut tell: impl FnMut(usize, Option<Turn>),
 ) {
-    passers.sort_unstable_by_key(|it| (key(it.place.exit), it.distance.to_bits(), it.pace));
+    passers.sort_unstable_by_key(|it| (key(it.place.exit), it.distance.to_bits(), it.agent));
     let groups = || passers.chunk_by(|a, b| key(a.place.exit) == key(b.place.exit));
     sides.clear();
     sides.extend(groups().map(Side::of));
@@ -167,11 +167,11 @@ pub(super) fn take_turns(
                 .any(|other| other.comes_out_by(entry) && side.yields_to(other))
             {
                 tell(
-                    passer.pace,
+                    passer.agent,
                     ranks.next().map(|rank| Turn::before(entry, rank)),
                 );
             } else if passer.distance < GIVEN_WITHIN {
-                tell(passer.pace, None);
+                tell(passer.agent, None);
             }
         }
     }
@@ -183,7 +183,7 @@ mod tests {
 
     /// What each is told, of bodies at some `x` that make for the far end of a corridor from -6 to 6. Each has waited some seconds.
     fn signals(bodies: &[(f32, f32)]) -> Vec<(usize, bool)> {
-        let passer = |(pace, &(x, waited)): (usize, &(f32, f32))| {
+        let passer = |(agent, &(x, waited)): (usize, &(f32, f32))| {
             let right = Vec3::Z * -0.2 * x.signum();
             let portal = |along: f32| [-right, right].map(|end| end + Vec3::X * along * x.signum());
             let place = SingleFile {
@@ -195,12 +195,12 @@ mod tests {
                 has_turn: 0,
                 waited,
             };
-            right_of_way.passer(pace, Vec3::X * x, Some(place), false)
+            right_of_way.passer(agent, Vec3::X * x, Some(place), false)
         };
         let mut passers: Vec<_> = bodies.iter().enumerate().filter_map(passer).collect();
         let mut told = Vec::new();
-        take_turns(&mut passers, &mut Vec::new(), |pace, wait| {
-            told.push((pace, wait.is_none()))
+        take_turns(&mut passers, &mut Vec::new(), |agent, wait| {
+            told.push((agent, wait.is_none()))
         });
         told.sort_unstable();
         told

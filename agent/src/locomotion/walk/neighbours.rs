@@ -1,0 +1,125 @@
+//! How a body that walks deals with each of its neighbours: whom it keeps clear of, brushes past, or pushes out of.
+
+use glam::{Vec2, Vec3};
+use populace_nav::{Disc, Wish};
+
+use super::figure::Figure;
+use super::pack::SAME_CROWD;
+use super::wish::slide;
+
+/// The most seconds that count of being held up.
+pub(super) const LONGEST_HOLD_UP: f32 = 4.0;
+/// The largest share of their two radii that two do without: as they go the same way, and as they brush past.
+const SHOULDER: f32 = 0.1;
+const BRUSH: f32 = 0.45;
+
+/// The share of their two radii that one leaves between itself and a packed crowd: at least, and for each second by which it lags.
+const BERTH: [f32; 2] = [0.08, 0.6];
+/// A body that walks pushes out of another that is nearer than this share of their two radii, so as to be out in `PARTING` seconds.
+const INSIDE: f32 = 0.85;
+pub(super) const PARTING: f32 = 0.4;
+
+/// Has the body of `wish` stop a little short of those who are packed round its `goal`, and the more so the more it `lags`.
+#[inline]
+pub(super) fn keep_berth(figures: &[Figure], wish: &mut Wish, goal: Vec3, lag: f32) {
+    for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
+        .iter()
+        .zip(&mut wish.squeeze)
+    {
+        if figures[other as usize]
+            .packs_toward()
+            .is_some_and(|its| its.distance(goal) < SAME_CROWD)
+        {
+            *squeeze = -(BERTH[0] + BERTH[1] * lag);
+        }
+    }
+}
+
+/// The velocity, of up to `speed`, that takes the body of `wish` out of those that it is deeper inside than it means to be.
+#[inline]
+pub(super) fn push_out(discs: &[Disc], wish: &Wish, speed: f32) -> Vec2 {
+    let own = &discs[wish.disc as usize];
+    let mut push = Vec2::ZERO;
+    for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
+        .iter()
+        .zip(wish.squeeze)
+    {
+        let other = &discs[other as usize];
+        let offset = own.place - other.place;
+        let least = (own.radius + other.radius) * (1.0 - squeeze.max(0.0));
+        if offset.length_squared() < (INSIDE * least) * (INSIDE * least) {
+            push += offset.normalize_or_zero() * (least - offset.length()) / PARTING;
+        }
+    }
+    if push == Vec2::ZERO {
+        return push;
+    }
+    slide(push.clamp_length_max(speed), &wish.walls.0[..wish.walls.1])
+}
+
+/// Whether `other` stands too far off to be in the way of one who has only so many metres `left`.
+#[inline]
+pub(super) fn stands_beyond(own: &Disc, other: &Disc, left: f32) -> bool {
+    other.yields == 0.0 && other.place.distance(own.place) > left + own.radius + other.radius
+}
+
+/// Works out how a body deals with its neighbours, and returns whether any comes the other way, and whether
+/// any stands still right in front of it.
+///
+/// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes. Two that
+/// still hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead, and one
+/// that `is_packed` round its goal presses on nobody.
+#[inline]
+pub(super) fn size_up(
+    discs: &[Disc],
+    figures: &[Figure],
+    wish: &mut Wish,
+    has_lane: bool,
+    is_packed: bool,
+    left: f32,
+) -> [bool; 2] {
+    let own = &discs[wish.disc as usize];
+    let hindered = figures[wish.disc as usize].hindered;
+    let direction = wish.velocity.normalize_or_zero();
+    let mut is_met = false;
+    let mut is_barred = false;
+    let mut bears_right = false;
+    for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
+        .iter()
+        .zip(&mut wish.squeeze)
+    {
+        let figure = &figures[other as usize];
+        let other = &discs[other as usize];
+        let offset = other.place - own.place;
+        let agreement = figure.bearing.dot(direction);
+        let aside = direction.perp_dot(offset).abs();
+        let is_oncoming = agreement < -0.3 || other.velocity.dot(direction) < -0.5;
+        is_met |= is_oncoming;
+        is_barred |= figure.is_still()
+            && offset.dot(direction) > 0.0
+            && offset.length() < own.radius + other.radius + 0.5;
+        bears_right |= !is_packed
+            && offset.dot(direction) > 0.0
+            && if is_oncoming {
+                !has_lane && aside < 1.0 + own.radius
+            } else {
+                aside < 0.05 && figure.is_still() && !stands_beyond(own, other, left)
+            };
+        let goal = figures[wish.disc as usize].goal();
+        let is_same_crowd = goal
+            .zip(figure.goal())
+            .is_some_and(|(own, its)| own.distance(its) < SAME_CROWD);
+        let (after, most) = match (figure.is_walking(), agreement > 0.3 || is_same_crowd) {
+            _ if is_packed || figure.packs_toward().is_some() => (0.0, 0.0),
+            (true, true) => (0.5, SHOULDER),
+            (true, false) => (1.0, BRUSH),
+            (false, _) => (2.5, BRUSH),
+        };
+        let rate = BRUSH / (LONGEST_HOLD_UP - after);
+        *squeeze = ((hindered.max(figure.hindered) - after) * rate).clamp(0.0, most);
+    }
+    if bears_right {
+        wish.velocity = Vec2::new(0.94, 0.34).rotate(wish.velocity);
+    }
+    [is_met, is_barred]
+}
