@@ -217,21 +217,45 @@ impl Corridor {
         if self.is_on_mesh() && flat(self.at.point) == flat(position) && is_level(&self.at) {
             return;
         }
-        let passage = &Passage {
+        let daring = &Passage {
             dares: true,
             ..*passage
         };
         let traced = self
             .is_on_mesh()
-            .then(|| mesh.trace(passage, self.at, flat(position)))
+            .then(|| mesh.trace(daring, self.at, flat(position)))
             .filter(|trace| trace.is_clear);
         let found = traced
             .map(|trace| trace.end)
             .filter(is_level)
-            .or_else(|| mesh.nearest(passage, position, FOOTING));
+            .or_else(|| mesh.nearest(daring, position, FOOTING));
         let before = std::mem::replace(&mut self.at, found.unwrap_or(Self::default().at)).polygon;
         if self.at.polygon != before && self.finding == Finding::WAY {
             self.mend(mesh, before);
+            // One that has got out of a hazard, or been pushed out, does not go back in for its old way.
+            let mut way = self.portals[self.next.into()..self.len.into()].iter();
+            if passage.shuns != 0
+                && !passage.dares
+                && mesh.is_in_hazard(
+                    passage,
+                    Spot {
+                        polygon: before,
+                        ..self.at
+                    },
+                )
+                && !mesh.is_in_hazard(passage, self.at)
+                && way.any(|portal| {
+                    mesh.is_in_hazard(
+                        passage,
+                        Spot {
+                            polygon: portal.into,
+                            ..self.at
+                        },
+                    )
+                })
+            {
+                self.forget();
+            }
         }
     }
 

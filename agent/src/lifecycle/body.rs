@@ -169,10 +169,19 @@ pub fn show_needs(
             continue;
         }
         brains.need_until[agent] = until;
-        let name = routine
-            .need(scene.setting.rules)
-            .map_or(Name::default(), |need| need.action);
-        if let Some(action) = scene.definitions.action(name) {
+        let name = routine.action(scene.setting.rules);
+        let Some(action) = scene.definitions.action(name) else {
+            continue;
+        };
+        if let Some(pause) = routine.pause(scene.setting.rules) {
+            let position = objects.position(object.index());
+            let marker = pause.marker(&scene.setting, routine);
+            let facing = marker.map_or(objects.facing[object.index()], |slot| slot.facing());
+            let mut start = Command::start(object, name, action, position, facing);
+            start.remaining = seconds(until.saturating_sub(now));
+            start.elapsed = (seconds(pause.lasts) - start.remaining).max(0.0);
+            brains.need_action[agent] = commands.send(agent, start, now);
+        } else {
             let slot = routine
                 .claim
                 .thing()
@@ -237,11 +246,11 @@ fn has_jumped(
         && (!journey.is_moving() || is_far(journey.waypoint))
 }
 
-/// When the need that `routine` is meeting ends, or zero.
+/// When the need that `routine` is meeting ends, or its pause; or zero.
 #[inline]
 fn need_until(routine: &Routine) -> Time {
     if routine.phase == Phase::USING {
-        routine.until
+        routine.pause_end().unwrap_or(routine.until)
     } else {
         0
     }

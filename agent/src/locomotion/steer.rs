@@ -332,6 +332,11 @@ fn draft_intent(
             Name::default()
         };
     }
+    if let Some(pause) = routine.pause(scene.setting.rules)
+        && let Some(action) = scene.definitions.action(pause.action)
+    {
+        bearing.stance = action.stance;
+    }
     let target = view.target;
     let toward_target = target.and_then(|target| flat_direction(target.position - position));
     let is_strafing = overrides.strafes == 1 && toward_target.is_some();
@@ -357,6 +362,10 @@ fn draft_intent(
         && let Some(facing) = flat_direction(cover.facing)
     {
         facing
+    } else if let Some(pause) = routine.pause(scene.setting.rules)
+        && let Some(marker) = pause.marker(&scene.setting, routine)
+    {
+        marker.facing()
     } else if routine.is_at_post(scene.setting.rules) {
         objects.home_facing[row].into()
     } else {

@@ -25,7 +25,8 @@ const LONGEST_PERIOD: u32 = 64;
 /// The seconds for which a motion holds while a body at `speed` turns, brakes or avoids another.
 #[inline]
 pub(crate) fn busy_seconds(speed: f32) -> f32 {
-    BUSY.min(BUSY_METRES / speed)
+    crate::locomotion::walk::neighbours::tune(7, BUSY)
+        .min(crate::locomotion::walk::neighbours::tune(8, BUSY_METRES) / speed)
 }
 
 /// The seconds for which a motion holds while a body at `speed` has this many `metres` of straight way.
@@ -42,14 +43,14 @@ pub(crate) fn period(seconds: f32, step: f32) -> u32 {
 }
 
 /// What a body's motion was worked out from.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Cues {
     waypoint: Vec3,
     goal: Vec3,
     speed: f32,
     /// The stage of its journey, what its corridor knows, whether it is held, and whether by an action.
-    codes: [u8; 4],
+    codes: u32,
 }
 
 impl Cues {
@@ -65,18 +66,13 @@ impl Cues {
             waypoint: journey.waypoint,
             goal: journey.goal,
             speed,
-            codes: [
+            codes: u32::from_le_bytes([
                 bytemuck::cast(journey.stage),
                 bytemuck::cast(corridor.finding),
                 is_held.into(),
                 is_halted.into(),
-            ],
+            ]),
         }
-    }
-
-    #[inline]
-    fn words(self) -> [u64; 4] {
-        bytemuck::cast(self)
     }
 }
 
@@ -127,7 +123,7 @@ impl Steering {
         (phase as u8 & self.phase_mask == 0)
             | (self.elapsed + step > self.lifetime)
             | (position.distance_squared(self.position) > self.reach)
-            | (cues.words() != self.cues.words())
+            | (cues != self.cues)
     }
 
     /// Notes that the body steers in this frame, at `position`.

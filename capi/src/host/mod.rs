@@ -167,6 +167,10 @@ impl Profiler for Callbacks {
             .for_each(|end| call_back(|| unsafe { end(self.0.user, zone) }));
     }
 
+    fn takes_plots(&self) -> bool {
+        self.0.plot.is_some()
+    }
+
     fn plot(&self, name: &'static CStr, value: f64) {
         // SAFETY: as in `begin`.
         self.0

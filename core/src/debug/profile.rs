@@ -18,6 +18,11 @@ pub trait Profiler: Send + Sync {
     fn plot(&self, name: &'static CStr, value: f64) {
         let _ = (name, value);
     }
+
+    /// Whether it wants plots. Without them, a step does not time its jobs.
+    fn takes_plots(&self) -> bool {
+        true
+    }
 }
 
 /// Where zones and plots go.
@@ -63,8 +68,12 @@ impl Profile {
 
     /// Whether anyone would see a plot.
     #[inline]
-    pub fn is_on(&self) -> bool {
-        cfg!(feature = "tracy") || self.0.is_some()
+    pub fn takes_plots(&self) -> bool {
+        cfg!(feature = "tracy")
+            || self
+                .0
+                .as_ref()
+                .is_some_and(|profiler| profiler.takes_plots())
     }
 }
 

@@ -131,7 +131,7 @@ impl Jobs {
 
     /// Starts the clock for [`Self::timing`], if there is a profiler.
     pub fn start_timing(&mut self) {
-        self.stopwatch = Stopwatch::start(self.profile.is_on());
+        self.stopwatch = Stopwatch::start(self.profile.takes_plots());
     }
 
     /// How much work there has been since [`Self::start_timing`], and how much of it had to run in turn.
@@ -153,7 +153,6 @@ impl Jobs {
         let local = self.local.get_mut();
         let tally = self.stopwatch.fork();
         let run = |item: T, arena: &mut Bump| {
-            let _zone = self.profile.zone(name);
             let stopwatch = tally.start();
             arena.reset();
             job(item, arena);
@@ -161,7 +160,11 @@ impl Jobs {
         };
         let mut items = items.into_iter();
         if self.is_alone || items.size_hint().1.is_some_and(|most| most <= 1) {
-            items.by_ref().for_each(|item| run(item, &mut local.arena));
+            let mut zone = None;
+            for item in items.by_ref() {
+                zone.get_or_insert_with(|| self.profile.zone(name));
+                run(item, &mut local.arena);
+            }
         } else {
             let mut staging = std::mem::take(&mut local.staging);
             staging.reset();
@@ -169,6 +172,7 @@ impl Jobs {
             let items = bumpalo::collections::Vec::from_iter_in(items, &staging);
             let staged = &items[..];
             let work = |index: usize, local: &mut Local| {
+                let _zone = self.profile.zone(name);
                 let item = staged[index].lock().take();
                 run(item.expect("a job runs once"), &mut local.arena);
             };

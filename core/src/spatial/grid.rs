@@ -84,7 +84,7 @@ impl Grid {
 
     #[inline]
     fn coordinates(&self, point: Vec2) -> (usize, usize) {
-        let at = (point - self.origin) / self.cell;
+        let at = (point - self.origin) * (1.0 / self.cell);
         (
             (at.x as u32 as usize).min(self.width - 1),
             (at.y as u32 as usize).min(self.height - 1),

@@ -92,7 +92,10 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
     let keep_up = sections.renamed.get("needs", KEEP_UP);
     sections.read("needs", problems, |reader, name, value| {
         let need = reader.read::<NeedEntry>(value).and_then(|need| {
-            reader.find_all("action", need.action.as_slice(), sections.names("actions"));
+            let of_pauses = need.pauses.iter().map(|pause| &pause.action);
+            for action in of_pauses.chain([&need.action]) {
+                reader.find_all("action", action.as_slice(), sections.names("actions"));
+            }
             reader.find_all(
                 "label",
                 need.target.as_slice(),

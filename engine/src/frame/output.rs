@@ -192,7 +192,7 @@ pub(super) fn run(world: &mut World, profile: &Profile, awake: Option<Awake>) {
     if host.space != Space::default() {
         convert(&host.space, buffers);
     }
-    if profile.is_on() {
+    if profile.takes_plots() {
         plot(world, profile);
     }
     world.recorder.end_frame(&world.tables, &world.meters);
@@ -237,10 +237,7 @@ fn list_bulk(
             speed: speed * objects.dodge[mover].throttle() * space.units_per_metre as f32,
             profile: environment.routing.profile(journey.traveller.profile).name,
             state: state::state(objects, row),
-            action: match routine.need(rules) {
-                Some(need) if routine.phase == Phase::USING => need.action,
-                _ => Name::default(),
-            },
+            action: routine.action(rules),
             parent: objects.riding[row].parent,
             age: seconds(environment.clocks.play - objects.moved_at[mover]),
             visible: objects.visible[row] == 1,

@@ -56,6 +56,15 @@ pub fn explain(
                 goal.distance(here)
             )?;
         }
+        Phase::USING if let Some(pause) = routine.pause(setting.rules) => {
+            let left = routine.look_at.saturating_sub(setting.clocks.play);
+            let left = populace_core::seconds(left);
+            writeln!(
+                out,
+                "routine: {need} at {place}; it pauses by the {} for {left:.0} s more{why}",
+                pause.label
+            )?
+        }
         Phase::USING if routine.until == Time::MAX => {
             writeln!(out, "routine: {need} at {place}{why}")?
         }

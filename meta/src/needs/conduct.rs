@@ -4,7 +4,7 @@ use populace_core::{ClockKind, EventKind, Events, Reason, SECOND, Time, nanoseco
 use populace_nav::{Router, Stage};
 
 use crate::needs::bounds::Bounds;
-use crate::needs::{choice, flee, following, mood, pursuit, stroll};
+use crate::needs::{choice, flee, following, mood, pause, pursuit, stroll};
 use crate::objects::family;
 use crate::routine::{self, Motive, ending, errand, goal};
 use crate::travel::{self, motion, spacing};
@@ -80,6 +80,13 @@ pub fn advance(
     } else if tables.objects.journey[row].stage == Stage::ARRIVED {
         tables.objects.journey[row].stage = Stage::STILL;
         arrive(setting, tables, row, need, late, events);
+        if tables.objects.routine[row].is_on_circuit() {
+            let Some(late) = pause::make_pause(setting, tables.objects, row, need, late) else {
+                return 0;
+            };
+            go_on(setting, tables, row, need, Some(late), events);
+            return late;
+        }
         go_on(setting, tables, row, need, Some(late), events);
         if tables.objects.routine[row].is_still() && tables.objects.routine[row].station().is_none()
         {
@@ -88,6 +95,10 @@ pub fn advance(
     } else if routine.phase == Phase::USING && !tables.objects.journey[row].is_under_way() {
         match routine.look_at {
             at if at > clocks.play => routine::look_in(tables.objects, row, at),
+            at if routine.pause != 0 && at != 0 => {
+                go_on(setting, tables, row, need, None, events);
+                return clocks.play - at;
+            }
             _ => go_on(setting, tables, row, need, None, events),
         }
     } else if need.together > 0.0 && routine.phase == Phase::GOING {
@@ -249,7 +260,8 @@ fn go_on(
     events: &mut Events,
 ) {
     let routine = tables.objects.routine[row];
-    if routine.claim.thing().is_some() && routine.roams == 1 {
+    if routine.is_on_circuit() {
+        tables.objects.routine[row].pause = 0;
         match next_stop(setting, tables.objects, &tables.places.bounds, row) {
             Some(slot) => {
                 density::claim_room(tables.objects, &mut tables.places.cells, row, None);

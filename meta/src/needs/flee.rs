@@ -28,6 +28,8 @@ const CLEARLY_SAFER: f32 = 0.15;
 
 /// The tangent of the widest angle by which one who flees bears away from the straight line.
 const FAN: f32 = 0.6;
+/// A refuge on that bearing serves if it lies this share of the need's distance from the danger.
+const FAR_ENOUGH: f32 = 0.6;
 
 /// A fright that is spreading through a dense crowd, or has just done so.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -325,8 +327,7 @@ fn frighten_those(
     rows
 }
 
-/// A refuge `distance` metres `from` a danger. Of a few spots, it is the farthest that does not
-/// lie past the danger.
+/// A refuge `distance` metres `from` a danger. It does not lie past the danger.
 pub fn refuge(
     setting: &Setting<'_>,
     objects: &Objects,
@@ -355,18 +356,26 @@ pub fn refuge(
         }
         None => (centre, distance),
     };
-    let spots = [0.3, 0.3, 0.6, 1.0].map(|share| {
-        setting
+    let mut spot_near = |centre: Vec3, radius: f32| {
+        let spot = setting
             .routing
-            .spot_near(&traveller, node, centre, distance * share, random)
-    });
-    let merit = |spot: &Vec3| spot.distance(from).min(1.2 * distance) - 0.2 * spot.distance(centre);
-    let is_away = |spot: &Vec3| (*spot - position).dot(away) > 0.0;
-    spots
+            .spot_near(&traveller, node, centre, radius, random)?;
+        let is_fit = (spot - position).dot(away) > 0.0
+            && zone.is_none_or(|zone| zone.allows(position, spot))
+            && !travel::obstacles::is_barred(setting, objects, row, spot);
+        is_fit.then_some(spot)
+    };
+    // It goes as far on its own bearing as the level lets it, if that is far enough. Else all would make for the farthest corner.
+    let on_bearing = [1.0, 0.8, 0.6, 0.45]
         .into_iter()
-        .flatten()
-        .filter(is_away)
-        .filter(|&spot| zone.is_none_or(|zone| zone.allows(position, spot)))
-        .filter(|&spot| !travel::obstacles::is_barred(setting, objects, row, spot))
+        .find_map(|share| spot_near(position.lerp(centre, share), 0.1 * distance));
+    if on_bearing.is_some_and(|spot| spot.distance(from) >= FAR_ENOUGH * distance) {
+        return on_bearing;
+    }
+    let merit = |spot: &Vec3| spot.distance(from).min(1.2 * distance) - 0.2 * spot.distance(centre);
+    [0.3, 0.3, 0.6, 1.0]
+        .into_iter()
+        .filter_map(|share| spot_near(centre, distance * share))
+        .chain(on_bearing)
         .max_by(|a, b| merit(a).total_cmp(&merit(b)))
 }

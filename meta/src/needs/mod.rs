@@ -7,6 +7,7 @@ pub mod flee;
 pub mod following;
 pub mod mood;
 pub mod need;
+pub mod pause;
 pub mod pursuit;
 pub mod schedule;
 pub mod start;

@@ -6,6 +6,8 @@ use populace_core::{
 use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 
+use crate::needs::pause::{MOST_PAUSES, Pause, PauseEntry};
+
 /// How a need is met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -61,6 +63,9 @@ pub struct NeedEntry {
     lasts: Option<Duration>,
     /// What the host plays while the need is being met.
     pub action: Option<Spanned<String>>,
+    /// Where it stands for a while on a patrol. A point has the first of these that suits it.
+    #[serde(default)]
+    pub pauses: Vec<PauseEntry>,
     /// The least distance to a target (0).
     beyond: Option<Spanned<Metres>>,
     /// The most distance to a target (500, or 30 to wander).
@@ -98,6 +103,8 @@ pub struct Need {
     pub lasts: Option<Duration>,
     /// The action to play while the need is being met, or the empty name.
     pub action: Name,
+    /// The pauses that it makes on a circuit.
+    pub pauses: Vec<Pause>,
     /// The least and the most distance to a target.
     pub range: [f32; 2],
     /// Whether `range` is measured from the object's spawner.
@@ -155,6 +162,10 @@ impl NeedEntry {
                 beyond.span(),
                 format!("`beyond` must be less than `within`, which is {within}"),
             );
+        } else if !self.pauses.is_empty() && behaviour != Use {
+            return reader.fail(span, "only `use` and `patrol` take `pauses`");
+        } else if self.pauses.len() > MOST_PAUSES {
+            return reader.fail(span, format!("a need has at most {MOST_PAUSES} `pauses`"));
         }
         let lacks = [
             ("label", behaviour == Use && self.label.is_none()),
@@ -177,6 +188,11 @@ impl NeedEntry {
             target: intern(self.target.as_ref()),
             on: self.on.iter().map(Some).map(intern).collect(),
             name: names.intern(name),
+            pauses: self
+                .pauses
+                .into_iter()
+                .map(|pause| pause.compile(names))
+                .collect(),
             behaviour,
             label: self.label.map(Spanned::into_inner).unwrap_or_default(),
             every: self.every,

@@ -12,11 +12,12 @@ pub mod relocation;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{
-    Cause, Claim, ClockKind, Clocks, Event, EventKind, Events, NONE, ObjectId, Reason, SECOND,
-    Time, code, nanoseconds,
+    Cause, Claim, ClockKind, Clocks, Event, EventKind, Events, NONE, Name, ObjectId, Reason,
+    SECOND, Time, code, nanoseconds,
 };
 use populace_nav::{Journey, Stage};
 
+use crate::needs::pause::Pause;
 use crate::needs::schedule::Schedule;
 use crate::{Behaviour, Need, Objects, Presence, Rules, Setting};
 
@@ -106,7 +107,8 @@ pub struct Routine {
     /// 1 if the object has set out on its errand again from the nearest place, because a way had
     /// opened meanwhile.
     pub(crate) has_retried: u8,
-    padding: u8,
+    /// One more than the number of its need's pause while it makes that, or zero.
+    pub(crate) pause: u8,
 }
 
 impl Routine {
@@ -136,6 +138,29 @@ impl Routine {
         self.number().map(|need| &rules.needs[need])
     }
 
+    /// When the pause ends that the object is making on its patrol, on the play clock.
+    #[inline]
+    pub fn pause_end(&self) -> Option<Time> {
+        (self.pause != 0 && self.phase == Phase::USING).then_some(self.look_at)
+    }
+
+    /// The pause that the object is making on its patrol.
+    #[inline]
+    pub fn pause<'a>(&self, rules: &'a Rules) -> Option<&'a Pause> {
+        self.pause_end()?;
+        self.need(rules)?.pauses.get(usize::from(self.pause) - 1)
+    }
+
+    /// What the host should play for the need that is being met, or the empty name.
+    #[inline]
+    pub fn action(&self, rules: &Rules) -> Name {
+        match (self.pause(rules), self.need(rules)) {
+            (Some(pause), _) => pause.action,
+            (None, Some(need)) if self.phase == Phase::USING => need.action,
+            (None, _) => Name::default(),
+        }
+    }
+
     /// The clock that `until` is on.
     #[inline]
     pub fn clock(&self) -> ClockKind {
@@ -153,6 +178,12 @@ impl Routine {
             return None;
         }
         self.claim.thing()
+    }
+
+    /// Whether the object walks from slot to slot to meet its need.
+    #[inline]
+    pub(crate) fn is_on_circuit(&self) -> bool {
+        self.roams == 1 && self.claim.thing().is_some()
     }
 
     /// Whether the object stays in one place to meet its need, and has got there.

@@ -131,6 +131,8 @@ struct Pedestrian {
     offset: Vec2,
     velocity: Vec2,
     radius: f32,
+    /// The seconds that it looks ahead, which end when it stops.
+    horizon: f32,
     /// Whether it is bulk, and so steps aside here.
     steps_aside: bool,
 }
@@ -177,6 +179,11 @@ impl Pedestrians {
                 offset: flat(objects.dodge[row].offset()),
                 velocity: flat(objects.facing[row]) * speed,
                 radius: radius(setting, objects, row),
+                horizon: if speed > 0.0 {
+                    HORIZON.min(objects.position(row).distance(journey.end) / speed)
+                } else {
+                    HORIZON
+                },
                 steps_aside: !objects.routine[row].is_settled(),
             });
         }
@@ -239,7 +246,7 @@ impl Pedestrian {
             let apart = flat(other.position - self.position) + other.offset - self.offset;
             let closing = self.velocity - other.velocity;
             let seconds =
-                (apart.dot(closing) / closing.length_squared().max(1e-3)).clamp(0.0, HORIZON);
+                (apart.dot(closing) / closing.length_squared().max(1e-3)).clamp(0.0, self.horizon);
             let miss = apart - closing * seconds;
             let touching = self.radius + other.radius;
             let wanted = touching + ELBOW_ROOM * f32::from(is_walking);

@@ -7,7 +7,9 @@ use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid
 
 use super::arrival::touches_arrivals;
 use super::figure::Figure;
-use super::neighbours::{LONGEST_HOLD_UP, PARTING, keep_berth, push_out, size_up, stands_beyond};
+use super::neighbours::{
+    LONGEST_HOLD_UP, PARTING, keep_berth, keep_headway, push_out, size_up, stands_beyond,
+};
 use super::pack::{Gathering, GoalKind, count_crowds, touched_member};
 use super::queue::line_up;
 use super::shuffle::{self, Stander};
@@ -308,6 +310,7 @@ impl Neighbourhood<'_> {
             keep_berth(figures, &mut wish, corridor.target, locomotion.lag());
         }
         pace.push = push_out(discs, &wish, pace.speed);
+        keep_headway(discs, &mut wish, locomotion.lag());
         locomotion.wary = if is_met {
             3.0
         } else {
@@ -392,7 +395,7 @@ impl Neighbourhood<'_> {
         let is_within = |other: Vec2, share: f32| {
             velocity.distance_squared(other) < (share * pace.speed) * (share * pace.speed)
         };
-        let is_clear = is_within(wish.velocity, UNHINDERED)
+        let is_clear = is_within(wish.velocity, super::neighbours::tune(6, UNHINDERED))
             && is_within(locomotion.velocity, FOLLOWS)
             && locomotion.hindered == 0.0
             && pace.turn.rank == 0;

@@ -5,7 +5,7 @@ pub mod arrival;
 pub mod avoidance;
 pub mod figure;
 pub mod leg;
-mod neighbours;
+pub mod neighbours;
 pub mod pack;
 pub mod queue;
 pub mod shuffle;
@@ -122,7 +122,8 @@ impl LocomotionState {
 
     #[inline]
     pub(super) fn measure(&mut self, position: Vec3, step: f32) {
-        let velocity = flat(position - std::mem::replace(&mut self.position, position)) / step;
+        let velocity =
+            flat(position - std::mem::replace(&mut self.position, position)) * (1.0 / step);
         let velocity = if velocity.length_squared() < JUMP * JUMP {
             velocity
         } else {

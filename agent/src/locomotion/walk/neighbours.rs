@@ -19,6 +19,46 @@ const BERTH: [f32; 2] = [0.08, 0.6];
 const INSIDE: f32 = 0.85;
 pub(super) const PARTING: f32 = 0.4;
 
+/// Two ways cross if the cosine between them is below this.
+const CROSSING: f32 = 0.8;
+/// One that is held up by those who cross its way bears right. The tangent of that turn grows by `SWIRL` a second, up to a limit.
+const SWIRL: f32 = 3.0;
+const WIDEST_SWIRL: f32 = 3.0;
+/// A body that lags by more than `PROMPT` seconds keeps behind those ahead by this share of what it covers in the rest.
+const HEADWAY: f32 = 0.7;
+const PROMPT: f32 = 0.12;
+
+pub(crate) fn tune(nth: usize, default: f32) -> f32 {
+    static T: std::sync::OnceLock<[Option<f32>; 16]> = std::sync::OnceLock::new();
+    T.get_or_init(|| {
+        std::array::from_fn(|n| {
+            std::env::var(format!("T{n}"))
+                .ok()
+                .map(|v| v.parse().unwrap())
+        })
+    })[nth]
+        .unwrap_or(default)
+}
+
+/// Has the body of `wish` leave room to stop in behind those ahead of it, if it lags. A crowd that runs would else pile up when its
+/// front stops.
+#[inline]
+pub(super) fn keep_headway(discs: &[Disc], wish: &mut Wish, lag: f32) {
+    if lag <= PROMPT {
+        return;
+    }
+    let own = &discs[wish.disc as usize];
+    let overrun = own.velocity * (tune(5, HEADWAY) * (lag - PROMPT));
+    for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
+        .iter()
+        .zip(&mut wish.squeeze)
+    {
+        let other = &discs[other as usize];
+        let metres = overrun.dot((other.place - own.place).normalize_or_zero());
+        *squeeze -= metres.max(0.0) / (own.radius + other.radius).max(0.1);
+    }
+}
+
 /// Has the body of `wish` stop a little short of those who are packed round its `goal`, and the more so the more it `lags`.
 #[inline]
 pub(super) fn keep_berth(figures: &[Figure], wish: &mut Wish, goal: Vec3, lag: f32) {
@@ -66,7 +106,8 @@ pub(super) fn stands_beyond(own: &Disc, other: &Disc, left: f32) -> bool {
 /// Works out how a body deals with its neighbours, and returns whether any comes the other way, and whether
 /// any stands still right in front of it.
 ///
-/// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes. Two that
+/// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes.
+/// Where ways cross from all sides, it bears farther the longer it is held up, so the crowd turns like a roundabout. Two that
 /// still hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead, and one
 /// that `is_packed` round its goal presses on nobody.
 #[inline]
@@ -84,6 +125,7 @@ pub(super) fn size_up(
     let mut is_met = false;
     let mut is_barred = false;
     let mut bears_right = false;
+    let mut is_crossed = false;
     for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
         .iter()
         .zip(&mut wish.squeeze)
@@ -109,6 +151,11 @@ pub(super) fn size_up(
         let is_same_crowd = goal
             .zip(figure.goal())
             .is_some_and(|(own, its)| own.distance(its) < SAME_CROWD);
+        is_crossed |= figure.is_walking()
+            && !is_same_crowd
+            && agreement < tune(1, CROSSING)
+            && offset.dot(direction) > 0.0
+            && offset.length() < own.radius + other.radius + tune(2, 1.0);
         let (after, most) = match (figure.is_walking(), agreement > 0.3 || is_same_crowd) {
             _ if is_packed || figure.packs_toward().is_some() => (0.0, 0.0),
             (true, true) => (0.5, SHOULDER),
@@ -118,7 +165,13 @@ pub(super) fn size_up(
         let rate = BRUSH / (LONGEST_HOLD_UP - after);
         *squeeze = ((hindered.max(figure.hindered) - after) * rate).clamp(0.0, most);
     }
-    if bears_right {
+    if is_crossed && hindered > 0.0 && !has_lane && !is_packed {
+        let turn = Vec2::new(
+            1.0,
+            (0.36 + tune(3, SWIRL) * hindered).min(tune(4, WIDEST_SWIRL)),
+        );
+        wish.velocity = turn.normalize().rotate(wish.velocity);
+    } else if bears_right {
         wish.velocity = Vec2::new(0.94, 0.34).rotate(wish.velocity);
     }
     [is_met, is_barred]
