@@ -1,4 +1,4 @@
-//! Compiles the bridge to Recast and Detour.
+//! Compiles the bridge to Recast, Detour and DetourCrowd.
 
 fn main() {
     println!("cargo::rerun-if-changed=src/detour.cpp\ncargo::rerun-if-env-changed=POPULACE_RECAST");
@@ -10,7 +10,9 @@ fn main() {
             Some(root) => add_sources(&mut build, root.as_ref()),
             None => {
                 build.flag("-isystem/usr/include/recastnavigation");
-                println!("cargo::rustc-link-lib=Recast\ncargo::rustc-link-lib=Detour");
+                for library in ["Recast", "DetourCrowd", "Detour"] {
+                    println!("cargo::rustc-link-lib={library}");
+                }
             }
         }
         build.compile("bridge");
@@ -24,7 +26,14 @@ fn add_sources(build: &mut cc::Build, root: &std::path::Path) {
         .expect("POPULACE_RECAST is a checkout of Recast");
     build.files(recast.flatten().map(|entry| entry.path()));
     build.includes(
-        ["Recast/Include", "Detour/Include", "Detour/Source"].map(|folder| root.join(folder)),
+        [
+            "Recast/Include",
+            "Detour/Include",
+            "Detour/Source",
+            "DetourCrowd/Include",
+            "DetourCrowd/Source",
+        ]
+        .map(|folder| root.join(folder)),
     );
     for name in ["NDEBUG", "RC_DISABLE_ASSERTS", "DETOUR_FROM_SOURCE"] {
         build.define(name, None);

@@ -20,6 +20,11 @@ pub fn ground(place: Vec2) -> f32 {
 /// A square city on rolling ground, with a million triangles for each square kilometre. A lot has a house with sills and
 /// balconies, or else trees; and crates stand in the streets.
 pub fn city(side: f32) -> Vec<Mesh> {
+    city_on(side, ground)
+}
+
+/// The same city as [`city`], on ground whose height is given by `ground`.
+pub fn city_on(side: f32, ground: fn(Vec2) -> f32) -> Vec<Mesh> {
     let [mut land, mut things] =
         ["land", "things"].map(|name| Mesh::new(name, Vec::new(), Vec::new()));
     let squares = |width: f32| {
@@ -84,6 +89,19 @@ pub fn city(side: f32) -> Vec<Mesh> {
     vec![land, things]
 }
 
+/// The corners of each triangle of `meshes`, and whether it may be walked on.
+pub fn triangles(meshes: &[Mesh]) -> Vec<([Vec3; 3], bool)> {
+    let triangles = meshes.iter().flat_map(|mesh| {
+        mesh.triangles.iter().map(|corners| {
+            (
+                corners.map(|corner| mesh.vertices[corner as usize].into()),
+                !mesh.surface.unwalkable,
+            )
+        })
+    });
+    triangles.collect()
+}
+
 /// Meshes, and what a world has in memory of them when every tile is resident.
 pub struct Scene {
     /// The corners of each triangle, and whether it may be walked on.
@@ -132,16 +150,8 @@ impl Scene {
             .enumerate()
             .for_each(|(number, tile)| _ = mesh.set_tile(number, Some(tile)));
         mesh.find_islands();
-        let triangles = meshes.iter().flat_map(|mesh| {
-            mesh.triangles.iter().map(|corners| {
-                (
-                    corners.map(|corner| mesh.vertices[corner as usize].into()),
-                    !mesh.surface.unwalkable,
-                )
-            })
-        });
         Self {
-            triangles: triangles.collect(),
+            triangles: triangles(meshes),
             mesh,
             trees,
         }

@@ -1,5 +1,6 @@
-// Bakes a navmesh for a person with Recast, and finds paths on it with Detour.
+// Bakes a navmesh for a person with Recast, finds paths on it with Detour, and walks a crowd on it with DetourCrowd.
 
+#include <DetourCrowd.h>
 #include <DetourNavMesh.h>
 #include <DetourNavMeshBuilder.h>
 #include <DetourNavMeshQuery.h>
@@ -11,10 +12,16 @@
 #ifdef DETOUR_FROM_SOURCE
 #include <DetourAlloc.cpp>
 #include <DetourCommon.cpp>
+#include <DetourCrowd.cpp>
+#include <DetourLocalBoundary.cpp>
 #include <DetourNavMesh.cpp>
 #include <DetourNavMeshBuilder.cpp>
 #include <DetourNavMeshQuery.cpp>
 #include <DetourNode.cpp>
+#include <DetourObstacleAvoidance.cpp>
+#include <DetourPathCorridor.cpp>
+#include <DetourPathQueue.cpp>
+#include <DetourProximityGrid.cpp>
 #endif
 
 namespace {
@@ -105,4 +112,75 @@ extern "C" int detour_path(const dtNavMeshQuery *query, const float *ends, float
     if (length && corridor[length - 1] == last)
         query->findStraightPath(from, to, corridor, length, points, nullptr, nullptr, &count, capacity);
     return count;
+}
+
+// Writes the corners of polygon number `nth`, counted over all tiles. Returns how many it has, or zero past the last polygon.
+extern "C" int detour_polygon(const dtNavMeshQuery *query, int nth, float *corners) {
+    const dtNavMesh *mesh = query->getAttachedNavMesh();
+    for (int number = 0; number < mesh->getMaxTiles(); number++) {
+        const dtMeshTile *tile = mesh->getTile(number);
+        if (!tile->header) continue;
+        if (nth >= tile->header->polyCount) {
+            nth -= tile->header->polyCount;
+            continue;
+        }
+        const dtPoly &polygon = tile->polys[nth];
+        for (int corner = 0; corner < polygon.vertCount; corner++)
+            rcVcopy(corners + 3 * corner, tile->verts + 3 * polygon.verts[corner]);
+        return polygon.vertCount;
+    }
+    return 0;
+}
+
+// Returns a crowd with an agent at each start, which lasts for the life of the process, or null.
+extern "C" dtCrowd *detour_crowd(const dtNavMeshQuery *query, const float *starts, int count, float radius, float speed) {
+    dtCrowd *crowd = dtAllocCrowd();
+    if (!crowd->init(count, radius, const_cast<dtNavMesh *>(query->getAttachedNavMesh()))) return nullptr;
+
+    // The lowest of the four qualities of avoidance in Recast's demo.
+    dtObstacleAvoidanceParams avoidance = *crowd->getObstacleAvoidanceParams(0);
+    avoidance.velBias = 0.5f;
+    avoidance.adaptiveDivs = 5;
+    avoidance.adaptiveRings = 2;
+    avoidance.adaptiveDepth = 1;
+    crowd->setObstacleAvoidanceParams(0, &avoidance);
+
+    dtCrowdAgentParams agent = {};
+    agent.radius = radius;
+    agent.height = HEIGHT * LAYER;
+    agent.maxSpeed = speed;
+    agent.maxAcceleration = 8;
+    // The demo's range of 12 radii takes half as long again. At 5 radii, bodies begin to overlap.
+    agent.collisionQueryRange = 6 * radius;
+    // Anticipating turns brings more arrivals at little cost. Separation and the two optimisations of paths bring none.
+    agent.updateFlags = DT_CROWD_OBSTACLE_AVOIDANCE | DT_CROWD_ANTICIPATE_TURNS;
+    for (int index = 0; index < count; index++) {
+        if (crowd->addAgent(starts + 3 * index, &agent) != index) return nullptr;
+        if (crowd->getAgent(index)->state != DT_CROWDAGENT_STATE_WALKING) return nullptr;
+    }
+    return crowd;
+}
+
+// Gives an agent its whole path to `goal`, and returns whether there is one. `requestMoveTarget` would leave most agents of
+// a large crowd waiting, since its queue searches only 100 nodes in a frame.
+extern "C" bool detour_crowd_send(dtCrowd *crowd, const dtNavMeshQuery *query, int index, const float *goal) {
+    const int CORRIDOR_POLYGONS = 255;
+    dtCrowdAgent &agent = *crowd->getEditableAgent(index);
+    const dtQueryFilter *filter = crowd->getFilter(0);
+    query->findNearestPoly(goal, crowd->getQueryHalfExtents(), filter, &agent.targetRef, agent.targetPos);
+    dtPolyRef path[CORRIDOR_POLYGONS];
+    int length = 0;
+    query->findPath(agent.corridor.getFirstPoly(), agent.targetRef, agent.npos, agent.targetPos, filter, path, &length,
+                    CORRIDOR_POLYGONS);
+    if (length == 0 || path[length - 1] != agent.targetRef) return false;
+    agent.corridor.setCorridor(agent.targetPos, path, length);
+    agent.targetState = DT_CROWDAGENT_TARGET_VALID;
+    return true;
+}
+
+extern "C" void detour_crowd_update(dtCrowd *crowd, float seconds) { crowd->update(seconds, nullptr); }
+
+// Writes the position of each agent.
+extern "C" void detour_crowd_positions(dtCrowd *crowd, float *positions) {
+    for (int index = 0; index < crowd->getAgentCount(); index++) rcVcopy(positions + 3 * index, crowd->getAgent(index)->npos);
 }

@@ -7,6 +7,8 @@ pub mod city;
 pub mod cones;
 pub mod cover;
 #[cfg(feature = "native-peers")]
+pub mod crowd;
+#[cfg(feature = "native-peers")]
 pub mod native;
 pub mod paths;
 pub mod plans;

@@ -12,12 +12,12 @@ use populace_bench::race::Times;
 use populace_bench::routes::Routes;
 use populace_bench::trees::race_bonsai;
 #[cfg(feature = "native-peers")]
-use populace_bench::{city, native, sight};
+use populace_bench::{city, crowd, native, sight};
 use populace_core::lanes::Simd;
 use serde_json::json;
 
 /// Each row's name and its peer.
-const ROWS: [(&str, &str); 12] = [
+const ROWS: [(&str, &str); 13] = [
     ("cones", "glam, array of structs"),
     ("cover", "glam, array of structs"),
     ("positions", "the same grid, scalar"),
@@ -27,6 +27,7 @@ const ROWS: [(&str, &str); 12] = [
     ("route-closed", "pathfinding A*"),
     ("navmesh", "Detour"),
     ("avoidance", "dodgy_2d"),
+    ("crowd", "DetourCrowd"),
     ("goap", "dogoap"),
     ("tree", "bonsai-bt"),
     ("tree-idle", "bonsai-bt"),
@@ -35,7 +36,9 @@ const ROWS: [(&str, &str); 12] = [
 /// What a row needs that is not there, if anything.
 fn lacks(row: &str) -> Option<&'static str> {
     match row {
-        "sight" | "navmesh" if !cfg!(feature = "native-peers") => Some("`--features native-peers`"),
+        "sight" | "navmesh" | "crowd" if !cfg!(feature = "native-peers") => {
+            Some("`--features native-peers`")
+        }
         "goap" if std::env::var_os("POPULACE_DATA").is_none() => Some("POPULACE_DATA"),
         _ => None,
     }
@@ -124,6 +127,8 @@ fn main() -> ExitCode {
             ),
             #[cfg(feature = "native-peers")]
             "navmesh" => native::race_all_levels(&city, pairs, route_rounds),
+            #[cfg(feature = "native-peers")]
+            "crowd" => crowd::race(simd, if quick { 20 } else { 90 }),
             "route" => routes.race_a_star(simd, route_rounds),
             "route-closed" => {
                 LazyCell::force_mut(&mut routes).race_closed(simd, route_rounds, 1000)

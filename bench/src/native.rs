@@ -14,7 +14,7 @@ use crate::city::Scene;
 use crate::race::{Runner, Times, race};
 use crate::{paths, sight};
 
-type Handle = *mut c_void;
+pub(crate) type Handle = *mut c_void;
 
 /// An `RTCRay`.
 #[repr(C, align(16))]
@@ -156,10 +156,12 @@ unsafe extern "C" {
     ) -> i32;
 }
 
-/// Times paths against Detour, on the navmesh that Recast bakes from the same triangles with the same voxels.
-pub fn race_detour(scene: &Scene, count: usize, rounds: usize) -> Result<Times, String> {
-    let (corners, walkable): (Vec<_>, Vec<_>) = scene.triangles.iter().copied().unzip();
-    let limit = paths::limit(&scene.mesh);
+/// Bakes `triangles` with Recast. Returns a `dtNavMeshQuery` with `limit` nodes, which is never freed.
+pub(crate) fn bake_with_recast(
+    triangles: &[([Vec3; 3], bool)],
+    limit: usize,
+) -> Result<Handle, String> {
+    let (corners, walkable): (Vec<_>, Vec<_>) = triangles.iter().copied().unzip();
     // SAFETY: both arrays have a row for each triangle.
     let query = unsafe {
         detour_bake(
@@ -172,6 +174,13 @@ pub fn race_detour(scene: &Scene, count: usize, rounds: usize) -> Result<Times, 
     if query.is_null() {
         return Err("Recast failed".into());
     }
+    Ok(query)
+}
+
+/// Times paths against Detour, on the navmesh that Recast bakes from the same triangles with the same voxels.
+pub fn race_detour(scene: &Scene, count: usize, rounds: usize) -> Result<Times, String> {
+    let limit = paths::limit(&scene.mesh);
+    let query = bake_with_recast(&scene.triangles, limit)?;
     let arena = Bump::new();
     let mut own = Vec::new();
     let mut theirs = [Vec3::ZERO; 512];
@@ -234,6 +243,15 @@ pub fn race_detour(scene: &Scene, count: usize, rounds: usize) -> Result<Times, 
     ))
 }
 
+/// Says so if the peer is Debian's build of Detour.
+pub(crate) fn warn_of_assertions() {
+    if option_env!("POPULACE_RECAST").is_none() {
+        eprintln!(
+            "  Debian's Detour has assertions, which flatters us: build with POPULACE_RECAST"
+        );
+    }
+}
+
 /// Times paths in `city`, and on the levels in `POPULACE_DATA`. Returns the times of the one in which we do worst.
 pub fn race_all_levels(city: &Scene, count: usize, rounds: usize) -> Result<Times, String> {
     let race = |name: &str, scene: &Scene, count: usize| {
@@ -247,11 +265,7 @@ pub fn race_all_levels(city: &Scene, count: usize, rounds: usize) -> Result<Time
         );
         Ok::<_, String>(times)
     };
-    if option_env!("POPULACE_RECAST").is_none() {
-        eprintln!(
-            "  Debian's Detour has assertions, which flatters us: build with POPULACE_RECAST"
-        );
-    }
+    warn_of_assertions();
     let mut all = vec![race("the city", city, count)?];
     for name in ["nav_test.obj", "undulating.obj", "dive.glb", "zdm2.glb"] {
         if let Some(data) = std::env::var_os("POPULACE_DATA") {
