@@ -185,6 +185,16 @@ impl CoverBlock {
         block
     }
 
+    /// A bit for each lane whose cover lies in the square that reaches `radius` from `centre`.
+    #[inline]
+    pub(crate) fn lanes_near(&self, centre: glam::Vec2, radius: f32) -> u32 {
+        let [xs, _, zs] = &self.axes;
+        let is_near = |lane: usize| {
+            ((xs[lane] - centre.x).abs() <= radius) & ((zs[lane] - centre.y).abs() <= radius)
+        };
+        (0..MAX_WIDTH).fold(0, |bits, lane| bits | u32::from(is_near(lane)) << lane)
+    }
+
     /// The position in a lane, if there is one.
     #[inline]
     pub(crate) fn get(&self, lane: usize) -> Option<Cover> {

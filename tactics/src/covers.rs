@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use populace_core::lanes::MAX_WIDTH;
-use populace_core::{Cuboid, Grid, flat, memory, tiles_over};
+use populace_core::lanes::{MAX_WIDTH, rows_of};
+use populace_core::{CircleIndex, Cuboid, Grid, flat, memory, tiles_over};
 use populace_nav::mesh::Atlas;
 
 use crate::{Cover, CoverBlock, CoverHeight, FiringPoints};
@@ -46,6 +46,8 @@ pub struct Covers {
     starts: Vec<[u32; 2]>,
     /// For each prop.
     riding: Vec<CoverBlock>,
+    /// The circle round each of those blocks that has any cover.
+    riding_index: CircleIndex,
     /// The numbers of those that were destroyed, ascending.
     destroyed: Vec<u32>,
 }
@@ -61,6 +63,7 @@ impl Covers {
             starts,
             atlas,
             riding: Vec::new(),
+            riding_index: CircleIndex::new(CircleIndex::MOST_LISTED),
             destroyed: Vec::new(),
         }
     }
@@ -102,6 +105,16 @@ impl Covers {
         self.riding
             .resize(self.riding.len().max(prop + 1), CoverBlock::EMPTY);
         self.riding[prop] = CoverBlock::of(cuboid.into_iter().flat_map(round).chain(own));
+        let block = &self.riding[prop];
+        let mut places = (0..MAX_WIDTH).filter_map(|lane| Some(flat(block.get(lane)?.position)));
+        let Some(first) = places.next() else {
+            return self.riding_index.remove(prop);
+        };
+        let (low, high) = places.fold((first, first), |(low, high), place| {
+            (low.min(place), high.max(place))
+        });
+        self.riding_index
+            .insert(prop, low.midpoint(high), low.distance(high) / 2.0 + 0.05);
     }
 
     /// The number of the first position of a tile. Past the last tile, that of the first prop.
@@ -160,35 +173,44 @@ impl Covers {
             .grid
             .spans(centre, radius)
             .map(|span| (&self.placed.blocks[..], 0, span));
-        let radius = if self.tiles.is_empty() {
-            0.0
-        } else {
-            radius.min(2.0 * populace_core::WORLD_RADIUS)
-        };
+        let radius = radius.min(2.0 * populace_core::WORLD_RADIUS);
+        let first_riding = self.first_of(self.tiles.len());
+        let riding = self
+            .riding_index
+            .near(centre - radius, centre + radius)
+            .map(move |prop| {
+                (
+                    &self.riding[..],
+                    first_riding,
+                    prop * MAX_WIDTH..(prop + 1) * MAX_WIDTH,
+                )
+            });
+        let radius = if self.tiles.is_empty() { 0.0 } else { radius };
         let tiles = tiles_over(centre - radius, centre + radius)
             .filter_map(|cell| self.atlas.find(cell))
-            .map(|tile| (&self.tiles[tile], tile));
-        let others = tiles.chain([(&self.riding, self.tiles.len())]);
-        placed.chain(others.map(|(blocks, tile)| {
-            (
-                &blocks[..],
-                self.first_of(tile),
-                0..blocks.len() * MAX_WIDTH,
-            )
-        }))
+            .map(|tile| {
+                let blocks = &self.tiles[tile][..];
+                (blocks, self.first_of(tile), 0..blocks.len() * MAX_WIDTH)
+            });
+        placed.chain(tiles).chain(riding)
     }
 
     /// Each position within `radius` of `centre`, with its number.
     pub fn within(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = (u32, Cover)> + '_ {
         let all = self
             .near(flat(centre), radius)
-            .flat_map(|(blocks, first, rows)| {
-                rows.filter_map(move |row| {
-                    Some((
-                        first + row as u32,
-                        blocks[row / MAX_WIDTH].get(row % MAX_WIDTH)?,
-                    ))
-                })
+            .flat_map(move |(blocks, first, rows)| {
+                let own_blocks = rows.start / MAX_WIDTH..rows.end.div_ceil(MAX_WIDTH);
+                own_blocks
+                    .flat_map(move |nth| {
+                        let lanes = blocks[nth].lanes_near(flat(centre), radius);
+                        rows_of(lanes, nth * MAX_WIDTH, rows.end)
+                    })
+                    .filter(move |&row| row >= rows.start)
+                    .filter_map(move |row| {
+                        let cover = blocks[row / MAX_WIDTH].get(row % MAX_WIDTH)?;
+                        Some((first + row as u32, cover))
+                    })
             });
         all.filter(move |(number, cover)| {
             cover.position.distance(centre) <= radius && self.stands(*number as usize)

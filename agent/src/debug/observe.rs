@@ -67,7 +67,9 @@ pub fn hazards_of(
     row: usize,
 ) -> Vec<Cuboid> {
     volumes
-        .hazards(scene.definitions, scene.sort(objects, row))
+        .all()
+        .iter()
+        .filter(|volume| volume.is_hazard_to(scene.definitions, scene.sort(objects, row)))
         .map(|hazard| hazard.cuboid)
         .collect()
 }

@@ -9,11 +9,9 @@ use crate::tactical::volume::Volume;
 
 /// The hazard that it stands in.
 pub(crate) fn hazard<'a>(view: &View<'a>) -> Option<&'a Volume> {
-    let mut hazards = view
-        .fact_context
-        .volumes
-        .hazards(view.fact_context.scene.definitions, view.sort());
-    hazards.find(|hazard| hazard.distance(view.position()) == 0.0)
+    let definitions = view.fact_context.scene.definitions;
+    let volumes = view.fact_context.volumes;
+    volumes.hazard_within(definitions, view.sort(), view.position(), 0.0)
 }
 
 /// Its active tether: that of its order, or else the one that it is posted to, or else that of its type.

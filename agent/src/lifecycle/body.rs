@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use populace_core::{
-    CommandId, EventKind, Events, Fault, Jobs, NONE, Name, Reason, Time, nanoseconds, seconds,
+    CommandId, EventKind, Events, Fault, Jobs, NONE, Reason, Time, nanoseconds, seconds,
 };
 use populace_meta::objects::family;
 use populace_meta::routine::{ending, relocation};

@@ -325,6 +325,7 @@ fn take_pace(view: &View<'_>, walker: &mut Walker<'_>, restraint: Restraint) -> 
         }
     } else {
         walker.locomotion.right_of_way.give_up();
+        walker.locomotion.give_way = Zeroable::zeroed();
         walker.locomotion.pack = Zeroable::zeroed();
         pace.footing = footing(view, walker, restraint.is_halted);
         pace.speed = walker.objects.paces[walker.row][0];

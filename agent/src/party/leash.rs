@@ -194,13 +194,15 @@ fn place_behind(
             .map(|start| mesh.trace(&passage, start, flat(there) + by).end.point)
             .or_else(by_network)
     };
-    let hazards = volumes.hazards(scene.definitions, scene.sort(objects, row));
+    let sort = scene.sort(objects, row);
     let is_free = |&place: &Vec3| {
         let mut party =
             agents_with(objects, row).map(|other| objects.position(brains.object[other].index()));
         place.distance(there) < objects.position(row).distance(there).max(DISTANCES[3])
             && party.all(|it| flat(it - place).length() > ROOM)
-            && hazards.clone().all(|it| it.distance(place) > ROOM)
+            && volumes
+                .hazard_within(scene.definitions, sort, place, ROOM)
+                .is_none()
     };
     let rank = |place: Vec3| {
         let is_behind_camera =

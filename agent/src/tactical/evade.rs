@@ -60,13 +60,10 @@ pub(crate) fn way_out(
         let offset = away.rotate(Vec2::from(turn));
         trace_from(scene, objects, view.row, Vec3::new(offset.x, 0.0, offset.y))
     });
-    let hazards = view
-        .fact_context
-        .volumes
-        .hazards(scene.definitions, view.sort());
+    let volumes = view.fact_context.volumes;
     let zone = zone::zone(view);
     let is_safe = |end: &Vec3| {
-        hazards.clone().all(|hazard| !hazard.is_entered(here, *end))
+        !volumes.leads_into_hazard(scene.definitions, view.sort(), here, *end)
             && zone.is_none_or(|zone| zone.allows(here, *end))
     };
     let is_covered = |end: Vec3| {

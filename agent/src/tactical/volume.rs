@@ -4,7 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::schema::ByHand;
 use populace_core::validity::{MOST_COUNT, Validity, ascend, is_point};
-use populace_core::{Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, state};
+use populace_core::{
+    CircleIndex, Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, state,
+};
 use populace_meta::Ambience;
 use populace_meta::needs::bounds::{Bounds, ZoneVolume};
 use populace_tactics::Lure;
@@ -14,7 +16,7 @@ use serde::Deserialize;
 use crate::{AgentDefinitions, Posting, Scene};
 
 /// The most volumes at once.
-pub const MAX_VOLUMES: usize = 1024;
+pub const MAX_VOLUMES: usize = CircleIndex::MOST_LISTED;
 /// The deaths that are remembered.
 const DEATHS: usize = 64;
 /// A point counts as inside a volume by its place this many metres above the floor.
@@ -122,6 +124,8 @@ pub struct Volumes {
     pub(crate) deaths: Column<Death>,
     /// Whether any has come or gone, that the navmesh has yet to hear of.
     has_news: bool,
+    /// The circle round each, by its place in `all`.
+    index: CircleIndex,
 }
 
 state!(Volumes { "all" = all, "last_id" = last_id, "deaths" = deaths });
@@ -209,6 +213,7 @@ impl Volumes {
             last_id: 0,
             deaths: Column::zeroed(DEATHS),
             has_news: true,
+            index: CircleIndex::new(MAX_VOLUMES),
         }
     }
 
@@ -232,6 +237,11 @@ impl Volumes {
         (!self.all.is_full()).then(|| {
             self.last_id += 1;
             self.has_news = true;
+            self.index.insert(
+                self.all.len(),
+                flat(volume.cuboid.base),
+                volume.cuboid.radius(),
+            );
             self.all.push(Volume {
                 id: self.last_id.into(),
                 ..volume
@@ -256,6 +266,7 @@ impl Volumes {
             .iter_mut()
             .for_each(|volume| volume.until *= u64::from(keep(volume)));
         self.expire(0);
+        self.index_all();
         self.has_news = true;
     }
 
@@ -266,12 +277,37 @@ impl Volumes {
 
     /// Whether any has come, changed or gone since the last call.
     pub fn take_news(&mut self) -> bool {
+        if self.has_news {
+            // They may have been loaded.
+            self.index_all();
+        }
         std::mem::take(&mut self.has_news)
+    }
+
+    fn index_all(&mut self) {
+        for (place, volume) in self.all.iter().enumerate() {
+            self.index
+                .insert(place, flat(volume.cuboid.base), volume.cuboid.radius());
+        }
+        (self.all.len()..MAX_VOLUMES).for_each(|place| self.index.remove(place));
+    }
+
+    /// Those that come within `metres` of the line between two `ends`, and some others, in the order in which they came.
+    #[inline]
+    fn near(&self, ends: [Vec3; 2], metres: f32) -> impl Iterator<Item = &Volume> + Clone {
+        /// Metres that cover rounding.
+        const SLACK: f32 = 0.05;
+        let [a, b] = ends.map(flat);
+        let places = self
+            .index
+            .near(a.min(b) - (metres + SLACK), a.max(b) + (metres + SLACK));
+        places.filter_map(|place| self.all.get(place))
     }
 
     pub(crate) fn expire(&mut self, now: Time) {
         if self.all.iter().any(|volume| volume.until <= now) {
             self.all.retain(|volume| volume.until > now);
+            self.index_all();
             self.has_news = true;
         }
     }
@@ -287,16 +323,41 @@ impl Volumes {
             .filter_map(move |volume| Some((volume, volume.rules(definitions, sort)?)))
     }
 
-    /// Those that one of this `sort` keeps out of.
+    /// Those that one of this `sort` keeps out of, and that may come within `metres` of the line between two `ends`.
     #[inline]
-    pub(crate) fn hazards<'a>(
+    fn hazards<'a>(
         &'a self,
         definitions: &'a AgentDefinitions,
         sort: Sort,
-    ) -> impl Iterator<Item = &'a Volume> + Clone {
-        self.all
-            .iter()
+        ends: [Vec3; 2],
+        metres: f32,
+    ) -> impl Iterator<Item = &'a Volume> {
+        self.near(ends, metres)
             .filter(move |volume| volume.is_hazard_to(definitions, sort))
+    }
+
+    /// The first hazard to one of this `sort` that lies within `metres` of `place`.
+    pub(crate) fn hazard_within<'a>(
+        &'a self,
+        definitions: &'a AgentDefinitions,
+        sort: Sort,
+        place: Vec3,
+        metres: f32,
+    ) -> Option<&'a Volume> {
+        self.hazards(definitions, sort, [place; 2], metres)
+            .find(|hazard| hazard.distance(place) <= metres)
+    }
+
+    /// Whether one of this `sort` would enter a hazard on a straight walk.
+    pub(crate) fn leads_into_hazard(
+        &self,
+        definitions: &AgentDefinitions,
+        sort: Sort,
+        from: Vec3,
+        to: Vec3,
+    ) -> bool {
+        self.hazards(definitions, sort, [from, to], 0.0)
+            .any(|hazard| hazard.is_entered(from, to))
     }
 
     /// Whether `place` is where those of this `sort` do not even see anyone.
@@ -308,8 +369,7 @@ impl Volumes {
         place: Vec3,
     ) -> bool {
         let mut near = self
-            .all
-            .iter()
+            .near([place; 2], 0.0)
             .filter(|volume| volume.distance(place) == 0.0);
         near.any(|volume| {
             volume
@@ -347,14 +407,16 @@ impl Volumes {
         posted: VolumeId,
         place: Vec3,
     ) -> Option<&'a Volume> {
-        let mut zones = self
-            .bearing_on(definitions, sort)
-            .filter(|(_, rules)| rules.hard)
-            .map(|(volume, _)| volume);
-        zones
-            .clone()
-            .find(|zone| zone.id == posted)
-            .or_else(|| zones.find(|zone| zone.distance(place) == 0.0))
+        let is_zone = |volume: &&Volume| {
+            volume
+                .rules(definitions, sort)
+                .is_some_and(|rules| rules.hard)
+        };
+        self.get(posted).filter(is_zone).or_else(|| {
+            self.near([place; 2], 0.0)
+                .filter(is_zone)
+                .find(|zone| zone.distance(place) == 0.0)
+        })
     }
 
     /// Those that bear on the scores of positions within `reach` of `place`.
@@ -392,8 +454,7 @@ impl Volumes {
         };
         let is_met =
             |volume: &Volume| volume.cuboid.distance(from) == 0.0 || volume.cuboid.stops(from, to);
-        self.all
-            .iter()
+        self.near([from, to], 0.0)
             .filter_map(|volume| factor(volume).filter(|&factor| factor < 1.0 && is_met(volume)))
             .product()
     }

@@ -220,8 +220,8 @@ pub(crate) fn go_to_position(
                 && zone::zone(&view).is_none_or(|zone| zone.allows(from, stop.position))
                 && knowledge
                     .volumes
-                    .hazards(scene.definitions, sort)
-                    .all(|hazard| hazard.distance(stop.position) > 0.0)
+                    .hazard_within(scene.definitions, sort, stop.position, 0.0)
+                    .is_none()
                 && cache.sees(scene, from + 3.0 * knee, stop.position + 3.0 * knee)
                 && !cache.sees(scene, stop.position + knee, aim)
             {

@@ -44,6 +44,9 @@ fn head_of(level: usize, cell: IVec2) -> usize {
 }
 
 impl CircleIndex {
+    /// The most circles that [`Self::near`] can list.
+    pub const MOST_LISTED: usize = 1024;
+
     /// An empty index for the numbers below `capacity`.
     pub fn new(capacity: usize) -> Self {
         let absent = Entry {
@@ -109,6 +112,27 @@ impl CircleIndex {
             }
         }
     }
+
+    /// The numbers of the circles that meet the rectangle from `low` to `high`, ascending. They must be below [`Self::MOST_LISTED`].
+    #[inline]
+    pub fn near(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = usize> + Clone + use<> {
+        let mut words = [0_u64; Self::MOST_LISTED / 64];
+        let mut used = 0_u32;
+        self.for_each_near(low, high, |number| {
+            words[number / 64] |= 1 << (number % 64);
+            used |= 1 << (number / 64);
+        });
+        std::iter::from_fn(move || {
+            let place = used.trailing_zeros() as usize;
+            let word = words.get_mut(place)?;
+            let bit = word.trailing_zeros() as usize;
+            *word &= *word - 1;
+            if *word == 0 {
+                used &= used - 1;
+            }
+            Some(64 * place + bit)
+        })
+    }
 }
 
 #[cfg(test)]
@@ -138,9 +162,7 @@ mod tests {
             }
             let low = place(700.0);
             let high = low + place([5.0, 900.0][round % 2]).abs();
-            let mut found = Vec::new();
-            index.for_each_near(low, high, |number| found.push(number));
-            found.sort_unstable();
+            let found: Vec<_> = index.near(low, high).collect();
             let meets = |(centre, radius): (Vec2, f32)| {
                 centre.clamp(low, high).distance_squared(centre) <= radius * radius
             };

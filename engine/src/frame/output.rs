@@ -8,7 +8,7 @@ use populace_core::profile::{Plots, Profile};
 use populace_core::{Awake, Event, Name, ObjectId, seconds};
 use populace_meta::objects::state;
 use populace_meta::travel::motion;
-use populace_meta::{DetailChange, Motion, ObjectState, Objects, Phase, Sighting};
+use populace_meta::{DetailChange, Motion, ObjectState, Objects, Sighting};
 
 use super::{BadRow, Buffers};
 use crate::frame::warnings::Topic;

@@ -14,7 +14,7 @@ use crate::world::Tables;
 use crate::{Error, Position, World};
 
 /// The most props at once.
-pub(super) const MAX_PROPS: usize = 1024;
+pub(super) const MAX_PROPS: usize = populace_core::CircleIndex::MOST_LISTED;
 /// The navmesh is cut again when a corner of a prop has moved this many metres.
 const DRIFT: f32 = 0.2;
 

@@ -90,6 +90,14 @@ impl Navmesh {
         reach: f32,
         mut visit: impl FnMut(Vec2, Vec2),
     ) {
+        // A hazard that it is in is no wall, from any side.
+        let own_hazards = self
+            .get(from.polygon)
+            .map_or(0, |(_, polygon)| polygon.hazards());
+        let passage = &Passage {
+            shuns: passage.shuns & !own_hazards,
+            ..*passage
+        };
         let place = flat(from.point);
         let mut found = [from.polygon; 8];
         let mut count = 1;

@@ -7,9 +7,7 @@ use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid
 
 use super::arrival::touches_arrivals;
 use super::figure::Figure;
-use super::neighbours::{
-    LONGEST_HOLD_UP, PARTING, keep_berth, keep_headway, push_out, size_up, stands_beyond,
-};
+use super::neighbours::{PARTING, keep_berth, keep_headway, push_out, size_up, stands_beyond};
 use super::pack::{Gathering, GoalKind, count_crowds, touched_member};
 use super::queue::line_up;
 use super::shuffle::{self, Stander};
@@ -30,6 +28,11 @@ const CLEAR_OF_WALLS: f32 = 0.1;
 /// is within `FOLLOWS` of that.
 const UNHINDERED: f32 = 0.1;
 const FOLLOWS: f32 = 0.25;
+/// The most seconds that count of being held up.
+const LONGEST_HOLD_UP: f32 = 4.0;
+/// A body that others have kept on the spot for this many seconds presses past them, and does so fully after `PRESSING` more.
+const DEADLOCK: f32 = 6.0;
+const PRESSING: f32 = 1.5;
 /// A body that waits in a crowd looks for a gap once in this many seconds.
 const LOOKS_FOR_GAP: f32 = 0.14;
 
@@ -305,7 +308,24 @@ impl Neighbourhood<'_> {
             has_lane,
             is_packed,
             left(corridor, pace),
+            locomotion.hindered,
         );
+        if is_packed || discs[agent].yields == 0.0 {
+            locomotion.give_way = bytemuck::Zeroable::zeroed();
+        } else {
+            let has_turn = locomotion.right_of_way.has_turn();
+            let pinned = if locomotion.hindered > 0.0 {
+                locomotion.trouble.pinned()
+            } else {
+                0.0
+            };
+            locomotion
+                .give_way
+                .steer(discs, figures, &mut wish, has_turn, pinned, pace.elapsed);
+        }
+        if locomotion.give_way.is_giving_way() {
+            locomotion.bearing = wish.velocity.normalize_or_zero();
+        }
         if goal_kind != GoalKind::Own || locomotion.hindered == 0.0 {
             keep_berth(figures, &mut wish, corridor.target, locomotion.lag());
         }
@@ -352,6 +372,10 @@ impl Neighbourhood<'_> {
             -pace.elapsed
         };
         locomotion.hindered = (locomotion.hindered + change).clamp(0.0, LONGEST_HOLD_UP);
+        let presses = locomotion.hindered > 0.0
+            && locomotion.trouble.pinned() > super::neighbours::tune(10, DEADLOCK);
+        let change = if presses { pace.elapsed } else { -pace.elapsed };
+        locomotion.pressing = (locomotion.pressing + change / PRESSING).clamp(0.0, 1.0);
         if locomotion
             .pack
             .holds_back(wish.velocity, velocity, locomotion.hindered, pace.elapsed)
@@ -398,6 +422,7 @@ impl Neighbourhood<'_> {
         let is_clear = is_within(wish.velocity, super::neighbours::tune(6, UNHINDERED))
             && is_within(locomotion.velocity, FOLLOWS)
             && locomotion.hindered == 0.0
+            && locomotion.give_way.priority() == 0
             && pace.turn.rank == 0;
         let busy = steering::busy_seconds(pace.speed);
         let seconds = match corridor.finding {

@@ -17,8 +17,10 @@ const ASKS_AFTER: f32 = 0.6;
 pub struct Figure {
     /// Which way it wishes to go, or zero.
     pub(super) bearing: Vec2,
-    /// Seconds for which others have held it up.
-    pub(super) hindered: f32,
+    /// How hard it presses past others, from 0 to 1.
+    pub(super) pressing: f32,
+    /// The priority with which it insists on its way, or zero.
+    pub(super) priority: u32,
     pub(super) side: Name,
     /// The target of its corridor, and the goal at which it last arrived.
     target: Vec3,
@@ -72,7 +74,8 @@ impl Figure {
             } else {
                 Vec2::ZERO
             },
-            hindered: locomotion.hindered,
+            pressing: if has_way { locomotion.pressing } else { 0.0 },
+            priority: locomotion.give_way.priority(),
             side,
             target,
             arrived_at: locomotion.arrived_at,
@@ -85,7 +88,7 @@ impl Figure {
 
     pub(crate) fn is_valid(&self) -> bool {
         are_tame(&self.bearing)
-            && are_tame(&self.hindered)
+            && are_tame(&self.pressing)
             && are_tame(&[self.target, self.arrived_at])
     }
 

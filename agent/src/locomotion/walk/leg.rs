@@ -55,6 +55,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
         && !locomotion.trouble.keeps_to_links())
     {
         locomotion.hindered = 0.0;
+        locomotion.pressing = 0.0;
         locomotion.waited = 0.0;
         if journey.has_leapt()
             && journey.is_moving()

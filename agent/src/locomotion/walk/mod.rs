@@ -4,6 +4,7 @@
 pub mod arrival;
 pub mod avoidance;
 pub mod figure;
+mod give_way;
 pub mod leg;
 pub mod neighbours;
 pub mod pack;
@@ -14,6 +15,7 @@ pub mod turns;
 mod wish;
 
 use bytemuck::{Pod, Zeroable};
+use give_way::GiveWay;
 use glam::{Vec2, Vec3};
 use pack::{Gathering, GoalKind, Pack};
 use populace_core::{NONE, flat, table};
@@ -48,6 +50,8 @@ pub struct LocomotionState {
     response: [f32; 2],
     /// Seconds for which others have held it up.
     pub(super) hindered: f32,
+    /// How hard it presses past those, from 0 to 1.
+    pressing: f32,
     /// Seconds for which it still reckons with someone coming the other way.
     wary: f32,
     /// The ends of the narrow place that it was last making for. They are the same if there was none.
@@ -74,6 +78,7 @@ pub struct LocomotionState {
     pub(crate) is_aloft: u32,
     pub(crate) trouble: Trouble,
     pub(crate) right_of_way: RightOfWay,
+    pub(crate) give_way: GiveWay,
     pub(crate) pack: Pack,
     pub(crate) shuffle: Shuffle,
     /// For a vehicle, which way it points, and the metres that it has left of a stroke back (below zero) or forth.
@@ -99,6 +104,8 @@ impl LocomotionState {
     pub(crate) fn explain_crowd(&self) -> Option<&'static str> {
         if self.pack.is_waiting == 1 {
             Some("it stands in the crowd round its goal, until there is a gap")
+        } else if self.give_way.is_giving_way() {
+            Some("it gives way to one who is held up")
         } else if self.right_of_way.is_waiting() {
             Some("it waits its turn at a place that is one body wide")
         } else {

@@ -7,16 +7,13 @@ use super::figure::Figure;
 use super::pack::SAME_CROWD;
 use super::wish::slide;
 
-/// The most seconds that count of being held up.
-pub(super) const LONGEST_HOLD_UP: f32 = 4.0;
-/// The largest share of their two radii that two do without: as they go the same way, and as they brush past.
-const SHOULDER: f32 = 0.1;
+/// The largest share of their two radii that two do without, as they brush past.
 const BRUSH: f32 = 0.45;
 
 /// The share of their two radii that one leaves between itself and a packed crowd: at least, and for each second by which it lags.
 const BERTH: [f32; 2] = [0.08, 0.6];
 /// A body that walks pushes out of another that is nearer than this share of their two radii, so as to be out in `PARTING` seconds.
-const INSIDE: f32 = 0.85;
+const INSIDE: f32 = 0.97;
 pub(super) const PARTING: f32 = 0.4;
 
 /// Two ways cross if the cosine between them is below this.
@@ -87,7 +84,7 @@ pub(super) fn push_out(discs: &[Disc], wish: &Wish, speed: f32) -> Vec2 {
         let other = &discs[other as usize];
         let offset = own.place - other.place;
         let least = (own.radius + other.radius) * (1.0 - squeeze.max(0.0));
-        if offset.length_squared() < (INSIDE * least) * (INSIDE * least) {
+        if offset.length_squared() < (tune(9, INSIDE) * least) * (tune(9, INSIDE) * least) {
             push += offset.normalize_or_zero() * (least - offset.length()) / PARTING;
         }
     }
@@ -107,8 +104,8 @@ pub(super) fn stands_beyond(own: &Disc, other: &Disc, left: f32) -> bool {
 /// any stands still right in front of it.
 ///
 /// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes.
-/// Where ways cross from all sides, it bears farther the longer it is held up, so the crowd turns like a roundabout. Two that
-/// still hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead, and one
+/// Where ways cross from all sides, it bears farther the longer it is held up, so the crowd turns like a roundabout.
+/// Two that still make no headway turn sideways and brush past, so no crowd locks for good. Those that have the same goal queue instead, and one
 /// that `is_packed` round its goal presses on nobody.
 #[inline]
 pub(super) fn size_up(
@@ -118,9 +115,10 @@ pub(super) fn size_up(
     has_lane: bool,
     is_packed: bool,
     left: f32,
+    hindered: f32,
 ) -> [bool; 2] {
     let own = &discs[wish.disc as usize];
-    let hindered = figures[wish.disc as usize].hindered;
+    let own_figure = &figures[wish.disc as usize];
     let direction = wish.velocity.normalize_or_zero();
     let mut is_met = false;
     let mut is_barred = false;
@@ -147,7 +145,7 @@ pub(super) fn size_up(
             } else {
                 aside < 0.05 && figure.is_still() && !stands_beyond(own, other, left)
             };
-        let goal = figures[wish.disc as usize].goal();
+        let goal = own_figure.goal();
         let is_same_crowd = goal
             .zip(figure.goal())
             .is_some_and(|(own, its)| own.distance(its) < SAME_CROWD);
@@ -156,14 +154,11 @@ pub(super) fn size_up(
             && agreement < tune(1, CROSSING)
             && offset.dot(direction) > 0.0
             && offset.length() < own.radius + other.radius + tune(2, 1.0);
-        let (after, most) = match (figure.is_walking(), agreement > 0.3 || is_same_crowd) {
-            _ if is_packed || figure.packs_toward().is_some() => (0.0, 0.0),
-            (true, true) => (0.5, SHOULDER),
-            (true, false) => (1.0, BRUSH),
-            (false, _) => (2.5, BRUSH),
-        };
-        let rate = BRUSH / (LONGEST_HOLD_UP - after);
-        *squeeze = ((hindered.max(figure.hindered) - after) * rate).clamp(0.0, most);
+        let may_brush = !is_packed
+            && figure.packs_toward().is_none()
+            && !(is_same_crowd && figure.is_walking());
+        let pressing = own_figure.pressing.max(figure.pressing);
+        *squeeze = if may_brush { BRUSH * pressing } else { 0.0 };
     }
     if is_crossed && hindered > 0.0 && !has_lane && !is_packed {
         let turn = Vec2::new(

@@ -9,7 +9,7 @@ use super::figure::Figure;
 use super::wish::slide;
 
 /// Two that stand step apart when they are nearer than this share of their two radii, and until they are `APART`.
-const TOO_NEAR: f32 = 0.85;
+const TOO_NEAR: f32 = 0.92;
 const APART: f32 = 0.98;
 /// The least metres a second at which a body steps out of another, and the seconds in which it means to be out.
 const CREEP: f32 = 0.35;
@@ -144,7 +144,7 @@ impl Shuffle {
         let way_out = stander.way_out(if self.purpose == Purpose::PARTING {
             APART
         } else {
-            TOO_NEAR
+            super::neighbours::tune(14, TOO_NEAR)
         });
         match (self.purpose, way_out) {
             (Purpose::RESTING, _) if self.left > 0.0 => {}

@@ -25,6 +25,8 @@ pub(crate) struct Trouble {
     /// Where it last made headway, and for how many seconds it has not.
     mark: Vec3,
     stalled: f32,
+    /// The same, with waiting for others counted in full.
+    pinned: f32,
     /// Where it was last stuck or blocked, and how often it has been each.
     place: Vec3,
     tries: u32,
@@ -50,6 +52,13 @@ impl Trouble {
     #[inline]
     pub(super) fn move_up(&mut self) {
         self.stalled = 0.0;
+        self.pinned = 0.0;
+    }
+
+    /// Seconds for which it has made no headway.
+    #[inline]
+    pub(super) fn pinned(&self) -> f32 {
+        self.pinned
     }
 
     /// Which way it steps aside, if it does.
@@ -110,11 +119,12 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
     {
         let is_clear = position.distance(trouble.place) > CLEAR;
         trouble.mark = position;
-        trouble.stalled = 0.0;
+        trouble.move_up();
         trouble.tries = if is_clear { 0 } else { trouble.tries };
         trouble.blocks *= u32::from(position.distance(trouble.place) < 100.0);
         return;
     }
+    trouble.pinned += elapsed;
     // Waiting for others is far less of a fault, if they are on the move. A frame that is long counts as no more than a third.
     trouble.stalled += elapsed.min(patience / 3.0)
         * match (locomotion.rank, locomotion.is_barred) {

@@ -96,6 +96,10 @@ impl RightOfWay {
         self.waited = 0.0;
     }
 
+    pub(super) fn has_turn(&self) -> bool {
+        self.has_turn == 1
+    }
+
     pub(super) fn is_waiting(&self) -> bool {
         self.waited > 0.0
     }

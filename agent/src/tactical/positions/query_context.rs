@@ -429,8 +429,8 @@ impl<'a> QueryContext<'a> {
                 Dropped::Searched
             }
             () if volumes
-                .hazards(scene.definitions, self.sort)
-                .any(|hazard| hazard.distance(place) < ELBOW_ROOM) =>
+                .hazard_within(scene.definitions, self.sort, place, ELBOW_ROOM)
+                .is_some() =>
             {
                 Dropped::Hazard
             }

@@ -4,5 +4,7 @@ mod changes;
 mod ground;
 mod links;
 mod obstacles;
+mod patrols;
 pub mod routes;
+mod steering;
 mod walking;

@@ -277,21 +277,23 @@ impl Picker<'_> {
 
     /// Whether its zone and the hazards let it set out for `place`.
     fn may_stand(&self, place: Vec3) -> bool {
-        let mut hazards = self
-            .view
-            .fact_context
-            .volumes
-            .hazards(self.view.fact_context.scene.definitions, self.view.sort());
+        let FactContext { scene, volumes, .. } = self.view.fact_context;
         self.zone
             .is_none_or(|zone| zone.allows(self.view.position(), place))
-            && hazards.all(|hazard| hazard.distance(place) > ELBOW_ROOM)
+            && volumes
+                .hazard_within(scene.definitions, self.view.sort(), place, ELBOW_ROOM)
+                .is_none()
     }
 
     /// Whether a straight walk to `place` leads into a hazard.
     fn crosses_hazard(&self, place: Vec3) -> bool {
         let FactContext { scene, volumes, .. } = self.view.fact_context;
-        let mut hazards = volumes.hazards(scene.definitions, self.view.sort());
-        hazards.any(|hazard| hazard.is_entered(self.view.position(), place))
+        volumes.leads_into_hazard(
+            scene.definitions,
+            self.view.sort(),
+            self.view.position(),
+            place,
+        )
     }
 
     /// Whether it has stood for long enough to take a step aside.

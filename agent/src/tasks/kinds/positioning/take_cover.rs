@@ -141,7 +141,9 @@ impl TakeCover {
 fn protects(context: &StepContext<'_>, task: &Task, cover: Cover, danger: Vec3) -> bool {
     let definitions = context.scene.definitions;
     let view = &context.view;
-    let mut hazards = view.fact_context.volumes.hazards(definitions, view.sort());
+    let volumes = view.fact_context.volumes;
     definitions.query(task.item).still_holds(cover, danger)
-        && hazards.all(|hazard| hazard.distance(cover.position) > 0.0)
+        && volumes
+            .hazard_within(definitions, view.sort(), cover.position, 0.0)
+            .is_none()
 }
