@@ -6,7 +6,8 @@ use populace_core::flat;
 
 use crate::mesh::{Navmesh, Passage, PolygonId, Portal, Spot};
 
-/// Two bodies can pass where the navmesh is this many times as wide as their radius. The navmesh keeps a radius from each wall itself.
+/// Two bodies can pass where the navmesh is this many times as wide as their radius, which leaves some room between them. The navmesh
+/// keeps a radius from each wall itself.
 const PASSING: f32 = 2.5;
 /// The width at a portal is measured this many metres beyond it.
 const BEYOND: f32 = 0.01;
@@ -38,9 +39,7 @@ impl Narrows {
         portals: &[Portal],
     ) -> Self {
         let radius = mesh.atlas().radii().get(usize::from(passage.size));
-        static P: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-        let least = P.get_or_init(|| std::env::var("TP").map_or(PASSING, |v| v.parse().unwrap()))
-            * radius.unwrap_or(&0.0);
+        let least = PASSING * radius.unwrap_or(&0.0);
         let is_narrow = |polygon: PolygonId, place: Vec2, across: Vec2| {
             let spot = mesh.spot(polygon, place);
             let room = |side: Vec2| {

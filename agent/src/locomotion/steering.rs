@@ -25,8 +25,7 @@ const LONGEST_PERIOD: u32 = 64;
 /// The seconds for which a motion holds while a body at `speed` turns, brakes or avoids another.
 #[inline]
 pub(crate) fn busy_seconds(speed: f32) -> f32 {
-    crate::locomotion::walk::neighbours::tune(7, BUSY)
-        .min(crate::locomotion::walk::neighbours::tune(8, BUSY_METRES) / speed)
+    BUSY.min(BUSY_METRES / speed)
 }
 
 /// The seconds for which a motion holds while a body at `speed` has this many `metres` of straight way.

@@ -109,7 +109,7 @@ pub(super) struct TypeEntry {
     gives_way: Option<bool>,
     /// How long it makes no headway before it tries another way (1.5 s).
     patience: Option<PlayDuration>,
-    /// The longest that its body holds one velocity, where nothing is in its way (0.28 s). With 0, it steers in every frame.
+    /// The longest that its body holds one velocity, where nothing is in its way (0.28 s). With less than two frames, it steers in each.
     steer_period: Option<PlayDuration>,
     /// Frames between thoughts (4).
     think_frames: Option<NonZeroU8>,

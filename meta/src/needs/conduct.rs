@@ -95,10 +95,7 @@ pub fn advance(
     } else if routine.phase == Phase::USING && !tables.objects.journey[row].is_under_way() {
         match routine.look_at {
             at if at > clocks.play => routine::look_in(tables.objects, row, at),
-            at if routine.pause != 0 && at != 0 => {
-                go_on(setting, tables, row, need, None, events);
-                return clocks.play - at;
-            }
+
             _ => go_on(setting, tables, row, need, None, events),
         }
     } else if need.together > 0.0 && routine.phase == Phase::GOING {

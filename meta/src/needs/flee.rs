@@ -365,10 +365,15 @@ pub fn refuge(
             && !travel::obstacles::is_barred(setting, objects, row, spot);
         is_fit.then_some(spot)
     };
-    // It goes as far on its own bearing as the level lets it, if that is far enough. Else all would make for the farthest corner.
-    let on_bearing = [1.0, 0.8, 0.6, 0.45]
-        .into_iter()
-        .find_map(|share| spot_near(position.lerp(centre, share), 0.1 * distance));
+    // On the navmesh, it goes as far on its own bearing as it can, if that is far enough. Else all would make for the farthest corner.
+    let shares: &[f32] = if setting.network.is_on_mesh(position) {
+        &[1.0, 0.8, 0.6, 0.45]
+    } else {
+        &[]
+    };
+    let on_bearing = shares
+        .iter()
+        .find_map(|&share| spot_near(position.lerp(centre, share), 0.1 * distance));
     if on_bearing.is_some_and(|spot| spot.distance(from) >= FAR_ENOUGH * distance) {
         return on_bearing;
     }

@@ -288,6 +288,15 @@ impl Ticker {
         let rules = setting.rules;
         let routine = &objects.routine[row];
         let journey = &objects.journey[row];
+        let speed = || {
+            journey
+                .speed(setting.routing, motion::own_speed(objects, row))
+                .max(1e-3)
+        };
+        let arrival = || {
+            let left = objects.position(row).distance(journey.goal) / speed();
+            clocks.play + nanoseconds(left.clamp(0.5, 3600.0))
+        };
         let end = match routine.phase {
             Phase::IDLE if routine.until == 0 && objects.hibernates[row] == 0 => clocks.play,
             Phase::USING => clocks.play.saturating_add(clocks.in_play(
@@ -302,25 +311,15 @@ impl Ticker {
                 let is_awaited = routine.motive != Motive::OWN
                     || routine.stretch != Stretch::DIRECT
                     || !objects.leader[row].is_null();
-                let left = || {
-                    objects.position(row).distance(journey.goal)
-                        / journey
-                            .speed(setting.routing, motion::own_speed(objects, row))
-                            .max(1e-3)
-                };
                 if is_awaited || lasts < rules.presence.far_period.0 {
-                    clocks.play + nanoseconds(left().clamp(0.5, 3600.0))
+                    arrival()
                 } else {
                     Time::MAX
                 }
             }
             _ => Time::MAX,
         };
-        let speed = || {
-            journey
-                .speed(setting.routing, motion::own_speed(objects, row))
-                .max(1e-3)
-        };
+
         let may_meet = journey.is_moving() && !objects.object_type(rules, row).foes.is_empty();
         // It must not pass a foe between two ticks.
         let passing = if may_meet {
@@ -329,6 +328,12 @@ impl Ticker {
         } else {
             Time::MAX
         };
-        end.min(routine.look_at.wrapping_sub(1)).min(passing)
+        // A patrol would else stand at each point of its round until its next tick.
+        let is_patrolling =
+            routine.is_on_circuit() && routine.phase == Phase::USING && journey.is_moving();
+        let next_point = if is_patrolling { arrival() } else { Time::MAX };
+        end.min(routine.look_at.wrapping_sub(1))
+            .min(passing)
+            .min(next_point)
     }
 }

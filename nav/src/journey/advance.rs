@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Hop, Journey, Stage, Window};
+use super::{Hop, Journey, Stage, TURNED_BACK, Window};
 use crate::Routing;
 
 /// What comes of a stretch of travel.
@@ -62,7 +62,7 @@ impl Journey {
             Stage::TO_PANEL => self.stage = Stage::CROSSING,
             _ if self.landing == self.node + 1 => {
                 self.landing = 0;
-                self.turned_back = 0;
+                self.flags &= !TURNED_BACK;
                 self.traveller.profile = self.own_profile;
                 self.behind = self.node;
                 self.forget_route();

@@ -41,9 +41,9 @@ pub struct Journey {
     /// The gate that it stands at, in those stages. Otherwise the node before `node`, while it could turn back there.
     behind: u32,
     /// Metres within which the rest of its route lies, counted from wherever it is on that route.
-    bound: f32,
+    bound: Bound,
     /// When it last got a route, in wrapping tenths of a second, plus one; or zero.
-    served_at: u32,
+    served_at: u16,
     /// What its routes depend on. On a ferry, the profile is the ferry's.
     pub traveller: Traveller,
     /// How far it has come.
@@ -61,22 +61,54 @@ pub struct Journey {
     pub fell_short: u8,
     /// Where in each lane it keeps, from -100 to 100.
     side: i8,
-    /// 1 if a change may lie on the part of its route that it does not hold.
-    doubtful: u8,
-    /// 1 if its ferry could not get across, and is going back.
-    turned_back: u8,
     /// 1 if it makes its own way to `node`, over the navmesh or through the air, and may be far from any link to it.
     leapt: u8,
     /// Why it failed, as a place in `Reason::ALL`. Zero stands for no route.
     reason: u8,
     /// It asks for more of its route when it holds fewer hops than this.
     refill_below: u8,
-    /// 1 if it stands on the navmesh, with no body, and waits for a way from there.
-    awaits_way: u8,
-    padding: [u8; 2],
+    /// [`DOUBTFUL`], [`TURNED_BACK`] and [`AWAITS_WAY`].
+    flags: u8,
+}
+
+const _: () = assert!(size_of::<Journey>() == 108);
+
+/// Set if a change may lie on the part of its route that it does not hold.
+const DOUBTFUL: u8 = 1;
+/// Set if its ferry could not get across, and is going back.
+const TURNED_BACK: u8 = 2;
+/// Set if it stands on the navmesh, with no body, and waits for a way from there.
+const AWAITS_WAY: u8 = 4;
+
+/// Metres that a route is no longer than, as the upper half of a float.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Bound(u16);
+
+impl Bound {
+    fn at_least(metres: f32) -> Self {
+        Self(metres.to_bits().div_ceil(1 << 16) as u16)
+    }
+
+    #[inline]
+    fn metres(self) -> f32 {
+        f32::from_bits(u32::from(self.0) << 16)
+    }
 }
 
 impl Journey {
+    #[inline]
+    fn has(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// Clears a flag, and returns whether it was set.
+    fn take(&mut self, flag: u8) -> bool {
+        let was_set = self.has(flag);
+        self.flags &= !flag;
+        was_set
+    }
+
     /// Standing by `node`. `side` is where it keeps in lanes, from -1 to 1.
     pub fn new(node: u32, profile: u8, side: f32) -> Self {
         Self {
@@ -125,7 +157,7 @@ impl Journey {
         if self.stage == Stage::CROSSING && has_only_moved && !self.is_hopeless() {
             // One who chases a moving goal would otherwise begin the crossing again and again.
             self.complete = 0;
-            self.doubtful = 1;
+            self.flags |= DOUBTFUL;
             return false;
         }
         let is_same_way = could_arrive && !self.is_hopeless() && self.goal_node == old_goal_node;
@@ -143,14 +175,14 @@ impl Journey {
             self.stage = Stage::STILL;
         }
         self.reason = 0;
-        if self.stage != Stage::TRAVELLING || std::mem::take(&mut self.awaits_way) == 1 {
+        if self.stage != Stage::TRAVELLING || self.take(AWAITS_WAY) {
             self.waypoint = routing.network().positions()[self.node as usize];
             self.behind = self.node;
         }
         self.stage = Stage::TRAVELLING;
         if goes_on && self.ahead() > 0 {
             self.complete = 0;
-            self.doubtful = 1;
+            self.flags |= DOUBTFUL;
         } else if !goes_on {
             self.forget_route();
             if self.is_hopeless() {
@@ -187,7 +219,7 @@ impl Journey {
     /// Whether its next route starts where it stands, and not at the node that it is heading for.
     #[inline]
     pub(crate) fn starts_here(&self) -> bool {
-        self.awaits_way == 1 || self.leapt == 1
+        self.has(AWAITS_WAY) || self.leapt == 1
     }
 
     /// The node of the navmesh on which it stands at `position`, if it walks that.
@@ -221,7 +253,7 @@ impl Journey {
         self.forget_route();
         self.complete = 0;
         self.leapt = 0;
-        self.awaits_way = 1;
+        self.flags |= AWAITS_WAY;
         true
     }
 
@@ -255,9 +287,9 @@ impl Journey {
         self.traveller.profile = self.own_profile;
         self.node = routing.nearest(self.own_profile, position);
         self.behind = self.node;
-        self.turned_back = 0;
+        self.flags &= !TURNED_BACK;
         self.leapt = 0;
-        self.awaits_way = 0;
+        self.flags &= !AWAITS_WAY;
         if self.is_under_way() || self.stage == Stage::ARRIVED {
             self.stage = Stage::STILL;
             self.begin(
@@ -365,7 +397,7 @@ impl Journey {
                 && usize::from(self.own_profile) < routing.profiles.len()
                 && self.traveller.is_valid(routing)
                 && self.complete <= 1,
-            "a journey's places are finite": [self.waypoint, self.goal, self.end].into_iter().all(is_point) && self.bound.is_finite(),
+            "a journey's places are finite": [self.waypoint, self.goal, self.end].into_iter().all(is_point) && self.bound.metres().is_finite(),
             "a journey is between nodes": [self.node, self.goal_node, self.shore()].into_iter().all(is_node)
                 && (self.stage != Stage::TRAVELLING || is_node(self.behind)),
             "a route is made of nodes": self.next <= self.len

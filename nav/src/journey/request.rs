@@ -3,7 +3,7 @@
 use glam::Vec3;
 use populace_core::{SECOND, Ticket, Time};
 
-use super::{Journey, Plan, Stage, WINDOW, Window};
+use super::{AWAITS_WAY, Bound, DOUBTFUL, Journey, Plan, Stage, TURNED_BACK, WINDOW, Window};
 use crate::floor::footing;
 use crate::{Area, Routing, Start};
 
@@ -17,8 +17,8 @@ const REPEAT: Time = 2 * SECOND;
 /// The radius of the first and of the last place that a traveller keeps away from, where the navmesh has no way.
 const SHUNNED: [f32; 2] = [3.0, 12.0];
 
-fn stamp(now: Time) -> u32 {
-    ((now / (SECOND / 10)) as u32).wrapping_add(1)
+fn stamp(now: Time) -> u16 {
+    ((now / (SECOND / 10)) as u16).wrapping_add(1)
 }
 
 impl Journey {
@@ -27,7 +27,7 @@ impl Journey {
     pub fn wants_route(&self) -> bool {
         self.stage == Stage::TRAVELLING
             && self.complete == 0
-            && (self.ahead() < self.refill_below.max(1).into() || self.doubtful == 1)
+            && (self.ahead() < self.refill_below.max(1).into() || self.has(DOUBTFUL))
             && self.ticket.is_null()
     }
 
@@ -106,21 +106,21 @@ impl Journey {
     ) {
         self.ticket = Ticket::NULL;
         self.served_at = stamp(now);
-        self.doubtful = 0;
+        self.flags &= !DOUBTFUL;
         match route {
             // It has come to a gate or to the end meanwhile, and asks again afterwards if it must.
             _ if self.stage != Stage::TRAVELLING => {}
             Some(_) if self.is_hopeless() => self.stage = Stage::NO_ROUTE,
             Some(plan) => self.take_plan(routing, window, plan),
             None => match routing.other_shore(self.shore(), self.traveller.profile) {
-                Some(shore) if self.landing != 0 && self.turned_back == 0 => {
+                Some(shore) if self.landing != 0 && !self.has(TURNED_BACK) => {
                     self.landing = shore + 1;
-                    self.turned_back = 1;
+                    self.flags |= TURNED_BACK;
                     self.forget_route();
                 }
                 _ => {
                     self.stage = Stage::NO_ROUTE;
-                    self.turned_back = 0;
+                    self.flags &= !TURNED_BACK;
                 }
             },
         }
@@ -132,10 +132,12 @@ impl Journey {
         self.next = 0;
         self.len = plan.len as u8;
         self.refill_below = plan.refill_below as u8;
-        self.bound = plan.cost as f32 * 0.0101
-            / routing.metrics[usize::from(self.traveller.profile)].least_factor;
+        self.bound = Bound::at_least(
+            plan.cost as f32 * 0.0101
+                / routing.metrics[usize::from(self.traveller.profile)].least_factor,
+        );
         self.end = plan.stop.unwrap_or(self.end);
-        let has_awaited = std::mem::take(&mut self.awaits_way) == 1;
+        let has_awaited = self.take(AWAITS_WAY);
         if plan.starts_here {
             self.node = plan.origin;
             self.behind = plan.origin;
@@ -152,7 +154,7 @@ impl Journey {
         self.complete = u8::from(self.node == self.wanted().1);
         self.next = 0;
         self.len = 0;
-        self.doubtful = 0;
+        self.flags &= !DOUBTFUL;
         self.refill_below = 0;
     }
 
@@ -165,8 +167,8 @@ impl Journey {
         // The first test is looser, and needs no look-up.
         self.stage != Stage::APPROACHING
             && self.follows_network()
-            && self.waypoint.distance(area.centre) - area.radius <= self.bound + 50.0
-            && (through(self.node) + through(self.wanted().1) <= self.bound
+            && self.waypoint.distance(area.centre) - area.radius <= self.bound.metres() + 50.0
+            && (through(self.node) + through(self.wanted().1) <= self.bound.metres()
                 || self.is_on_link_through(routing, area))
     }
 
@@ -198,12 +200,13 @@ impl Journey {
             Some(valid) => {
                 self.len = self.next + valid as u8;
                 self.complete = 0;
-                self.doubtful = 1;
+                self.flags |= DOUBTFUL;
                 if valid == 0 && self.stage != Stage::TRAVELLING {
                     self.leave_gate(routing);
                 }
             }
-            None => self.doubtful |= 1 - self.complete,
+            None if self.complete == 0 => self.flags |= DOUBTFUL,
+            None => {}
         }
     }
 }

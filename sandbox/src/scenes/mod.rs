@@ -16,17 +16,8 @@ const SECONDS: f32 = 120.0;
 
 /// The anomalies that Populace is known to have, and that every scene therefore allows. Mending one takes it off this list.
 pub const KNOWN_ANOMALIES: &[&str] = &[
-    // Bodies are not solid: they brush past each other, and those who are not real avoid nobody.
-    "in_body",
-    // One who stands in a corridor makes no room for one who must pass.
+    // One who waits in a line or a crowd for long cannot be told from one who is jammed.
     "held_up",
-    // Those who are not real follow the links of the network, which know nothing of props and cut across slopes. One that
-    // turns real inside a prop stays there.
-    "in_prop",
-    "off_floor.bulk",
-    "off_floor.virtual",
-    // Needs and errands know nothing of hazards.
-    "in_hazard",
     // An order is carried out only while its NPC is real.
     "endless_order.bulk",
     "endless_order.virtual",

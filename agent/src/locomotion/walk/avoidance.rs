@@ -11,7 +11,7 @@ use super::neighbours::{PARTING, keep_berth, keep_headway, push_out, size_up, st
 use super::pack::{Gathering, GoalKind, count_crowds, touched_member};
 use super::queue::line_up;
 use super::shuffle::{self, Stander};
-use super::turns::{Signal, take_turns};
+use super::turns::take_turns;
 use super::wish::{left, slide, straight_metres, wish};
 use super::{Chunk, Crowd, LocomotionState, Pace};
 use crate::locomotion::steer::{Intent, Motion};
@@ -147,15 +147,19 @@ fn form_lines(crowd: &mut Crowd) {
             pace.turn = turn;
         }
     }
-    take_turns(&mut crowd.passers, &mut crowd.sides, |agent, wait| {
-        if wait.is_some() {
-            bodies.disc[agent].yields = 1.0;
-        }
-        if let Some(pace) = pace_at(chunks, bodies.pace[agent]) {
-            pace.signal = wait.map_or(Signal::Go, |_| Signal::Wait);
-            pace.turn = wait.unwrap_or(pace.turn);
-        }
-    });
+    take_turns(
+        &mut crowd.passers,
+        &mut crowd.sides,
+        |agent, signal, turn| {
+            if signal.is_red() {
+                bodies.disc[agent].yields = 1.0;
+            }
+            if let Some(pace) = pace_at(chunks, bodies.pace[agent]) {
+                pace.signal = signal;
+                pace.turn = turn.unwrap_or(pace.turn);
+            }
+        },
+    );
 }
 
 /// How a body that stood moves, now that the kernel has answered its `wish` with a `velocity`.
@@ -275,7 +279,7 @@ impl Neighbourhood<'_> {
             locomotion.trouble.move_up();
         }
         locomotion.right_of_way.heed(pace.signal, pace.elapsed);
-        if pace.signal == Signal::Wait {
+        if pace.signal.is_red() {
             locomotion.trouble.move_up();
         }
         if pace.turn.rank > 0 {
@@ -372,8 +376,7 @@ impl Neighbourhood<'_> {
             -pace.elapsed
         };
         locomotion.hindered = (locomotion.hindered + change).clamp(0.0, LONGEST_HOLD_UP);
-        let presses = locomotion.hindered > 0.0
-            && locomotion.trouble.pinned() > super::neighbours::tune(10, DEADLOCK);
+        let presses = locomotion.hindered > 0.0 && locomotion.trouble.pinned() > DEADLOCK;
         let change = if presses { pace.elapsed } else { -pace.elapsed };
         locomotion.pressing = (locomotion.pressing + change / PRESSING).clamp(0.0, 1.0);
         if locomotion
@@ -419,13 +422,14 @@ impl Neighbourhood<'_> {
         let is_within = |other: Vec2, share: f32| {
             velocity.distance_squared(other) < (share * pace.speed) * (share * pace.speed)
         };
-        let is_clear = is_within(wish.velocity, super::neighbours::tune(6, UNHINDERED))
+        let is_clear = is_within(wish.velocity, UNHINDERED)
             && is_within(locomotion.velocity, FOLLOWS)
             && locomotion.hindered == 0.0
             && locomotion.give_way.priority() == 0
             && pace.turn.rank == 0;
         let busy = steering::busy_seconds(pace.speed);
         let seconds = match corridor.finding {
+            _ if pace.is_turning && locomotion.hindered == 0.0 => 0.0,
             Finding::WAY if is_clear => {
                 steering::clear_seconds(pace.speed, straight_metres(corridor, locomotion, pace))
             }

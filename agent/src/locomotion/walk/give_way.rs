@@ -8,7 +8,6 @@ use glam::Vec2;
 use populace_nav::{Disc, Wish};
 
 use super::figure::Figure;
-use super::neighbours::tune;
 use super::shuffle::Step;
 
 /// A body insists when others have kept it on the spot for this many seconds, and goes on for `INSISTING` after that.
@@ -65,9 +64,9 @@ impl GiveWay {
             *self = Self::zeroed();
         }
         let own_priority = 1 + wish.disc + HAS_TURN * u32::from(has_turn);
-        if pinned > tune(0, PINNED) && self.priority <= own_priority {
+        if pinned > PINNED && self.priority <= own_priority {
             self.priority = own_priority;
-            self.left = tune(12, INSISTING);
+            self.left = INSISTING;
         }
         let own = &discs[wish.disc as usize];
         for &other in &wish.neighbours.0[..wish.neighbours.1] {
@@ -81,12 +80,12 @@ impl GiveWay {
             let across = figure.bearing.perp_dot(offset);
             let is_in_the_way = figure.bearing.dot(offset) > 0.0
                 && across.abs() < touching + ELBOW_ROOM
-                && offset.length() < touching + tune(13, ASKED_WITHIN);
+                && offset.length() < touching + ASKED_WITHIN;
             if !is_in_the_way {
                 continue;
             }
             self.priority = figure.priority;
-            self.left = tune(15, GIVING);
+            self.left = GIVING;
             let is_against = figure.bearing.dot(wish.velocity.normalize_or_zero()) < SAME_WAY;
             self.along = if is_against {
                 figure.bearing

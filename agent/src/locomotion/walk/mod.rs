@@ -6,7 +6,7 @@ pub mod avoidance;
 pub mod figure;
 mod give_way;
 pub mod leg;
-pub mod neighbours;
+mod neighbours;
 pub mod pack;
 pub mod queue;
 pub mod shuffle;
@@ -167,6 +167,8 @@ pub(crate) struct Pace {
     /// The fastest that it goes.
     pub(crate) speed: f32,
     ahead: Ahead,
+    /// Whether it is in a sharp turn.
+    is_turning: bool,
     turn: Turn,
     signal: Signal,
     /// The velocity that takes it out of any bodies that it is inside.

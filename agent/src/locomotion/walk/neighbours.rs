@@ -16,26 +16,17 @@ const BERTH: [f32; 2] = [0.08, 0.6];
 const INSIDE: f32 = 0.97;
 pub(super) const PARTING: f32 = 0.4;
 
-/// Two ways cross if the cosine between them is below this.
+/// The cosine and the sine of the turn by which a body bears right.
+const BEARS_RIGHT: Vec2 = Vec2::new(0.94, 0.34);
+/// Two ways cross if the cosine between them is below this. That counts within `CROSSED_WITHIN` metres of touching.
 const CROSSING: f32 = 0.8;
+const CROSSED_WITHIN: f32 = 1.0;
 /// One that is held up by those who cross its way bears right. The tangent of that turn grows by `SWIRL` a second, up to a limit.
 const SWIRL: f32 = 3.0;
 const WIDEST_SWIRL: f32 = 3.0;
 /// A body that lags by more than `PROMPT` seconds keeps behind those ahead by this share of what it covers in the rest.
 const HEADWAY: f32 = 0.7;
 const PROMPT: f32 = 0.12;
-
-pub(crate) fn tune(nth: usize, default: f32) -> f32 {
-    static T: std::sync::OnceLock<[Option<f32>; 16]> = std::sync::OnceLock::new();
-    T.get_or_init(|| {
-        std::array::from_fn(|n| {
-            std::env::var(format!("T{n}"))
-                .ok()
-                .map(|v| v.parse().unwrap())
-        })
-    })[nth]
-        .unwrap_or(default)
-}
 
 /// Has the body of `wish` leave room to stop in behind those ahead of it, if it lags. A crowd that runs would else pile up when its
 /// front stops.
@@ -45,7 +36,7 @@ pub(super) fn keep_headway(discs: &[Disc], wish: &mut Wish, lag: f32) {
         return;
     }
     let own = &discs[wish.disc as usize];
-    let overrun = own.velocity * (tune(5, HEADWAY) * (lag - PROMPT));
+    let overrun = own.velocity * (HEADWAY * (lag - PROMPT));
     for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
         .iter()
         .zip(&mut wish.squeeze)
@@ -84,7 +75,7 @@ pub(super) fn push_out(discs: &[Disc], wish: &Wish, speed: f32) -> Vec2 {
         let other = &discs[other as usize];
         let offset = own.place - other.place;
         let least = (own.radius + other.radius) * (1.0 - squeeze.max(0.0));
-        if offset.length_squared() < (tune(9, INSIDE) * least) * (tune(9, INSIDE) * least) {
+        if offset.length_squared() < (INSIDE * least) * (INSIDE * least) {
             push += offset.normalize_or_zero() * (least - offset.length()) / PARTING;
         }
     }
@@ -151,9 +142,9 @@ pub(super) fn size_up(
             .is_some_and(|(own, its)| own.distance(its) < SAME_CROWD);
         is_crossed |= figure.is_walking()
             && !is_same_crowd
-            && agreement < tune(1, CROSSING)
+            && agreement < CROSSING
             && offset.dot(direction) > 0.0
-            && offset.length() < own.radius + other.radius + tune(2, 1.0);
+            && offset.length() < own.radius + other.radius + CROSSED_WITHIN;
         let may_brush = !is_packed
             && figure.packs_toward().is_none()
             && !(is_same_crowd && figure.is_walking());
@@ -163,11 +154,11 @@ pub(super) fn size_up(
     if is_crossed && hindered > 0.0 && !has_lane && !is_packed {
         let turn = Vec2::new(
             1.0,
-            (0.36 + tune(3, SWIRL) * hindered).min(tune(4, WIDEST_SWIRL)),
+            (BEARS_RIGHT.y / BEARS_RIGHT.x + SWIRL * hindered).min(WIDEST_SWIRL),
         );
         wish.velocity = turn.normalize().rotate(wish.velocity);
     } else if bears_right {
-        wish.velocity = Vec2::new(0.94, 0.34).rotate(wish.velocity);
+        wish.velocity = BEARS_RIGHT.rotate(wish.velocity);
     }
     [is_met, is_barred]
 }

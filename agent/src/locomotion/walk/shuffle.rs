@@ -144,7 +144,7 @@ impl Shuffle {
         let way_out = stander.way_out(if self.purpose == Purpose::PARTING {
             APART
         } else {
-            super::neighbours::tune(14, TOO_NEAR)
+            TOO_NEAR
         });
         match (self.purpose, way_out) {
             (Purpose::RESTING, _) if self.left > 0.0 => {}

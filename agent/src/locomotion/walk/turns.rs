@@ -12,6 +12,8 @@ const GIVEN_WITHIN: f32 = 5.0;
 const WAITS_WITHIN: f32 = 9.0;
 /// Once someone has waited this many seconds, no more from the other side go in.
 const FAIR_WAIT: f32 = 5.0;
+/// While anyone waits on the other side, at most this many have the turn at once.
+const MOST_AT_ONCE: u32 = 5;
 /// Two portals are the same if their ends lie within this many metres.
 const SAME_PORTAL: f32 = 0.5;
 /// The first who waits stands as far back as the one with this rank in a line.
@@ -54,7 +56,16 @@ pub(crate) enum Signal {
     #[default]
     None,
     Go,
+    /// The other side has the turn, or is given it.
     Wait,
+    /// Its own side has the turn, but no more may go in.
+    WaitBehind,
+}
+
+impl Signal {
+    pub(super) fn is_red(self) -> bool {
+        matches!(self, Self::Wait | Self::WaitBehind)
+    }
 }
 
 impl RightOfWay {
@@ -107,10 +118,11 @@ impl RightOfWay {
     #[inline]
     pub(super) fn heed(&mut self, signal: Signal, step: f32) {
         self.has_turn |= u32::from(signal == Signal::Go);
-        self.waited = if signal == Signal::Wait {
-            self.waited + step
-        } else {
-            0.0
+        self.waited = match signal {
+            Signal::Wait => self.waited + step,
+            // So the other side has waited longer, and goes next.
+            Signal::WaitBehind => step,
+            Signal::Go | Signal::None => 0.0,
         };
     }
 }
@@ -149,33 +161,44 @@ impl Side {
     }
 }
 
-/// Calls `tell` with each of `passers` that is given the turn, or that must wait; and for the second with its place in the line.
+/// Calls `tell` with each of `passers` that has the turn or must wait, and with its place in the line if anyone comes the other way.
 /// `sides` is scratch memory.
 pub(super) fn take_turns(
     passers: &mut [Passer],
     sides: &mut Vec<Side>,
-    mut tell: impl FnMut(usize, Option<Turn>),
+    mut tell: impl FnMut(usize, Signal, Option<Turn>),
 ) {
     passers.sort_unstable_by_key(|it| (key(it.place.exit), it.distance.to_bits(), it.agent));
     let groups = || passers.chunk_by(|a, b| key(a.place.exit) == key(b.place.exit));
     sides.clear();
     sides.extend(groups().map(Side::of));
     for (group, side) in groups().zip(&*sides) {
-        let mut ranks = FIRST_RANK..;
-        for passer in group.iter().filter(|it| !it.has_turn) {
+        // Those who have the turn come first in the line, or they would wait behind those who wait.
+        let mut ranks = 0..;
+        let mut holders = group.iter().filter(|it| it.has_turn).count() as u32;
+        let mut waiting_ranks = FIRST_RANK.max(holders)..;
+        for passer in group {
             let Some(entry) = passer.place.entry else {
+                tell(passer.agent, Signal::Go, Some(Turn::default()));
                 continue;
             };
-            if sides
-                .iter()
-                .any(|other| other.comes_out_by(entry) && side.yields_to(other))
-            {
-                tell(
-                    passer.agent,
-                    ranks.next().map(|rank| Turn::before(entry, rank)),
-                );
-            } else if passer.distance < GIVEN_WITHIN {
-                tell(passer.agent, None);
+            let mut opposed = sides.iter().filter(|other| other.comes_out_by(entry));
+            let is_contested = opposed.clone().next().is_some();
+            let is_full = holders >= MOST_AT_ONCE;
+            let must_wait =
+                |other: &Side| side.yields_to(other) || (is_full && other.longest_wait.is_some());
+            let turn = |rank| Turn::before(entry, rank);
+            if !passer.has_turn && opposed.any(must_wait) {
+                let signal = if side.has_turn {
+                    Signal::WaitBehind
+                } else {
+                    Signal::Wait
+                };
+                tell(passer.agent, signal, waiting_ranks.next().map(turn));
+            } else if passer.has_turn || passer.distance < GIVEN_WITHIN {
+                holders += u32::from(!passer.has_turn);
+                let rank = if is_contested { ranks.next() } else { None };
+                tell(passer.agent, Signal::Go, rank.map(turn));
             }
         }
     }
@@ -203,8 +226,8 @@ mod tests {
         };
         let mut passers: Vec<_> = bodies.iter().enumerate().filter_map(passer).collect();
         let mut told = Vec::new();
-        take_turns(&mut passers, &mut Vec::new(), |agent, wait| {
-            told.push((agent, wait.is_none()))
+        take_turns(&mut passers, &mut Vec::new(), |agent, signal, _| {
+            told.push((agent, signal == Signal::Go))
         });
         told.sort_unstable();
         told
@@ -214,7 +237,7 @@ mod tests {
     fn nobody_goes_in_against_one_who_is_inside() {
         assert_eq!(
             signals(&[(-2.0, 0.0), (8.0, 1.0), (-8.0, 0.0)]),
-            [(1, false), (2, true)]
+            [(0, true), (1, false), (2, true)]
         );
     }
 
@@ -222,9 +245,18 @@ mod tests {
     fn a_long_wait_closes_the_other_entry_and_then_wins() {
         assert_eq!(
             signals(&[(-2.0, 0.0), (8.0, 6.0), (-8.0, 0.0)]),
-            [(1, false), (2, false)]
+            [(0, true), (1, false), (2, false)]
         );
         assert_eq!(signals(&[(8.0, 6.0), (-8.0, 2.0)]), [(0, true), (1, false)]);
+    }
+
+    #[test]
+    fn only_the_nearest_few_go_while_the_other_side_waits() {
+        let mut bodies = [8.0, 8.5, 9.0, 9.5, 10.0, 10.5].map(|x| (x, 1.0)).to_vec();
+        let going = |bodies: &[(f32, f32)]| signals(bodies).iter().filter(|told| told.1).count();
+        assert_eq!(going(&bodies), 6);
+        bodies.push((-8.0, 0.0));
+        assert_eq!(going(&bodies), MOST_AT_ONCE as usize);
     }
 
     #[test]

@@ -9,6 +9,8 @@ use crate::locomotion::steering::busy_seconds;
 
 /// The most radians a second by which a body that is under way changes its wish, unless it turns about.
 const TURNING: f32 = 9.0;
+/// A change of its wish by more than this many radians is a sharp turn.
+const SHARP_TURN: f32 = 0.2;
 /// A body that has been held up for this many seconds goes right to the next corner, since cutting it may be what holds it.
 const WEDGED: f32 = 2.0;
 /// A body does not turn before a corner if a wall would leave it less than this share of its speed.
@@ -68,6 +70,14 @@ pub(super) fn wish(
     } else {
         1.0
     };
+    // A sharp turn is spread over frames, in each of which it steers.
+    pace.is_turning = locomotion.asked.length_squared() > 0.04
+        && locomotion.bearing.distance(direction) > SHARP_TURN;
+    let turning_seconds = if pace.is_turning {
+        step
+    } else {
+        pace.elapsed.min(step.max(busy_seconds(pace.speed)))
+    };
     let before = if locomotion.wary + locomotion.hindered > 0.0 {
         locomotion.bearing
     } else {
@@ -75,10 +85,7 @@ pub(super) fn wish(
     };
     if locomotion.asked.length_squared() > 0.04 && before.dot(direction) > -0.5 {
         direction = before
-            .move_towards(
-                direction,
-                TURNING * pace.elapsed.min(step.max(busy_seconds(pace.speed))),
-            )
+            .move_towards(direction, TURNING * turning_seconds)
             .normalize_or(direction);
     }
     direction

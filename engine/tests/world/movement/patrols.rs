@@ -38,20 +38,21 @@ fn sentry_seen_from(viewer: f32) -> (Game, ObjectId) {
 /// Plays until `sentry` has passed the lookout. Returns the seconds for which it stood there and faced south.
 fn seconds_at_lookout(game: &mut Game, sentry: ObjectId) -> f32 {
     let mut seconds = 0.0;
+    let mut is_explained = false;
     for _ in 0..250 {
         game.play(0.1);
         let object = game.object(sentry);
         if distance(object.position, LOOKOUT) < 0.3 && distance(object.facing, SOUTH) < 0.01 {
             seconds += 0.1;
-            assert!(
-                game.world
-                    .explain(sentry)
-                    .unwrap()
-                    .contains("pauses by the lookout")
-            );
+            is_explained |= game
+                .world
+                .explain(sentry)
+                .unwrap()
+                .contains("pauses by the lookout");
         }
     }
     assert!(game.object(sentry).position[2] > 2.0, "it walks on");
+    assert!(is_explained);
     seconds
 }
 

@@ -35,7 +35,7 @@ fn track(keys: &str) -> (Vec<[f32; 3]>, usize) {
 #[test]
 fn holding_a_motion_gives_the_same_track_as_steering_in_every_frame() {
     let (held, held_changes) = track("");
-    let (fresh, fresh_changes) = track("steer_period = '0 s'");
+    let (fresh, fresh_changes) = track("steer_period = '0.001 s'");
     assert!(
         2 * held_changes < fresh_changes,
         "{held_changes} of {fresh_changes}"
