@@ -369,15 +369,27 @@ impl Corridor {
     /// place to those who come the other way.
     #[inline]
     pub fn ahead(&self, keeps_right: bool) -> Ahead {
-        let mut narrowed = self.portals;
-        let mut ahead = Ahead::default();
-        let mut last = self.at.point;
+        /// Most ways have no more portals than this, and are quicker to copy.
+        const SHORT: usize = 8;
         let next = if self.is_in_line == 1 {
             self.len
         } else {
             self.next
         };
-        let portals = &mut narrowed[next.into()..self.len.into()];
+        let way = &self.portals[next.into()..self.len.into()];
+        if way.len() <= SHORT {
+            self.ahead_through(way, &mut [Portal::zeroed(); SHORT], keeps_right)
+        } else {
+            self.ahead_through(way, &mut [Portal::zeroed(); LENGTH], keeps_right)
+        }
+    }
+
+    /// The same through the portals of `way`, which it narrows in `scratch`.
+    fn ahead_through(&self, way: &[Portal], scratch: &mut [Portal], keeps_right: bool) -> Ahead {
+        let mut ahead = Ahead::default();
+        let mut last = self.at.point;
+        let portals = &mut scratch[..way.len()];
+        portals.copy_from_slice(way);
         for (nth, Portal { ends: [a, b], .. }) in portals.iter_mut().enumerate() {
             let width = flat(*b - *a).length().max(1e-6);
             let margin = (WALL_MARGIN / width).min(0.4);

@@ -81,7 +81,7 @@ pub(crate) fn is_blind_to(view: &View<'_>, other: usize) -> bool {
 }
 
 /// Whether the object in `other` is an ally that hears the one in `row`.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_in_earshot(
     scene: &Scene<'_>,
     objects: &Objects,

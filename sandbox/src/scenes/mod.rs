@@ -16,7 +16,7 @@ const SECONDS: f32 = 120.0;
 
 /// The anomalies that Populace is known to have, and that every scene therefore allows. Mending one takes it off this list.
 pub const KNOWN_ANOMALIES: &[&str] = &[
-    // One who waits in a line or a crowd for long cannot be told from one who is jammed.
+    // In about one scene in a hundred, a body waits for over 15 s behind another.
     "held_up",
     // An order is carried out only while its NPC is real.
     "endless_order.bulk",

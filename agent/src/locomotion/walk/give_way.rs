@@ -10,8 +10,9 @@ use populace_nav::{Disc, Wish};
 use super::figure::Figure;
 use super::shuffle::Step;
 
-/// A body insists when others have kept it on the spot for this many seconds, and goes on for `INSISTING` after that.
-const PINNED: f32 = 1.5;
+/// A body insists when others have kept it on the spot for this many seconds, or half as long if it has the turn at a narrow place.
+/// It goes on for `INSISTING` after that.
+const PINNED: f32 = 3.0;
 const INSISTING: f32 = 2.0;
 /// A body gives way to one within this many metres of touching it, and for `GIVING` seconds after that.
 const ASKED_WITHIN: f32 = 0.4;
@@ -64,7 +65,8 @@ impl GiveWay {
             *self = Self::zeroed();
         }
         let own_priority = 1 + wish.disc + HAS_TURN * u32::from(has_turn);
-        if pinned > PINNED && self.priority <= own_priority {
+        let patience = if has_turn { PINNED / 2.0 } else { PINNED };
+        if pinned > patience && self.priority <= own_priority {
             self.priority = own_priority;
             self.left = INSISTING;
         }

@@ -10,7 +10,7 @@ use super::figure::Figure;
 
 /// Two bodies touch if the gap between them is under this many metres.
 const TOUCH: f32 = 0.45;
-/// One who stands within this many metres of a loose goal, besides the two radii, is at the front of its crowd.
+/// One who fights within this many metres of a loose goal, besides the two radii, is at the front of its crowd.
 const FRONT: f32 = 2.0;
 /// Two goals within these metres draw the same crowd: exact ones, and loose ones.
 const SAME_PLACE: f32 = 0.5;
@@ -135,6 +135,12 @@ pub(super) fn touched_member(
             let theirs = disc.place.distance(flat(goal));
             let is_ahead =
                 offset.dot(wish.velocity) > 0.0 && (theirs < distance || distance > 2.0 * FRONT);
+            // One who merely stands near a loose goal is in the way, and no crowd.
+            let front = if figure.fights() {
+                front
+            } else {
+                front.min(SAME_PLACE + touching)
+            };
             let is_member = (!figure.is_walking() && theirs < front)
                 || figure
                     .crowd_at()
