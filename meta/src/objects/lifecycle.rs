@@ -1,11 +1,10 @@
 //! Making and removing dynamic objects.
 
 use glam::Vec3;
-use populace_core::{ObjectId, Random, Time};
+use populace_core::{ObjectId, Random};
 use populace_nav::Journey;
 
 use crate::objects::label;
-use crate::scheduler::turns::FAR;
 use crate::{Cells, ObjectTables, Objects, Setting, Turns, density};
 
 /// Adds a virtual object, unless the population is full.
@@ -66,7 +65,7 @@ pub(crate) fn fill_row(
             .wrapping_sub(objects.random[row].below(need.period() as usize) as u32);
     }
     objects.facts.reset(setting, row, kind);
-    turns.book(row, FAR, setting.clocks.play, Time::MAX);
+    turns.book_first(row, setting.clocks.play);
 }
 
 /// Gives an object the paces of its type. Each object walks a little faster or slower than

@@ -310,6 +310,7 @@ impl Ticker {
                     .map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
                 let is_awaited = routine.motive != Motive::OWN
                     || routine.stretch != Stretch::DIRECT
+                    || routine.is_on_circuit()
                     || !objects.leader[row].is_null();
                 if is_awaited || lasts < rules.presence.far_period.0 {
                     arrival()

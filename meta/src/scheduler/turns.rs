@@ -18,6 +18,8 @@ const NOTCH: Time = SECOND / 8;
 /// A class runs this far ahead for each of its objects, up to a sixteenth of its period. A fright in a dense crowd holds it up
 /// for a time that grows with the population, and nobody is then late.
 const LEAD: Time = SECOND / 128_000;
+/// The time between the first ticks of two new objects in neighbouring rows.
+const FIRST_TICKS_APART: Time = SECOND / 800;
 
 /// When each object has its next meta tick.
 pub struct Turns {
@@ -58,6 +60,12 @@ impl Turns {
         } else {
             self.queue.push(row, class, now + self.periods[class]);
         }
+    }
+
+    /// Books the first tick of a new object. A small population starts its day at once, and a large one over a period.
+    #[inline]
+    pub(crate) fn book_first(&mut self, row: usize, now: Time) {
+        self.book(row, FAR, now, now + row as Time * FIRST_TICKS_APART);
     }
 
     pub(crate) fn is_valid(&self, is_live: impl Fn(usize) -> bool) -> bool {

@@ -22,7 +22,7 @@ const SLACK: f32 = 2.0;
 /// A subject that is slower than this many metres a second stands.
 const CREEP: f32 = 0.5;
 /// What it costs, as metres of walking: each metre out of range or too near to an ally, and being in the subject's way.
-const MISS: f32 = 4.0;
+const MISS: f32 = 5.0;
 const IN_THE_WAY: f32 = 40.0;
 
 /// The subject, and those that the NPC shares it with.
