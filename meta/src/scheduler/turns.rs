@@ -18,8 +18,8 @@ const NOTCH: Time = SECOND / 8;
 /// A class runs this far ahead for each of its objects, up to a sixteenth of its period. A fright in a dense crowd holds it up
 /// for a time that grows with the population, and nobody is then late.
 const LEAD: Time = SECOND / 128_000;
-/// The time between the first ticks of two new objects in neighbouring rows.
-const FIRST_TICKS_APART: Time = SECOND / 800;
+/// A new object in one of this many first rows is ticked within a second.
+const PROMPT_ROWS: usize = 800;
 
 /// When each object has its next meta tick.
 pub struct Turns {
@@ -65,7 +65,12 @@ impl Turns {
     /// Books the first tick of a new object. A small population starts its day at once, and a large one over a period.
     #[inline]
     pub(crate) fn book_first(&mut self, row: usize, now: Time) {
-        self.book(row, FAR, now, now + row as Time * FIRST_TICKS_APART);
+        let due = if row < PROMPT_ROWS {
+            now + row as Time * SECOND / PROMPT_ROWS as Time
+        } else {
+            Time::MAX
+        };
+        self.book(row, FAR, now, due);
     }
 
     pub(crate) fn is_valid(&self, is_live: impl Fn(usize) -> bool) -> bool {
