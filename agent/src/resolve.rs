@@ -15,7 +15,7 @@ use crate::directive::queue;
 use crate::facts::values::FactContext;
 use crate::facts::write;
 use crate::locomotion::overrides;
-use crate::perception::{alert, contact, corpse, rays};
+use crate::perception::{alert, corpse, rays, report};
 use crate::squad::bark;
 use crate::tactical::positions::PositionQueries;
 use crate::tasks::claims;
@@ -77,18 +77,19 @@ pub fn resolve(
             events,
         );
         announce_target(&mut agents.brains, agent, events);
-        contact::tell_allies(
-            scene,
-            &population.objects,
-            &mut agents.brains,
-            &agents.knowledge.squads,
-            agent,
-            active,
-        );
         population.objects.journey[agents.brains.object[agent].index()]
             .traveller
             .combat = agents.brains.contacts[agent][0].known;
     }
+    report::tell_allies(
+        scene,
+        &population.objects,
+        &mut agents.brains,
+        &agents.knowledge.squads,
+        &mut agents.reports,
+        &agents.thinkers,
+        active,
+    );
     carry_out(scene, population, agents, events);
     for agent in agents.thinkers.iter().map(|&agent| agent as usize) {
         // Its tree has had its say, even if that is to run nothing.

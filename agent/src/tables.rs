@@ -24,6 +24,7 @@ use crate::party::Standing;
 use crate::perception::alert::Alert;
 use crate::perception::contact::{CONTACTS, Contact};
 use crate::perception::rays::{RAYS_PER_AGENT, RayBatch, RayQuestion};
+use crate::perception::report::Reports;
 use crate::perception::stimulus::Memory;
 use crate::perception::thinkers::Scan;
 use crate::squad::Squads;
@@ -210,6 +211,8 @@ pub struct Agents {
     pub commanded: Vec<u32>,
     /// Those who can be seen in this frame.
     pub scan: Scan,
+    /// What NPCs tell their allies in this frame.
+    pub reports: Reports,
     /// The requests for tokens and covers, and those for slots.
     pub requests: [Vec<ClaimRequest>; 2],
     /// The scratch memory of Move.
@@ -264,6 +267,7 @@ impl Agents {
                 definitions.agent_types.len(),
             ),
             requests: [(); 2].map(|()| Vec::with_capacity(capacity * CHANNELS)),
+            reports: Reports::new(capacity),
             crowd: Crowd::new(capacity),
             batch: RayBatch::new(capacity * RAYS_PER_AGENT),
         }

@@ -2,20 +2,17 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{ObjectId, SECOND, Ticket, Tickets, Time};
+use populace_core::{ObjectId, Ticket, Tickets, Time};
 use populace_meta::Objects;
 
 use crate::directive::Directive;
-use crate::facts::{bias, sight};
-use crate::perception::alert::AlertLevel;
+use crate::facts::bias;
 use crate::perception::rays::RayQuestion;
 use crate::squad::Squads;
 use crate::{Brains, Scene};
 
 /// The most hostiles that one NPC keeps track of.
 pub(crate) const CONTACTS: usize = 4;
-/// How often an NPC tells its allies what it knows.
-const TELLS_EVERY: Time = SECOND / 2;
 
 /// What one NPC knows of one hostile.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -208,52 +205,6 @@ pub(crate) fn learn_of<'a>(
             ..Contact::of(objects.id(other), place)
         },
     )
-}
-
-/// Has the NPC `agent` tell its allies in earshot what it has sensed since it last did. They do not pass that on.
-pub fn tell_allies(
-    scene: &Scene<'_>,
-    objects: &Objects,
-    brains: &mut Brains,
-    squads: &Squads,
-    agent: usize,
-    active: &[u32],
-) {
-    let alert = &mut brains.alert[agent];
-    let contacts = brains.contacts[agent];
-    let told_at = alert.told_at;
-    let news = || {
-        contacts.iter().filter(|contact| {
-            contact.known == 1 && contact.is_first_hand == 1 && contact.seen_at > told_at
-        })
-    };
-    if alert.level() != AlertLevel::Combat
-        || scene.now() < told_at + TELLS_EVERY
-        || news().next().is_none()
-    {
-        return;
-    }
-    alert.told_at = scene.now();
-    let row = brains.object[agent].index();
-    for listener in active.iter().map(|&agent| agent as usize) {
-        let other = brains.object[listener].index();
-        if sight::is_in_earshot(scene, objects, row, other) {
-            for contact in news().filter(|contact| {
-                objects.decides(other) && scene.hostile(objects, other, contact.object).is_some()
-            }) {
-                learn(
-                    scene,
-                    brains,
-                    squads,
-                    listener,
-                    &Contact {
-                        is_first_hand: 0,
-                        ..*contact
-                    },
-                );
-            }
-        }
-    }
 }
 
 /// Adds to the threat that `other` is to the NPC `agent`, which then knows where that is. Returns false if `other`

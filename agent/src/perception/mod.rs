@@ -5,6 +5,7 @@ pub mod contact;
 pub mod corpse;
 pub mod delivery;
 pub mod rays;
+pub mod report;
 pub mod rules;
 pub mod sector;
 pub mod sense;

@@ -126,6 +126,8 @@ pub struct Volumes {
     has_news: bool,
     /// The circle round each, by its place in `all`.
     index: CircleIndex,
+    /// Each name that any of them has, once.
+    names: Vec<Name>,
 }
 
 state!(Volumes { "all" = all, "last_id" = last_id, "deaths" = deaths });
@@ -214,6 +216,7 @@ impl Volumes {
             deaths: Column::zeroed(DEATHS),
             has_news: true,
             index: CircleIndex::new(MAX_VOLUMES),
+            names: Vec::with_capacity(MAX_VOLUMES),
         }
     }
 
@@ -237,15 +240,11 @@ impl Volumes {
         (!self.all.is_full()).then(|| {
             self.last_id += 1;
             self.has_news = true;
-            self.index.insert(
-                self.all.len(),
-                flat(volume.cuboid.base),
-                volume.cuboid.radius(),
-            );
             self.all.push(Volume {
                 id: self.last_id.into(),
                 ..volume
             });
+            self.index_one(self.all.len() - 1);
             self.last_id.into()
         })
     }
@@ -284,11 +283,17 @@ impl Volumes {
         std::mem::take(&mut self.has_news)
     }
 
-    fn index_all(&mut self) {
-        for (place, volume) in self.all.iter().enumerate() {
-            self.index
-                .insert(place, flat(volume.cuboid.base), volume.cuboid.radius());
+    fn index_one(&mut self, place: usize) {
+        let Volume { cuboid, name, .. } = self.all[place];
+        self.index.insert(place, flat(cuboid.base), cuboid.radius());
+        if !self.names.contains(&name) {
+            self.names.push(name);
         }
+    }
+
+    fn index_all(&mut self) {
+        self.names.clear();
+        (0..self.all.len()).for_each(|place| self.index_one(place));
         (self.all.len()..MAX_VOLUMES).for_each(|place| self.index.remove(place));
     }
 
@@ -445,6 +450,10 @@ impl Volumes {
     /// What smoke multiplies the range of sight by, between two points.
     #[inline]
     pub(crate) fn clarity(&self, definitions: &AgentDefinitions, from: Vec3, to: Vec3) -> f32 {
+        let dims = |kind: &VolumeKind| kind.rules.sight.0 < 1.0 && self.names.contains(&kind.name);
+        if !definitions.volumes.iter().any(dims) {
+            return 1.0;
+        }
         let factor = |volume: &Volume| {
             definitions
                 .volumes

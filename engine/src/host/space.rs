@@ -168,12 +168,17 @@ impl Space {
     /// Adding zero turns -0 into 0, so that the hash does not depend on the space.
     #[inline]
     fn turn_in(&self, vector: DVec3) -> Vec3 {
-        DVec3::from(
-            self.resolved_axes()
-                .map(|axis| vector[axis.index()] * axis.sign()),
-        )
-        .as_vec3()
-            + 0.0
+        // A `match` keeps the vector in registers, where an index would put it on the stack.
+        let along = |axis: Axis| match axis {
+            Axis::PlusX => vector.x,
+            Axis::MinusX => -vector.x,
+            Axis::PlusY => vector.y,
+            Axis::MinusY => -vector.y,
+            Axis::PlusZ => vector.z,
+            Axis::MinusZ => -vector.z,
+        };
+        let [x, y, z] = self.resolved_axes();
+        DVec3::new(along(x), along(y), along(z)).as_vec3() + 0.0
     }
 
     #[inline]

@@ -28,13 +28,13 @@ pub(crate) struct Turn {
 /// One body that is making for a narrow place.
 #[derive(Clone, Copy)]
 pub(crate) struct QueueEntry {
-    /// The place, and then its distance, as bits that sort.
-    key: [u32; 4],
+    /// The place, and in the lowest 32 bits the square of its distance, as bits that sort.
+    key: u128,
     /// Its agent index.
-    agent: usize,
+    agent: u32,
     /// Whether it has met someone coming the other way.
     is_wary: bool,
-    turn: Turn,
+    ends: [Vec3; 2],
 }
 
 impl QueueEntry {
@@ -42,41 +42,44 @@ impl QueueEntry {
     #[inline]
     pub(crate) fn new(agent: usize, place: Vec3, locomotion: &LocomotionState) -> Option<Self> {
         let ends = locomotion.narrow;
-        let middle = ends[0].midpoint(ends[1]);
-        let right = flat(ends[1] - ends[0]).try_normalize()?;
-        let distance = place.distance(ends[0].lerp(ends[1], 0.8));
-        let turn = Turn {
-            middle,
-            right,
-            rank: 0,
-        };
-        (distance < RANGE).then(|| Self {
-            key: [ends[1].x, ends[1].y.round() + 0.0, ends[1].z, distance].map(f32::to_bits),
-            agent,
+        let square = place.distance_squared(ends[0].lerp(ends[1], 0.8));
+        let is_near = flat(ends[0]) != flat(ends[1]) && square < RANGE * RANGE;
+        is_near.then(|| Self {
+            key: [ends[1].x, nearest_metre(ends[1].y), ends[1].z, square]
+                .into_iter()
+                .fold(0, |key, part| key << 32 | u128::from(part.to_bits())),
+            agent: agent as u32,
             is_wary: locomotion.wary > 0.0,
-            turn,
+            ends,
         })
     }
+}
+
+/// Rounds with no call into the maths library, which `round` needs on processors before SSE4.
+#[inline]
+fn nearest_metre(height: f32) -> f32 {
+    (height + 0.5_f32.copysign(height)) as i32 as f32
 }
 
 /// The turn of each agent that is in a line.
 pub(super) fn line_up(queue_entries: &mut [QueueEntry]) -> impl Iterator<Item = (usize, Turn)> {
     queue_entries.sort_unstable_by_key(|entry| (entry.key, entry.agent));
-    let lines = || queue_entries.chunk_by(|a, b| a.key[..3] == b.key[..3]);
+    let lines = || queue_entries.chunk_by(|a, b| a.key >> 32 == b.key >> 32);
     // Two crowds see each other coming through the gap, before any two of them meet.
-    let face = |a: &Turn, b: &Turn| {
+    let face = |a: &QueueEntry, b: &QueueEntry| {
+        let [a, b] = [a, b].map(|entry| Turn::before(entry.ends, 0));
         a.right.dot(b.right) < -0.5
             && ((a.middle - b.middle) * Vec3::new(1.0, 2.5, 1.0)).length() < 5.0
     };
     let is_contested = move |line: &&[QueueEntry]| {
         line.iter().any(|entry| entry.is_wary)
             || (line.len() >= CROWD
-                && lines().any(|other| other.len() >= CROWD && face(&line[0].turn, &other[0].turn)))
+                && lines().any(|other| other.len() >= CROWD && face(&line[0], &other[0])))
     };
     lines().filter(is_contested).flat_map(|line| {
         line.iter()
             .zip(0..)
-            .map(|(entry, rank)| (entry.agent, Turn { rank, ..entry.turn }))
+            .map(|(entry, rank)| (entry.agent as usize, Turn::before(entry.ends, rank)))
     })
 }
 
@@ -155,7 +158,7 @@ mod tests {
 
     #[test]
     fn the_first_goes_on_while_the_others_wait_on_their_right() {
-        let turn = entry(0, -1.0, true).unwrap().turn;
+        let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 0);
         let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2);
         assert_eq!(velocity(0), Vec2::X);
         assert_eq!(velocity(3), Vec2::new(0.0, 0.5));

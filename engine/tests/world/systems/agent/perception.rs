@@ -1,6 +1,6 @@
 //! Stimuli, contacts, and finding the dead.
 
-use populace_agent::perception::{alert, contact, corpse, delivery, thinkers};
+use populace_agent::perception::{alert, contact, corpse, delivery, report, thinkers};
 use populace_agent::{AlertLevel, Stimulus};
 
 use crate::systems::fixture::*;
@@ -8,7 +8,15 @@ use crate::systems::fixture::*;
 fn tell_allies(f: &mut Fixture, npc: Npc) {
     run!(
         f,
-        contact::tell_allies(scene, objects, brains, squads, npc.agent, active)
+        report::tell_allies(
+            scene,
+            objects,
+            brains,
+            squads,
+            &mut report::Reports::new(8),
+            &[npc.agent as u32],
+            active
+        )
     );
 }
 
@@ -144,6 +152,29 @@ fn allies_in_earshot_are_told_of_a_hostile_and_do_not_pass_that_on() {
         [near, far].map(|npc| f.target(npc)),
         [bandit.id, ObjectId::NULL]
     );
+}
+
+#[test]
+fn a_listener_takes_the_report_that_it_can_hear_though_a_farther_ally_tells_of_the_same_hostile() {
+    let mut f = fixture();
+    let [far, near, listener] = [0.0, 50.0, 60.0].map(|x| f.npc("guard", x));
+    let bandit = f.npc("bandit", 5.0);
+    f.threaten(far, bandit, 1.0);
+    f.threaten(near, bandit, 1.0);
+    let tellers = [far, near].map(|npc| npc.agent as u32);
+    run!(
+        f,
+        report::tell_allies(
+            scene,
+            objects,
+            brains,
+            squads,
+            &mut report::Reports::new(8),
+            &tellers,
+            active
+        )
+    );
+    assert_eq!(f.target(listener), bandit.id);
 }
 
 #[test]
