@@ -10,6 +10,8 @@ use crate::NEIGHBOURS;
 const STOREY: f32 = 1.5;
 /// In a dense crowd, a search first tries a circle that should hold this many bodies.
 const EXPECTED: f32 = 1.6 * NEIGHBOURS as f32;
+/// The most bodies that a search holds before it drops the farther ones.
+const CANDIDATES: usize = 2 * MAX_WIDTH;
 
 /// Bodies behind a grid, with their coordinates in its order.
 pub struct ProximityGrid {
@@ -84,9 +86,7 @@ impl Kernel for Search<'_> {
         let grid = &self.bodies.grid;
         let order = grid.order();
         let [xs, ys, zs] = self.bodies.coordinates.each_ref().map(Column::padded);
-        // Each key is a squared distance and then a body, so keys sort by distance.
-        let mut keys = [u64::MAX; NEIGHBOURS];
-        let mut count = 0;
+        let mut candidates = Candidates::default();
         let mut squares = [0.0; MAX_WIDTH];
         for span in grid.spans(flat(self.position), self.range) {
             for first in span.clone().step_by(L::WIDTH) {
@@ -98,20 +98,63 @@ impl Kernel for Search<'_> {
                     & lanes.lt(lanes.abs(y), lanes.splat(STOREY));
                 lanes.store(square, &mut squares);
                 for place in rows_of(lanes.bits(is_near), first, span.end) {
-                    let body = order[place];
-                    let square = squares[(place - first) % MAX_WIDTH];
-                    let mut key = u64::from(square.to_bits()) << 32 | u64::from(body);
-                    key = if body == self.own { u64::MAX } else { key };
-                    count += usize::from(body != self.own);
-                    // An insertion with no branch.
-                    for kept in &mut keys {
-                        (*kept, key) = (key.min(*kept), key.max(*kept));
+                    if candidates.count == CANDIDATES {
+                        candidates.keep_nearest(lanes);
                     }
+                    let body = order[place];
+                    candidates.bodies[candidates.count] = body;
+                    candidates.squares[candidates.count] = squares[(place - first) % MAX_WIDTH];
+                    candidates.count += usize::from(body != self.own);
                 }
             }
         }
-        let bodies = keys.map(|key| if key == u64::MAX { 0 } else { key as u32 });
-        (bodies, count.min(NEIGHBOURS))
+        candidates.keep_nearest(lanes);
+        let bodies = std::array::from_fn(|nth| candidates.bodies[nth]);
+        (bodies, candidates.count)
+    }
+}
+
+/// The bodies that a search has found in range, each with the square of its distance.
+struct Candidates {
+    bodies: [u32; CANDIDATES],
+    squares: [f32; CANDIDATES],
+    count: usize,
+}
+
+impl Default for Candidates {
+    #[inline(always)]
+    fn default() -> Self {
+        Self {
+            bodies: [0; CANDIDATES],
+            squares: [0.0; CANDIDATES],
+            count: 0,
+        }
+    }
+}
+
+impl Candidates {
+    /// Keeps the nearest, in order. The place of each is the number of those before it, which takes no branch to count.
+    #[inline(always)]
+    fn keep_nearest<L: Lanes>(&mut self, lanes: L) {
+        let mut kept = Self::default();
+        let present = (1_u64 << self.count) - 1;
+        for nth in 0..self.count {
+            let own = lanes.splat(self.squares[nth]);
+            let mut nearer = 0;
+            let mut farther = 0;
+            for first in (0..self.count).step_by(L::WIDTH) {
+                let others = lanes.load(&self.squares[first..]);
+                nearer |= u64::from(lanes.bits(lanes.lt(others, own))) << first;
+                farther |= u64::from(lanes.bits(lanes.lt(own, others))) << first;
+            }
+            // Of two that are as near, the one that was found first comes first.
+            let earlier = (1 << nth) - 1;
+            let rank = ((nearer & present) | (earlier & !farther)).count_ones() as usize;
+            kept.bodies[rank] = self.bodies[nth];
+            kept.squares[rank] = self.squares[nth];
+        }
+        kept.count = self.count.min(NEIGHBOURS);
+        *self = kept;
     }
 }
 

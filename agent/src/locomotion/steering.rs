@@ -10,9 +10,12 @@ use populace_nav::{Corridor, Journey};
 use crate::Intent;
 use crate::locomotion::steer::{CORNERS, Motion};
 
-/// The seconds for which a motion holds while a body turns, brakes or avoids another, and the metres that it may cover in those.
+/// The seconds for which a motion holds while a body turns or brakes, and the metres that it may cover in those.
 const BUSY: f32 = 0.07;
 const BUSY_METRES: f32 = 0.4;
+/// The same while its way is straight, and only other bodies change its motion.
+const AVOIDING: f32 = 0.14;
+const AVOIDING_METRES: f32 = 0.3;
 /// The metres that a body covers on one motion, where nothing is in its way.
 const CLEAR_METRES: f32 = 0.7;
 /// A body steers again when it is this many metres farther from where it last did than its motion can have taken it.
@@ -22,7 +25,7 @@ const OVERTIME: f32 = 1.3;
 /// The most frames from one steering to the next.
 const LONGEST_PERIOD: u32 = 64;
 
-/// The seconds for which a motion holds while a body at `speed` turns, brakes or avoids another.
+/// The seconds for which a motion holds while a body at `speed` turns or brakes.
 #[inline]
 pub(crate) fn busy_seconds(speed: f32) -> f32 {
     BUSY.min(BUSY_METRES / speed)
@@ -32,6 +35,12 @@ pub(crate) fn busy_seconds(speed: f32) -> f32 {
 #[inline]
 pub(crate) fn clear_seconds(speed: f32, metres: f32) -> f32 {
     (metres.min(CLEAR_METRES) / speed).max(busy_seconds(speed))
+}
+
+/// The seconds for which a motion holds while a body at `speed` avoids others, and has this many `metres` of straight way.
+#[inline]
+pub(crate) fn avoiding_seconds(speed: f32, metres: f32) -> f32 {
+    AVOIDING.min(metres.min(AVOIDING_METRES) / speed.max(1e-3))
 }
 
 /// The frames for which a motion is held that serves for some `seconds`. It is a power of two, so that bodies spread evenly over the

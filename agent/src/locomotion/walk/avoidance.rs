@@ -433,8 +433,12 @@ impl Neighbourhood<'_> {
             Finding::WAY if is_clear => {
                 steering::clear_seconds(pace.speed, straight_metres(corridor, locomotion, pace))
             }
-            Finding::WAY => busy,
-            _ => 0.0,
+            Finding::WAY => {
+                let speed = velocity.length().max(locomotion.velocity.length());
+                let metres = straight_metres(corridor, locomotion, pace);
+                steering::avoiding_seconds(speed, metres).max(busy)
+            }
+            _ => busy,
         };
         let period = self.period(pace, seconds);
         let seconds = period as f32 * self.step;
