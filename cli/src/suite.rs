@@ -9,6 +9,7 @@ use std::time::Instant;
 use populace::{Host, Settings};
 use populace_sandbox::{Anomaly, Error, Overrides, Run, Scenario, Stage, Verdict};
 use serde_json::{Value, json};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::check::{files_at, is_scenario};
 use crate::files::{Replacement, in_file};
@@ -131,11 +132,23 @@ impl<'a> Case<'a> {
     }
 }
 
+/// The scenarios at `path`, and in the folders below it that are not hidden.
+fn scenarios_below(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut files = files_at(path)?;
+    let walk = WalkDir::new(path).min_depth(1).sort_by_file_name();
+    let is_shown = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    for entry in walk.into_iter().filter_entry(is_shown) {
+        let entry = entry.map_err(|error| Error::Request(error.to_string()))?;
+        if entry.file_type().is_dir() {
+            files.extend(files_at(entry.path())?);
+        }
+    }
+    files.retain(|path| is_scenario(path));
+    Ok(files)
+}
+
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let scenarios: Vec<_> = files_at(&arguments.folder)?
-        .into_iter()
-        .filter(|path| is_scenario(path))
-        .collect();
+    let scenarios = scenarios_below(&arguments.folder)?;
     if scenarios.is_empty() {
         return Err(in_file(&arguments.folder)("there is no scenario in it"));
     }

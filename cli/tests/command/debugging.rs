@@ -130,6 +130,19 @@ fn explain_answers_alike_for_a_scenario_and_for_its_recording() {
 }
 
 #[test]
+fn scenarios_in_the_folders_below_are_tested_too_unless_those_are_hidden() {
+    let scenario = Scenario::text_of("guard-post").unwrap();
+    let folder = Folder::with(&[
+        ("forts/gate.toml", scenario),
+        ("forts/north/tower.toml", scenario),
+        (".backup/gate.toml", scenario),
+    ]);
+    let (status, out, _) = folder.call(&["test", ".", "--seeds", "1", "--json"]);
+    let result: Value = out.parse().unwrap();
+    assert_eq!((status, &result["runs"]), (0, &json!(2)));
+}
+
+#[test]
 fn a_folder_is_tested_over_seeds_and_a_failure_names_its_seed_its_moment_and_its_npc() {
     let good = Scenario::text_of("guard-post").unwrap();
     let bad = format!(
