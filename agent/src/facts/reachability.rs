@@ -25,7 +25,7 @@ const BARRIER_RADIUS: f32 = 5.0;
 /// An order to kill fails when its member has been cut off from the target, and has not acted, for this long.
 const STALL_LIMIT: Time = 15 * SECOND;
 
-/// The hazard that last stopped an NPC on its way to a subject. All zeros is none.
+/// What last stopped an NPC on its way to a subject: a hazard, or else its leash. All zeros is nothing.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Barrier {
@@ -51,14 +51,22 @@ impl Barrier {
         };
     }
 
+    /// Notes that the way to `goal` leads beyond the leash of an NPC, which is now back at `position`.
+    pub(crate) fn note_leash(&mut self, position: Vec3, goal: Vec3, now: Time) {
+        self.note_stop(VolumeId::NULL, position, goal, now);
+        self.stops = BARRING_STOPS;
+    }
+
     /// Whether `place` is near the goal that was barred, or lies beyond the hazard.
     #[inline]
     fn bars(&self, volumes: &Volumes, place: Vec3, now: Time) -> bool {
-        self.stops >= BARRING_STOPS
-            && now.saturating_sub(self.stopped_at) < BARRIER_RETRY
-            && volumes.get(self.hazard).is_some_and(|hazard| {
-                let is_near_goal =
-                    self.goal.distance(place) < BARRIER_RADIUS.min(self.position.distance(place));
+        if self.stops < BARRING_STOPS || now.saturating_sub(self.stopped_at) >= BARRIER_RETRY {
+            return false;
+        }
+        let is_near_goal =
+            self.goal.distance(place) < BARRIER_RADIUS.min(self.position.distance(place));
+        (is_near_goal && self.hazard.is_null())
+            || volumes.get(self.hazard).is_some_and(|hazard| {
                 let toward_hazard = flat(hazard.cuboid.base - self.position);
                 let is_on_its_side = toward_hazard.dot(flat(place - self.position)) > 0.0;
                 is_near_goal

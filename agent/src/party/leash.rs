@@ -93,10 +93,27 @@ pub(super) fn review_leash(
         && (is_urgent || !is_in_view(viewers, place))
     {
         let facing = flat_direction(objects.position(player) - place).unwrap_or(Vec3::X);
+        if let Some(goal) = goal_of_detour(objects, brains, agent, player) {
+            brains.barrier[agent].note_leash(place, goal, scene.now());
+        }
         relocation::teleport(&scene.setting, tables, row, place, facing, events);
         teleport::show_teleport(scene, tables.objects, brains, commands, row);
         events.note_with(EventKind::CaughtUp, brains.object[agent], own.player);
     }
+}
+
+/// The target to which the NPC `agent` is on its way, if that way leads off from its `player` and then back.
+fn goal_of_detour(objects: &Objects, brains: &Brains, agent: usize, player: usize) -> Option<Vec3> {
+    let row = brains.object[agent].index();
+    let target = brains.contacts[agent][0].if_known()?.position;
+    let there = objects.position(player);
+    let away = objects.position(row) - there;
+    let journey = &objects.journey[row];
+    let is_detour = journey.is_under_way()
+        && journey.goal.distance(target) < STRANDED
+        && target.distance(there) < away.length()
+        && brains.locomotion[agent].velocity.dot(flat(away)) > 0.0;
+    is_detour.then_some(target)
 }
 
 /// If it is to be moved up, whether that is so urgent that it may be seen to appear.

@@ -280,7 +280,9 @@ impl Presences {
             }
         }
         if is_turn(REVIEW_FRAMES / 2 + 1) {
-            traffic.pedestrians.direct(objects, setting, &self.bulk);
+            traffic
+                .pedestrians
+                .direct(objects, setting, &self.real, &self.bulk);
         }
         if is_turn(REVIEW_FRAMES / 2) {
             traffic.direct(

@@ -3,6 +3,7 @@
 pub mod motion;
 pub mod nearby;
 pub mod obstacles;
+mod pedestrians;
 pub mod spacing;
 pub mod traffic;
 pub mod trail;

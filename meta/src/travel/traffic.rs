@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use populace_core::{Grid, flat};
 
 use crate::travel::motion;
-use crate::travel::spacing::Pedestrians;
+use crate::travel::pedestrians::Pedestrians;
 use crate::{Objects, Presence, Setting};
 
 /// Metres a second at which a vehicle pulls aside.
@@ -14,6 +14,9 @@ const SWERVE: f32 = 1.5;
 /// The largest share of its speed that a vehicle gives up. None stops altogether, so that no ring
 /// of vehicles can lock.
 const HARDEST: f32 = 0.97;
+/// The units of a dodge's brake, as a share of the speed, and of its rise, in metres.
+const BRAKE_UNIT: f32 = 0.005;
+const RISE_UNIT: f32 = 0.04;
 
 /// What a bulk object does to keep clear of others.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -23,33 +26,42 @@ pub struct Dodge {
     /// decimetres.
     offset: [i16; 2],
     wanted: [i8; 2],
-    /// The thousandths of its speed that the vehicle gives up.
-    brake: u16,
+    /// How much of its speed the object gives up.
+    brake: u8,
+    /// How much higher the floor lies at its offset than on its way.
+    rise: i8,
 }
 
 impl Dodge {
     #[inline]
     pub(crate) fn offset(&self) -> Vec3 {
-        Vec3::new(self.offset[0].into(), 0.0, self.offset[1].into()) * 0.01
+        let [x, z] = self.offset.map(|axis| f32::from(axis) * 0.01);
+        Vec3::new(x, f32::from(self.rise) * RISE_UNIT, z)
     }
 
     /// Whether the object is on its way, and wants nothing else.
     #[inline]
     pub(crate) fn is_zero(&self) -> bool {
-        self.offset == [0; 2] && self.wanted == [0; 2] && self.brake == 0
+        self.offset == [0; 2] && self.wanted == [0; 2] && self.brake == 0 && self.rise == 0
     }
 
     /// Has the object make for this `offset`, and give up this share of its speed.
     #[inline]
     pub(crate) fn aim(&mut self, offset: Vec2, brake: f32) {
         self.wanted = (offset * 10.0).round().to_array().map(|axis| axis as i8);
-        self.brake = (brake * 1000.0) as u16;
+        self.brake = (brake / BRAKE_UNIT) as u8;
+    }
+
+    /// Has the object stand this many `metres` higher than its way.
+    #[inline]
+    pub(crate) fn set_rise(&mut self, metres: f32) {
+        self.rise = (metres / RISE_UNIT).round() as i8;
     }
 
     /// The share of its speed that the vehicle keeps.
     #[inline]
     pub fn throttle(&self) -> f32 {
-        1.0 - f32::from(self.brake) * 0.001
+        1.0 - f32::from(self.brake) * BRAKE_UNIT
     }
 
     #[inline]
@@ -202,6 +214,6 @@ impl Vehicle {
                 .to_array()
                 .map(|axis| axis as i8);
         }
-        dodge.brake = (brake.min(HARDEST) * 1000.0) as u16;
+        dodge.brake = (brake.min(HARDEST) / BRAKE_UNIT) as u8;
     }
 }
