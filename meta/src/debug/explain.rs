@@ -100,6 +100,9 @@ pub fn explain(
             objects.id(objects.mover(row))
         )?,
         Phase::SUSPENDED => writeln!(out, "routine: set aside")?,
+        _ if objects.journey[row].is_under_way() => {
+            writeln!(out, "routine: getting out of a hazard or a prop")?
+        }
         _ => writeln!(
             out,
             "routine: idle, until a need has a free target in range and in reach, with room there"

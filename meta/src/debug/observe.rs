@@ -3,8 +3,9 @@
 use glam::Vec3;
 use populace_core::{Name, flat};
 
-use crate::needs::mood;
+use crate::needs::{mood, retry};
 use crate::routine::{self, goal};
+use crate::travel::obstacles;
 use crate::{Behaviour, Objects, Places, Setting, density};
 
 /// How many of the nearest free slots are listed for each need.
@@ -32,14 +33,11 @@ pub fn free_places(
         setting.clocks,
     ) {
         let need = &rules.needs[number];
-        let centre = if need.is_around_home {
-            objects.home[row]
-        } else {
-            here
-        };
+        let centre = retry::centre(objects, row, need);
         let is_allowed = |place: Vec3| {
             let [count, cap] = density::density(&places.cells, place);
             (count < cap || places.cells.are_in_one_room(here, place))
+                && !obstacles::is_in_hazard(setting, objects, row, place)
                 && mood::mood_allows(rules, objects, &places.ambiences, row, number, place)
         };
         let is_at_centre = flat(here - centre).length() <= need.range[1];
@@ -54,8 +52,11 @@ pub fn free_places(
             continue;
         };
         let position = |slot: u32| setting.statics.slots()[slot as usize].position;
-        let is_free =
-            |slot: u32| places.slots.has_room(slot as usize) && is_allowed(position(slot));
+        let is_free = |slot: u32| {
+            places.slots.has_room(slot as usize)
+                && is_allowed(position(slot))
+                && !obstacles::is_buried(setting, slot, here)
+        };
         let index = setting.statics.labelled(label);
         let slots =
             index.nearest::<PLACES_PER_NEED>(setting.simd, flat(centre), need.range, is_free);

@@ -7,7 +7,7 @@ use populace_core::lanes::prefetch;
 use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
 
 use crate::needs::bounds::Zone;
-use crate::needs::{flee, mood, stroll};
+use crate::needs::{flee, mood, retry, stroll};
 use crate::routine::{self, Motive, goal};
 use crate::travel::{self, nearby, obstacles};
 use crate::{Behaviour, Cohesion, Objects, Places, Setting, density, group};
@@ -53,6 +53,8 @@ struct Hint {
     motive: Motive,
     position: Option<Vec3>,
     within: Option<f32>,
+    /// The least metres to a slot.
+    beyond: f32,
     place: u32,
     target: ObjectId,
 }
@@ -63,6 +65,7 @@ impl Hint {
             motive,
             position: None,
             within: None,
+            beyond: 0.0,
             place: NONE,
             target: ObjectId::NULL,
         }
@@ -140,6 +143,15 @@ impl Chooser<'_> {
                 &objects.met_at[row],
                 setting.clocks,
             );
+            if let Some((need, beyond)) = retry::pending(&objects.routine[row]) {
+                let hint = Hint {
+                    beyond,
+                    ..Hint::of(Motive::OWN)
+                };
+                let mut others = ranked.filter(|&other| other != need);
+                let another = || others.find_map(|need| self.offer(need, Hint::of(Motive::OWN)));
+                return self.offer(need, hint).or_else(another);
+            }
             let resumed = usize::from(aim.need).checked_sub(1).and_then(|need| {
                 self.offer(
                     need,
@@ -246,12 +258,9 @@ impl Chooser<'_> {
         } = *self;
         let need = &setting.rules.needs[number];
         let here = objects.position(row);
-        let centre = hint.position.unwrap_or(if need.is_around_home {
-            objects.home[row]
-        } else {
-            here
-        });
-        let range = hint.within.map_or(need.range, |within| [0.0, within]);
+        let centre = hint.position.unwrap_or(retry::centre(objects, row, need));
+        let [least, most] = hint.within.map_or(need.range, |within| [0.0, within]);
+        let range = [least.max(hint.beyond.min(most)), most];
         let choice = Choice {
             need: number,
             motive: hint.motive,
@@ -399,7 +408,9 @@ impl Chooser<'_> {
                     statics.slots()[slot as usize].position,
                 );
                 refusals.set(refusals.get() + usize::from(!is_welcome));
-                is_welcome && reach(slot)
+                is_welcome
+                    && reach(slot)
+                    && !obstacles::is_buried(setting, slot, objects.position(row))
             }
         };
         let nearest = |range| {

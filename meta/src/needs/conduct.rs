@@ -4,9 +4,9 @@ use populace_core::{ClockKind, EventKind, Events, Reason, SECOND, Time, nanoseco
 use populace_nav::{Router, Stage};
 
 use crate::needs::bounds::Bounds;
-use crate::needs::{choice, flee, following, mood, pause, pursuit, stroll};
+use crate::needs::{choice, flee, following, mood, pause, pursuit, retry, stroll};
 use crate::objects::family;
-use crate::routine::{self, Motive, ending, errand, goal};
+use crate::routine::{self, Motive, ending, errand, goal, obstruction};
 use crate::travel::{self, motion, spacing};
 use crate::{
     Ambience, Behaviour, Need, ObjectTables, Objects, Phase, Presence, Setting, density, group,
@@ -42,6 +42,7 @@ pub fn advance(
             events,
         );
         if routine.phase == Phase::SENT {
+            obstruction::escape(setting, tables, row);
             make_room(setting, tables, row);
         }
         return 0;
@@ -67,7 +68,10 @@ pub fn advance(
         return 0;
     } else if objects.journey[row].stage == Stage::NO_ROUTE && need.behaviour != Behaviour::Follow {
         let reason = objects.journey[row].reason();
-        ending::give_up(setting, tables, row, reason, events);
+        if !retry::try_farther(setting, tables, row, need, reason, events) {
+            ending::give_up(setting, tables, row, reason, events);
+            obstruction::escape(setting, tables, row);
+        }
         return 0;
     }
     if routine.motive == Motive::FRIGHT {
@@ -242,7 +246,7 @@ fn next_stop(setting: &Setting<'_>, objects: &Objects, bounds: &Bounds, row: usi
         let place = statics.slots()[slot as usize].position;
         reach(slot)
             && zone.is_none_or(|zone| zone.allows(objects.position(row), place))
-            && !travel::obstacles::is_in_hazard(setting, objects, row, place)
+            && !travel::obstacles::is_barred(setting, objects, row, place)
     })
 }
 
@@ -293,11 +297,7 @@ fn wander_on(
     let given = goal::goals(objects, row)
         .first()
         .filter(|goal| routine.motive == Motive::GOAL && goal.has_position == 1);
-    let own_centre = if need.is_around_home {
-        objects.home[row]
-    } else {
-        objects.position(row)
-    };
+    let own_centre = retry::centre(objects, row, need);
     let centre = given.map_or(own_centre, |goal| goal.position);
     let centre = mood.map_or(centre, |mood| mood.cuboid.base);
     let range = mood.map_or(need.range, |mood| [0.0, mood.cuboid.radius()]);

@@ -11,6 +11,14 @@ use crate::routine::{self, Motive, Stretch, ending, goal};
 use crate::travel::{self, motion, nearby};
 use crate::{Behaviour, Cohesion, Need, ObjectTables, Objects, Phase, Presence, Setting, group};
 
+/// Whether its tether or its hard zone lets the object in `row` go to `place`. Neither holds it against a quest or its leader.
+fn may_go(setting: &Setting<'_>, tables: &ObjectTables<'_>, row: usize, place: Vec3) -> bool {
+    let objects = &*tables.objects;
+    let zone = tables.places.bounds.zone(setting.rules, objects, row);
+    matches!(objects.routine[row].motive, Motive::GOAL | Motive::GROUP)
+        || zone.is_none_or(|zone| zone.allows(objects.position(row), place))
+}
+
 /// Sends an object that lies in wait after any prey that is near.
 pub fn lie_in_wait(
     setting: &Setting<'_>,
@@ -19,6 +27,7 @@ pub fn lie_in_wait(
     need: &Need,
     events: &mut Events,
 ) {
+    let is_in_bounds = |&prey: &usize| may_go(setting, tables, row, tables.objects.position(prey));
     let Some(prey) = nearby::nearest_labelled(
         setting,
         tables.objects,
@@ -27,7 +36,8 @@ pub fn lie_in_wait(
         need.target,
         tables.objects.position(row),
         [0.0, need.distance],
-    ) else {
+    )
+    .filter(is_in_bounds) else {
         return routine::look_soon(
             setting,
             tables.objects,
@@ -98,6 +108,8 @@ pub fn pursue(
         routine.motive == Motive::GROUP && objects.membership[row].cohesion == Cohesion::SOFT;
     if need.behaviour == Behaviour::Ambush && gap > GETS_AWAY * need.distance {
         return ending::give_up(setting, tables, row, Reason::TargetLost, events);
+    } else if gap > near && !may_go(setting, tables, row, there) {
+        return ending::give_up(setting, tables, row, Reason::Zone, events);
     } else if is_soft && gap > LOST && !setting.is_skipping() {
         return group::leave_group(setting, tables, row, events);
     } else if journey.stage == Stage::NO_ROUTE {
@@ -128,7 +140,7 @@ pub fn pursue(
     };
     let is_under_way =
         theirs.is_under_way() && tables.objects.routine[other].phase != Phase::SUSPENDED;
-    if follows && is_under_way && gap <= near + SLACK {
+    if follows && is_under_way && gap <= near + SLACK && may_go(setting, tables, row, theirs.end) {
         conduct::arrive(setting, tables, row, need, 0, events);
         return go_along(setting, tables, row, other, there, &theirs, near, events);
     } else if is_there() {
@@ -142,7 +154,10 @@ pub fn pursue(
         return routine::look_soon(setting, tables.objects, row, 0.5, unseen);
     }
     // The farther off the target is, the more it may move before a new route is worthwhile.
-    if there.distance(routine.goal) > (0.15 * gap).max(near / 2.0)
+    if !may_go(setting, tables, row, there) {
+        // It is near enough, but a wall or the edge of its zone lies between.
+        travel::halt(tables.objects, tables.router, row);
+    } else if there.distance(routine.goal) > (0.15 * gap).max(near / 2.0)
         || (!journey.is_under_way() && there.distance(here) > near.min(1.0))
     {
         pursuit::set_off(setting, tables, row, there, events);
@@ -180,7 +195,7 @@ fn go_along(
     if tables.objects.routine[row].goal.distance(end) > near
         || tables.objects.journey[row].stage == Stage::STILL
     {
-        let aside = |spot: Vec3| spot.distance(end) > 1.0;
+        let aside = |spot: Vec3| spot.distance(end) > 1.0 && may_go(setting, tables, row, spot);
         let spot = stroll::stroll(
             setting,
             tables.objects,

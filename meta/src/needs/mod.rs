@@ -9,6 +9,7 @@ pub mod mood;
 pub mod need;
 pub mod pause;
 pub mod pursuit;
+pub(crate) mod retry;
 pub mod schedule;
 pub mod start;
 pub mod stroll;

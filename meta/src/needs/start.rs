@@ -5,9 +5,9 @@ use populace_core::{EventKind, Events, Reason};
 use populace_nav::Stage;
 
 use crate::needs::choice::Choice;
-use crate::needs::{conduct, mood, pursuit};
+use crate::needs::{conduct, mood, pursuit, retry};
 use crate::objects::label;
-use crate::routine::{self, Motive, goal};
+use crate::routine::{self, Motive, goal, obstruction};
 use crate::{Behaviour, Cohesion, ObjectTables, Phase, Routine, Setting, density, group, quest};
 
 /// Starts an idle object on its `choice`, unless another object has just got there first.
@@ -35,6 +35,7 @@ pub fn begin(
     }) = choice
     else {
         tables.objects.routine[row] = before.over(setting.clocks, false);
+        obstruction::escape(setting, tables, row);
         return if goal::goals(tables.objects, row).is_empty() {
         } else {
             quest::goal_finds_nothing(setting, tables, row, events)
@@ -78,6 +79,9 @@ pub fn begin(
     routine.motive = motive;
     routine.need = number as u16 + 1;
     routine.previous = before.previous;
+    if retry::pending(&before).is_some_and(|(need, _)| need == number) {
+        routine.has_retried = before.has_retried;
+    }
     routine.claim = slot
         .and_then(|slot| tables.places.slots.take(slot))
         .unwrap_or_default();

@@ -26,6 +26,8 @@ use crate::{Control, Eye, ObjectTables, Objects, Places, Presence, Setting, Turn
 
 /// Frames from one review to the next.
 const REVIEW_FRAMES: u64 = 6;
+/// Frames from one look at whether a bulk object stands inside another to the next.
+const SPACING_FRAMES: u64 = 48;
 /// An object keeps its presence up to this many times the range, and counts as this much nearer than it is in the
 /// contest for a place. So nobody flickers at a boundary.
 const STICKINESS: f32 = 1.1;
@@ -254,7 +256,7 @@ impl Presences {
     }
 
     /// In frames between reviews: counts the real and bulk objects in the cells where they are,
-    /// wakes those that a mood overrules, and keeps vehicles apart.
+    /// wakes those that a mood overrules, and keeps bulk ones apart.
     pub fn look_after(
         &self,
         setting: &Setting<'_>,
@@ -278,6 +280,15 @@ impl Presences {
             if mood::mood_overrules(setting.rules, objects, &places.ambiences, row) {
                 turns.wake(row, setting.clocks.play);
             }
+        }
+        let phase = (setting.clocks.frame % SPACING_FRAMES) as usize;
+        for &row in self
+            .bulk
+            .iter()
+            .skip(phase)
+            .step_by(SPACING_FRAMES as usize)
+        {
+            spacing::step_clear(setting, objects, &places.cells, row as usize);
         }
         if is_turn(REVIEW_FRAMES / 2 + 1) {
             traffic

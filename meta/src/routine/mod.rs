@@ -89,7 +89,7 @@ pub struct Routine {
     /// The slot that the object is at or heading for. On a circuit, this moves on from the slot
     /// that it holds.
     pub slot: u32,
-    /// Seconds that the need takes this time, on the need's clock.
+    /// Seconds that the need takes this time, on the need's clock. For an idle routine, see `needs::retry`.
     pub length: f32,
     /// Metres a second at which the object keeps up with another, or zero.
     pub(crate) pace: f32,
@@ -105,7 +105,7 @@ pub struct Routine {
     pub(crate) roams: u8,
     pub(crate) hurries: u8,
     /// 1 if the object has set out on its errand again from the nearest place, because a way had
-    /// opened meanwhile.
+    /// opened meanwhile. For a need, how many places it has tried in vain.
     pub(crate) has_retried: u8,
     /// One more than the number of its need's pause while it makes that, or zero.
     pub(crate) pause: u8,

@@ -6,13 +6,15 @@ use populace_nav::Area;
 use crate::objects::family;
 use crate::routine::{Motive, ending};
 use crate::travel::obstacles::{self, ObstacleChange};
-use crate::travel::{self, motion};
+use crate::travel::{self, Trip, motion};
 use crate::{Control, ObjectTables, Objects, Phase, Presence, Setting, density};
 
 /// Frames from one look at the changes to the next. A prop that moves is heeded once for all of those.
 const EVERY: u64 = 6;
 /// No object holds a way that leads more than this many metres from it, without planning again first.
 const FARTHEST_WAY: f32 = 450.0;
+/// One who gets out of an obstacle stops this many metres beyond its edge.
+const CLEARANCE: f32 = 1.0;
 
 /// Every few frames, has all objects heed the obstacles that have come. `rows` is scratch memory.
 pub fn heed_obstacles(
@@ -76,6 +78,11 @@ fn is_concerned(
 
 fn heed(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, events: &mut Events) {
     travel::catch_up(setting, tables.objects, row);
+    let routine = tables.objects.routine[row];
+    if routine.station().is_some() && obstacles::is_buried(setting, routine.slot, routine.goal) {
+        ending::drop_need(setting, tables, row, Reason::Blocked, events);
+        ending::rethink(setting, tables, row, events);
+    }
     if tables.objects.presence[row] != Presence::REAL {
         step_out_of_prop(setting, tables, row);
     }
@@ -105,6 +112,31 @@ fn heed(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, events
     if journey.follows_network() && journey.is_moving() && !has_corridor {
         travel::regain(setting, tables.objects, tables.router, row);
     }
+}
+
+/// Has an object that is idle run out of the hazard or the solid prop that it stands in.
+pub(crate) fn escape(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize) {
+    let objects = &mut *tables.objects;
+    let here = objects.position(row);
+    let is_barred = |place| obstacles::is_barred(setting, objects, row, place);
+    if objects.routine[row].phase != Phase::IDLE || objects.mover(row) != row || !is_barred(here) {
+        return;
+    }
+    let journey = &objects.journey[row];
+    if !journey.is_under_way() || is_barred(journey.end) {
+        let way_out = |place| obstacles::way_out(setting, objects, row, place, false);
+        let Some(edge) = way_out(here) else { return };
+        let beyond = edge + (edge - here).with_y(0.0).normalize_or_zero() * CLEARANCE;
+        let trip = Trip {
+            goal: way_out(beyond).unwrap_or(edge),
+            avoid: bytemuck::Zeroable::zeroed(),
+            or_nearest: false,
+            run: true,
+        };
+        travel::catch_up(setting, objects, row);
+        travel::set_out(setting, objects, tables.router, row, &trip);
+    }
+    objects.routine[row].hurries = 1;
 }
 
 /// Puts an object that has no body yet beside the solid prop that it stands in, unless that is the furniture of its slot.

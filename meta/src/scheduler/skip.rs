@@ -59,6 +59,11 @@ impl Ticker {
         let now = setting.clocks.play;
         let mut is_behind = false;
         for row in 0..tables.objects.ids.rows() {
+            let journey = &tables.objects.journey[row];
+            if setting.skip == Skip::Settling && journey.wants_route() && !journey.has_route() {
+                // It may have set out while trips needed no way.
+                travel::await_way(setting, tables.objects, row);
+            }
             if tables.objects.ids.id(row).is_some()
                 && tables.objects.presence[row] == Presence::VIRTUAL
                 && (tables.objects.moved_at[row] < now || setting.skip == Skip::Leaping)

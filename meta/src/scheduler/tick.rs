@@ -299,6 +299,8 @@ impl Ticker {
         };
         let end = match routine.phase {
             Phase::IDLE if routine.until == 0 && objects.hibernates[row] == 0 => clocks.play,
+            // It is getting out of a hazard.
+            Phase::IDLE if journey.is_under_way() => routine.until,
             Phase::USING => clocks.play.saturating_add(clocks.in_play(
                 routine.clock(),
                 routine.until.saturating_sub(clocks.now(routine.clock())),

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Column, flat};
+use populace_core::{Column, Cuboid, flat};
 use populace_nav::Area;
 use populace_nav::mesh::Obstacle;
 
@@ -12,8 +12,10 @@ use crate::{Objects, Setting, travel};
 const MOST_CHANGES: usize = 64;
 /// Metres by which a way may pass outside an obstacle and still be changed by it.
 const MARGIN: f32 = 1.0;
-/// One who is inside an obstacle looks for free floor within these metres, in turn.
-const WAYS_OUT: [f32; 3] = [4.0, 24.0, 150.0];
+/// Off the navmesh, one who is inside an obstacle looks for a free node within these metres.
+const WAY_OUT: f32 = 150.0;
+/// A prop that reaches this many metres above a slot is no furniture of that.
+const FURNITURE_HEIGHT: f32 = 1.3;
 
 /// A ball in which an obstacle has come.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -69,6 +71,17 @@ pub(crate) fn is_in_hazard(
     shuns != 0 && setting.mesh.obstacles().is_hazard_at(place, shuns)
 }
 
+/// Whether a tall, solid prop stands where one who comes `from` a place gets into `slot`.
+#[inline]
+pub(crate) fn is_buried(setting: &Setting<'_>, slot: u32, from: Vec3) -> bool {
+    let obstacles = setting.mesh.obstacles();
+    !obstacles.is_empty() && {
+        let (entry, _) = setting.statics.approach(slot, from);
+        obstacles.bar(entry, 0)
+            && obstacles.bar(entry + Vec3::Y * FURNITURE_HEIGHT - Cuboid::KNEE, 0)
+    }
+}
+
 #[inline]
 fn shuns(setting: &Setting<'_>, objects: &Objects, row: usize) -> u16 {
     let shuns = setting.routing.shuns.get(usize::from(objects.kind[row]));
@@ -90,9 +103,7 @@ pub fn way_out(
         passage.shuns = 0;
     }
     if setting.network.is_on_mesh(place) {
-        let spot = WAYS_OUT
-            .into_iter()
-            .find_map(|reach| setting.mesh.nearest_safe(&passage, place, reach));
+        let spot = setting.mesh.nearest_refuge(&passage, place);
         return spot.map(|spot| spot.point);
     }
     let positions = setting.network.positions();
@@ -106,7 +117,7 @@ pub fn way_out(
     };
     let near = setting
         .network
-        .around(place, WAYS_OUT[2])
+        .around(place, WAY_OUT)
         .filter(|&node| is_free(node));
     let distance = |point: &Vec3| flat(*point - place).length_squared().to_bits();
     near.map(|node| positions[node as usize])

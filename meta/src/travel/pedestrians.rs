@@ -13,23 +13,12 @@ const RANGE: f32 = 5.0;
 /// The metres that two leave between them as they pass, and the farthest that one steps aside.
 const ELBOW_ROOM: f32 = 0.15;
 const WIDEST_STEP: f32 = 1.5;
-/// The farthest that those who stand together move one from its place.
-const WIDEST_CROWD: f32 = 12.0;
-/// The share of its speed that one gives up behind another, where there is no room to pass.
-const QUEUEING: f32 = 0.5;
+/// The most of its speed that one gives up behind another, where there is no room to pass.
+const QUEUEING: f32 = 0.95;
+/// It has room to pass if it has floor for this share of its step aside.
+const ROOM_TO_PASS: f32 = 0.7;
 /// A walker is back on its way by the end of that: it is no farther aside than this share of the metres that are left.
 const HOMING: f32 = 0.6;
-/// One who stands, and has a wall where it would step, tries that step with each of these turns. The last leaves it where it is.
-const TURNS: [Vec2; 6] = [
-    Vec2::new(0.5, 0.87),
-    Vec2::new(0.5, -0.87),
-    Vec2::new(-0.5, 0.87),
-    Vec2::new(-0.5, -0.87),
-    Vec2::NEG_X,
-    Vec2::ZERO,
-];
-/// It takes such a step only to gain this many metres of room.
-const WORTH_A_STEP: f32 = 0.05;
 
 /// A body, or a bulk object in view.
 #[derive(Clone, Copy)]
@@ -44,8 +33,18 @@ struct Pedestrian {
     radius: f32,
     /// The seconds that it looks ahead, which end when it stops.
     horizon: f32,
-    /// Whether it is bulk and free to move, and so steps aside here.
+    /// Whether it is a bulk walker, and so steps aside here.
     steps_aside: bool,
+}
+
+/// What a pedestrian wants to do about the others.
+#[derive(Default)]
+struct Evasion {
+    /// How far it wants to be from its way.
+    offset: Vec2,
+    /// How hard it would have to brake behind one who goes the same way, from 0 to 1, and whether it is inside such a one.
+    crowding: f32,
+    is_touching: bool,
 }
 
 /// Scratch memory for working out who steps aside.
@@ -86,38 +85,25 @@ impl Pedestrians {
         let all = &self.all;
         self.grid.sort(all.len(), |nth| flat(all[nth].position));
         for own in &all[..bulk_count] {
-            let others = || {
-                let spans = self.grid.spans(flat(own.position), RANGE);
-                let near = spans.flat_map(|span| &self.grid.order()[span]);
-                near.map(|&other| &all[other as usize]).filter(|other| {
-                    other.row != own.row && (other.position.y - own.position.y).abs() < STOREY
-                })
-            };
-            let (wanted, is_behind) = if own.steps_aside {
-                own.step_aside(others())
+            let spans = self.grid.spans(flat(own.position), RANGE);
+            let near = spans.flat_map(|span| &self.grid.order()[span]);
+            let others = near.map(|&other| &all[other as usize]).filter(|other| {
+                other.row != own.row && (other.position.y - own.position.y).abs() < STOREY
+            });
+            let dodge = objects.dodge[own.row];
+            let evasion = if own.is_walking() {
+                own.evade(others)
             } else {
-                (Vec2::ZERO, false)
+                // One that stands keeps its place, unless that is a slot.
+                let keeps_place = !objects.routine[own.row].is_settled();
+                Evasion {
+                    offset: dodge.wanted() * f32::from(keeps_place),
+                    ..Evasion::default()
+                }
             };
-            if wanted == Vec2::ZERO && objects.dodge[own.row].is_zero() {
-                continue;
+            if evasion.offset != Vec2::ZERO || evasion.crowding > 0.0 || !dodge.is_zero() {
+                own.follow(setting, objects, &evasion);
             }
-            let goals = [wanted, own.offset].map(|offset| flat(own.position) + offset);
-            let [end, shown] = reach(setting, objects, own.row, own.position, goals);
-            let mut brake = 0.0;
-            let wanted = if wanted == Vec2::ZERO {
-                wanted
-            } else if own.is_walking() {
-                let share = own.share_of_room(setting, objects, wanted, end);
-                brake = QUEUEING * f32::from(is_behind && share < 0.7);
-                wanted * share
-            } else if flat(end).distance(goals[0]) < WORTH_A_STEP {
-                wanted
-            } else {
-                own.roomiest_offset(setting, objects, wanted, end, others)
-            };
-            let dodge = &mut objects.dodge[own.row];
-            dodge.aim(wanted, brake);
-            dodge.set_rise((shown.y - own.position.y) * f32::from(own.offset != Vec2::ZERO));
         }
     }
 }
@@ -142,13 +128,13 @@ impl Pedestrian {
             end: flat(position) + offset,
             radius: radius(setting, objects, row),
             horizon: HORIZON,
-            steps_aside: objects.presence[row] == Presence::BULK
-                && !objects.routine[row].is_settled(),
+            steps_aside: false,
         };
         if journey.has_route() {
             let speed = journey.speed(setting.routing, motion::own_speed(objects, row));
             pedestrian.velocity = flat(objects.facing[row]) * speed;
             pedestrian.end = flat(journey.end);
+            pedestrian.steps_aside = objects.presence[row] == Presence::BULK;
             pedestrian.horizon = HORIZON.min(position.distance(journey.end) / speed);
         }
         Some(pedestrian)
@@ -156,6 +142,11 @@ impl Pedestrian {
 
     fn is_walking(&self) -> bool {
         self.velocity != Vec2::ZERO
+    }
+
+    /// The metres that a walker has to go, at the least.
+    fn left(&self) -> f32 {
+        flat(self.position).distance(self.end)
     }
 
     /// The share of the `wanted` offset for which a walker has floor, now and a moment later. For now, the floor reaches to `end`.
@@ -176,40 +167,29 @@ impl Pedestrian {
         (room.min(flat(beside - ahead).length()) / wanted.length()).min(1.0)
     }
 
-    /// Where one who stands has most room from the `others`, if a wall stops it at `end`, short of the offset that it `wanted`.
-    fn roomiest_offset<'a, I: Iterator<Item = &'a Self>>(
-        &self,
-        setting: &Setting<'_>,
-        objects: &Objects,
-        wanted: Vec2,
-        end: Vec3,
-        others: impl Fn() -> I,
-    ) -> Vec2 {
-        let step = (wanted - self.offset).normalize_or_zero() * 2.0 * self.radius;
-        let goals = TURNS.map(|turn| self.end + step.rotate(turn));
-        let [turned @ .., here] = reach(setting, objects, self.row, self.position, goals);
-        let room = |place: Vec3| {
-            let standing = others().filter(|other| !other.is_walking());
-            let gap = |other: &Self| other.end.distance(flat(place)) - self.radius - other.radius;
-            standing.map(gap).fold(0.0, f32::min)
+    /// Gives it the dodge for an `evasion`, as far as the floor has room for that.
+    fn follow(&self, setting: &Setting<'_>, objects: &mut Objects, evasion: &Evasion) {
+        let goals = [evasion.offset, self.offset].map(|offset| flat(self.position) + offset);
+        let [end, shown] = reach(setting, objects, self.row, self.position, goals);
+        let share = if self.is_walking() && evasion.offset != Vec2::ZERO {
+            self.share_of_room(setting, objects, evasion.offset, end)
+        } else {
+            1.0
         };
-        let mut best = here;
-        let mut most_room = room(here);
-        for place in std::iter::once(end).chain(turned) {
-            if room(place) > most_room + WORTH_A_STEP {
-                best = place;
-                most_room = room(place);
-            }
-        }
-        flat(best - self.position).clamp_length_max(WIDEST_CROWD)
+        let queues = share < ROOM_TO_PASS || evasion.is_touching;
+        let dodge = &mut objects.dodge[self.row];
+        dodge.aim(
+            evasion.offset * share,
+            QUEUEING * evasion.crowding * f32::from(queues),
+        );
+        dodge.set_rise((shown.y - self.position.y) * f32::from(self.offset != Vec2::ZERO));
     }
 
-    /// How far it wants to be from its way so as to miss the `others`, and whether it is right behind one of them.
-    fn step_aside<'a>(&self, others: impl Iterator<Item = &'a Self>) -> (Vec2, bool) {
-        let is_walking = self.is_walking();
-        let mut shares_end = false;
+    /// What a walker must do to miss the `others`.
+    fn evade<'a>(&self, others: impl Iterator<Item = &'a Self>) -> Evasion {
+        let mut evasion = Evasion::default();
+        let mut is_end_taken = false;
         let mut push = Vec2::ZERO;
-        let mut is_behind = false;
         // The metres by which it misses the nearest, beyond what it must.
         let mut slack = f32::INFINITY;
         for other in others {
@@ -219,11 +199,11 @@ impl Pedestrian {
                 (apart.dot(closing) / closing.length_squared().max(1e-3)).clamp(0.0, self.horizon);
             let miss = apart - closing * seconds;
             let touching = self.radius + other.radius;
-            let wanted = touching + ELBOW_ROOM * f32::from(is_walking);
-            slack = slack.min(miss.length() - wanted);
-            shares_end |= other.end.distance(self.end) < touching;
-            let other_walks = other.is_walking();
-            if miss.length() >= wanted || (other_walks && other.steps_aside && !is_walking) {
+            let shortfall = touching + ELBOW_ROOM - miss.length();
+            slack = slack.min(-shortfall);
+            is_end_taken |= other.end.distance(self.end) < touching
+                && (!other.is_walking() || (other.left(), other.row) < (self.left(), self.row));
+            if shortfall <= 0.0 {
                 continue;
             }
             // Of two that would meet dead on, each bears right. Two on one spot part by their order.
@@ -236,29 +216,22 @@ impl Pedestrian {
             } else {
                 -miss.normalize()
             };
-            let share = if other_walks == is_walking && other.steps_aside {
-                0.5
-            } else {
-                1.0
-            };
-            push += away * (wanted - miss.length()) * share;
-            is_behind |= apart.dot(self.velocity) > 0.0
-                && apart.length() < wanted
-                && other.velocity.dot(self.velocity) > 0.0;
+            push += away * shortfall * if other.steps_aside { 0.5 } else { 1.0 };
+            let lead = apart.dot(self.velocity + other.velocity);
+            if (lead, other.row) > (0.0, self.row) && other.velocity.dot(self.velocity) > 0.0 {
+                let crowding = (touching + ELBOW_ROOM - apart.length()) / ELBOW_ROOM;
+                evasion.crowding = evasion.crowding.max(crowding.min(1.0));
+                evasion.is_touching |= apart.length() < touching - ELBOW_ROOM;
+            }
         }
-        // One that stands keeps its place. One that walks drifts back to its way, as far as the others leave it room.
-        let wanted = if is_walking {
-            let left = flat(self.position).distance(self.end);
-            let widest = if shares_end {
-                WIDEST_STEP
-            } else {
-                WIDEST_STEP.min(HOMING * left)
-            };
-            (self.offset.move_towards(Vec2::ZERO, slack.max(0.0) / 2.0) + push)
-                .clamp_length_max(widest)
+        let widest = if is_end_taken {
+            WIDEST_STEP
         } else {
-            (self.offset + push).clamp_length_max(WIDEST_CROWD)
+            WIDEST_STEP.min(HOMING * self.left())
         };
-        (wanted, is_behind)
+        // It drifts back to its way, as far as the others leave it room.
+        let drifted = self.offset.move_towards(Vec2::ZERO, slack.max(0.0) / 2.0);
+        evasion.offset = (drifted + push).clamp_length_max(widest);
+        evasion
     }
 }

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use populace_core::flat;
 
-use crate::travel::{self, motion};
+use crate::travel;
 use crate::{Cells, Objects, Presence, Setting, density};
 
 /// A body that is this many metres higher or lower is on another floor.
@@ -15,6 +15,10 @@ const TOO_NEAR: f32 = 0.85;
 const MOST_SPOTS: usize = 256;
 /// The turn from one of those spots to the next, which is the golden angle.
 const SPIRAL: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
+/// The spots lie the farther apart the farther out they are, by this share, so that they reach beyond a crowd in a corner.
+const THINNING: f32 = 0.07;
+/// The farthest that those who stand together move one from its place, in metres.
+const WIDEST_CROWD: f32 = 12.0;
 /// Where there is no navmesh, the ground is taken to reach this many metres to each side of a link.
 const BY_LINK: f32 = 0.8;
 /// The metres within which floor is looked for round one who walks, and round one who stands.
@@ -44,7 +48,8 @@ pub(super) fn reach<const N: usize>(
             .routing
             .is_on_link(traveller.profile, point, BY_LINK)
     };
-    match setting.mesh.nearest(&passage, from, range) {
+    let safe = setting.mesh.nearest_safe(&passage, from, range);
+    match safe.or_else(|| setting.mesh.nearest(&passage, from, range)) {
         Some(start) => goals.map(|to| setting.mesh.trace(&passage, start, to).end.point),
         None if setting.network.is_on_mesh(from) => [from; N],
         None => goals.map(|to| {
@@ -58,8 +63,31 @@ pub(super) fn reach<const N: usize>(
     }
 }
 
-/// Moves the object in `row`, which stands and has no body yet, to the nearest free spot if another stands on its own.
+/// Puts the object in `row`, which nobody sees yet, on the nearest free spot if another stands on its own.
 pub fn stand_clear(setting: &Setting<'_>, objects: &mut Objects, cells: &Cells, row: usize) {
+    if let Some(spot) = free_spot(setting, objects, cells, row) {
+        objects.dodge[row] = Zeroable::zeroed();
+        objects.part().set_position(row, spot);
+    }
+}
+
+/// Has the bulk object in `row` get out of any other that stands on its spot. In view, it walks.
+pub(crate) fn step_clear(setting: &Setting<'_>, objects: &mut Objects, cells: &Cells, row: usize) {
+    if objects.visible[row] == 0 {
+        stand_clear(setting, objects, cells, row);
+    } else if let Some(spot) = free_spot(setting, objects, cells, row) {
+        let offset = flat(spot - objects.position(row));
+        objects.dodge[row].aim(offset, 0.0);
+    }
+}
+
+/// Where the object in `row` stands, once it has stepped aside.
+fn place_of(objects: &Objects, row: usize) -> Vec2 {
+    flat(objects.position(row)) + objects.dodge[row].wanted()
+}
+
+/// The nearest free spot for the object in `row`, if it stands, may be moved, and has another on its own.
+fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize) -> Option<Vec3> {
     let here = objects.position(row);
     let own = radius(setting, objects, row);
     let is_free_to_move = objects.mover(row) == row
@@ -73,11 +101,10 @@ pub fn stand_clear(setting: &Setting<'_>, objects: &mut Objects, cells: &Cells, 
             .turn_radius
             .is_none();
     if !is_free_to_move || own == 0.0 {
-        return;
+        return None;
     }
-    // The nth spot of the spiral lies about this many metres times its root from the middle.
-    let spacing = 0.8 * own;
-    let farthest = spacing * (MOST_SPOTS as f32).sqrt() + 2.0 * own;
+    let spread = |nth: usize| 0.8 * own * ((nth as f32).sqrt() + THINNING * nth as f32);
+    let farthest = spread(MOST_SPOTS).min(WIDEST_CROWD) + 2.0 * own;
     let mut others = [(Vec2::ZERO, 0.0); MOST_SPOTS];
     let mut count = 0;
     let is_near = |&other: &usize| {
@@ -94,7 +121,7 @@ pub fn stand_clear(setting: &Setting<'_>, objects: &mut Objects, cells: &Cells, 
         .take(MOST_SPOTS)
     {
         others[count] = (
-            flat(motion::shown(objects, other)),
+            place_of(objects, other),
             own + radius(setting, objects, other),
         );
         count += 1;
@@ -104,20 +131,23 @@ pub fn stand_clear(setting: &Setting<'_>, objects: &mut Objects, cells: &Cells, 
             .iter()
             .all(|&(other, touching)| other.distance(place) >= share * touching)
     };
-    if is_free(flat(motion::shown(objects, row)), TOO_NEAR) {
-        return;
+    if is_free(place_of(objects, row), TOO_NEAR) {
+        return None;
     }
     // The first spots lie on the side that it has come from.
     let mut direction = -flat(objects.facing[row]);
-    for nth in 1..MOST_SPOTS {
-        let place = flat(here) + direction * spacing * (nth as f32).sqrt();
+    for metres in (1..MOST_SPOTS)
+        .map(spread)
+        .take_while(|&metres| metres < WIDEST_CROWD)
+    {
+        let place = flat(here) + direction * metres;
         direction = direction.rotate(SPIRAL);
         if is_free(place, 1.0) {
             let [spot] = reach(setting, objects, row, here, [place]);
             if flat(spot) == place && !travel::obstacles::is_barred(setting, objects, row, spot) {
-                objects.dodge[row] = Zeroable::zeroed();
-                return objects.part().set_position(row, spot);
+                return Some(spot);
             }
         }
     }
+    None
 }

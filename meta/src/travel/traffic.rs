@@ -39,6 +39,12 @@ impl Dodge {
         Vec3::new(x, f32::from(self.rise) * RISE_UNIT, z)
     }
 
+    /// The offset that the object makes for.
+    #[inline]
+    pub(crate) fn wanted(&self) -> Vec2 {
+        Vec2::from(self.wanted.map(f32::from)) * 0.1
+    }
+
     /// Whether the object is on its way, and wants nothing else.
     #[inline]
     pub(crate) fn is_zero(&self) -> bool {

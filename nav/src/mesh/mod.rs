@@ -5,6 +5,7 @@ mod clip;
 mod cut;
 mod derive;
 mod drape;
+mod escape;
 mod funnel;
 mod obstacle;
 mod outline;
@@ -89,6 +90,12 @@ impl Passage<'_> {
     #[inline]
     fn may_enter(&self, polygon: &Polygon) -> bool {
         self.may_stand(polygon) && (polygon.gate == NONE || (self.gate)(polygon.gate).is_some())
+    }
+
+    /// Whether the agent may stay on `polygon`: no shut door, prop or hazard is there.
+    #[inline]
+    fn is_safe(&self, polygon: &Polygon) -> bool {
+        self.may_enter(polygon) && !polygon.is_cut() && polygon.hazards() & self.shuns == 0
     }
 
     /// Whether a hazard keeps the agent from stepping out of one polygon into another. One that is in a hazard may cross the rest of it.
@@ -205,11 +212,7 @@ impl Navmesh {
 
     /// The same, outside the hazards that it shuns too.
     pub fn nearest_safe(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
-        self.nearest_where(point, reach, |polygon, _| {
-            passage.may_enter(polygon)
-                && !polygon.is_cut()
-                && polygon.hazards() & passage.shuns == 0
-        })
+        self.nearest_where(point, reach, |polygon, _| passage.is_safe(polygon))
     }
 
     /// Whether `point` lies on the polygon `id`, or within a step of that.

@@ -10,6 +10,7 @@ use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3, Vec3A};
 use populace_core::{NONE, Random, flat};
 
+use super::escape::Escape;
 use super::view::{View, metres};
 use super::{Lost, Navmesh, Passage, Path, Polygon, PolygonId, Portal, SHUNNED, Spot};
 
@@ -381,11 +382,31 @@ impl<'a> Finder<'a> {
         None
     }
 
-    /// A cheap way from one spot to another.
+    /// For one who is in a hazard, finds the portals of a way that leaves it by the nearest edge. Returns what that costs besides its length.
+    fn search_by_escape(&mut self, passage: &Passage<'_>, from: Spot, to: Spot) -> Option<f32> {
+        let mesh = self.mesh;
+        if passage.dares || !mesh.is_in_hazard(passage, from) || mesh.is_in_hazard(passage, to) {
+            return None;
+        }
+        let escape = Escape::find(mesh, self, passage, from)?;
+        let node = self.search(passage, escape.exit, to, f32::INFINITY)?;
+        let extra = self.unwind(passage, node, to.point).extra;
+        if self.portals.len() + escape.portals().len() > self.limit {
+            return None;
+        }
+        self.portals.extend_from_slice(escape.portals());
+        self.portals.rotate_right(escape.portals().len());
+        Some(extra + (SHUNNED - 1.0) * from.point.distance(escape.exit.point))
+    }
+
+    /// A cheap way from one spot to another. It leaves a hazard by the nearest edge, if it can go on from there.
     pub fn path(&mut self, passage: &Passage<'_>, from: Spot, to: Spot) -> Result<Path<'_>, Lost> {
         if !self.may_join(from, to) {
             self.begin(from);
             return Err(Lost::Blocked(from.point));
+        } else if let Some(extra) = self.search_by_escape(passage, from, to) {
+            let portals = &self.portals;
+            return Ok(Path { portals, extra });
         } else if let Some(node) = self.search(passage, from, to, f32::INFINITY) {
             return Ok(self.unwind(passage, node, to.point));
         }

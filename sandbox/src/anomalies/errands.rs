@@ -100,13 +100,16 @@ impl Deadline {
 pub(super) struct ErrandWatch {
     open: Option<(Vec3, Deadline)>,
     or_nearest: bool,
-    /// The way into the slot that it last held for a need.
-    entry: Option<Vec3>,
+    /// The way into the slot that it last held for a need, and the place that has the slot.
+    entry: Option<(Vec3, u32)>,
 }
 
 impl ErrandWatch {
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
-        self.entry = sample.assignment.slot.map(|[_, entry]| entry);
+        self.entry = sample
+            .assignment
+            .slot
+            .map(|[_, entry]| (entry, sample.object.place));
         if !sample.assignment.is_on_errand {
             self.open = None;
             return None;
@@ -174,7 +177,11 @@ impl ErrandWatch {
         ) {
             return None;
         }
-        let entry = self.entry.take()?;
+        // It may have chosen another place, and dropped that, since the last look.
+        let (entry, _) = self
+            .entry
+            .take()
+            .filter(|&(_, place)| place == event.place)?;
         let need = sample.text(event.name);
         let reason = event.reason.name();
         let detail =

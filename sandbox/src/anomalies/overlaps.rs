@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use populace::ObjectId;
+use populace::{ObjectId, Presence};
 
 use super::{AnomalyKind, Finding, Sample, is_shown};
 use crate::on_map;
@@ -72,12 +72,22 @@ fn is_driven(body: &Sample<'_>) -> bool {
     body.assignment.is_vehicle && body.assignment.destination.is_some()
 }
 
+/// Whether one of two is a bulk pedestrian out of view. That must keep out of another only where both are bulk, and stand.
+fn is_unseen_meeting(a: &Sample<'_>, b: &Sample<'_>) -> bool {
+    let is_bulk = |it: &Sample<'_>| it.object.presence == Presence::Bulk;
+    let is_unseen =
+        |it: &Sample<'_>| is_bulk(it) && !it.object.visible && !it.assignment.is_vehicle;
+    let stands = |it: &Sample<'_>| is_bulk(it) && it.assignment.destination.is_none();
+    (is_unseen(a) || is_unseen(b)) && !(stands(a) && stands(b))
+}
+
 fn overlap(a: &Sample<'_>, b: &Sample<'_>) -> bool {
     let offset = a.position - b.position;
     let is_in_slot =
         |body: &Sample<'_>| body.assignment.slot.is_some() && body.assignment.destination.is_none();
     on_map(offset).length() < OVERLAP * (a.assignment.radius + b.assignment.radius)
         && offset.y.abs() < STOREY && !(a.object.suspended && b.object.suspended)
+        && !is_unseen_meeting(a, b)
         // Slots lie where a designer put them.
         && !(is_in_slot(a) && is_in_slot(b))
 }
