@@ -274,6 +274,7 @@ impl Neighbourhood<'_> {
             wish.velocity,
             pace.speed,
             locomotion.lag(),
+            pace.signal.is_red(),
         );
         if std::mem::replace(&mut locomotion.rank, pace.turn.rank) > pace.turn.rank {
             locomotion.trouble.move_up();

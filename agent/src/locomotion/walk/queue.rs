@@ -13,6 +13,8 @@ const RANGE: f32 = 14.0;
 const GAP: f32 = 0.9;
 /// Those who wait stand this many metres to the right of the middle.
 const ASIDE: f32 = 0.9;
+/// Nobody waits within this many metres of the middle.
+const MOUTH: f32 = 1.2;
 const CROWD: usize = 4;
 
 /// One body's place in the line for a narrow place.
@@ -99,9 +101,10 @@ impl Turn {
         self.right != Vec2::ZERO
     }
 
-    /// What becomes of the `wish` of a body at `place`, which takes `lag` seconds to stop.
+    /// What becomes of the `wish` of a body at `place`, which takes `lag` seconds to stop. One that `waits` for the other side backs
+    /// off if it has come too near.
     #[inline]
-    pub(super) fn heed(&self, place: Vec2, wish: Vec2, speed: f32, lag: f32) -> Vec2 {
+    pub(super) fn heed(&self, place: Vec2, wish: Vec2, speed: f32, lag: f32, waits: bool) -> Vec2 {
         if self.rank == 0 {
             return wish;
         }
@@ -109,6 +112,11 @@ impl Turn {
         let rank = self.rank as f32;
         let room =
             (offset - self.right * 0.4).length() - (GAP * rank).min((7.0 + 1.6 * rank).sqrt());
+        if waits && offset.length() < MOUTH {
+            let back = self.right.perp();
+            let spot = back * MOUTH + self.right * ASIDE;
+            return (spot - offset).clamp_length_max(0.7) * speed;
+        }
         let lack = ASIDE.min(0.25 * offset.length()) - offset.dot(self.right);
         let onward = wish.clamp_length_max(((room + 0.5) / (0.4 + lag)).max(0.0));
         (onward + self.right * (2.0 * lack).clamp(0.0, speed)).clamp_length_max(speed)
@@ -159,8 +167,15 @@ mod tests {
     #[test]
     fn the_first_goes_on_while_the_others_wait_on_their_right() {
         let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 0);
-        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2);
+        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2, false);
         assert_eq!(velocity(0), Vec2::X);
         assert_eq!(velocity(3), Vec2::new(0.0, 0.5));
+    }
+
+    #[test]
+    fn one_who_waits_in_the_mouth_backs_off_to_its_right() {
+        let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 2);
+        let velocity = turn.heed(-0.5 * Vec2::X, Vec2::X, 1.0, 0.2, true);
+        assert!(velocity.x < 0.0 && velocity.y > 0.0);
     }
 }

@@ -1,7 +1,7 @@
 //! Taking turns through a place that is one body wide. A body goes in only while nobody from the other side has the turn.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use populace_core::flat;
 use populace_nav::SingleFile;
 
@@ -14,8 +14,10 @@ const WAITS_WITHIN: f32 = 9.0;
 const FAIR_WAIT: f32 = 5.0;
 /// While anyone waits on the other side, at most this many have the turn at once.
 const MOST_AT_ONCE: u32 = 5;
-/// Two portals are the same if their ends lie within this many metres.
-const SAME_PORTAL: f32 = 0.5;
+/// Two portals are of one gap if their middles lie within this many metres. The border of a tile can split a doorway into several.
+const SAME_GAP: f32 = 1.0;
+/// Two ways through it are the same, or opposed, if the cosine between them is beyond this.
+const ALONG: f32 = 0.3;
 /// The first who waits stands as far back as the one with this rank in a line.
 const FIRST_RANK: u32 = 2;
 
@@ -23,7 +25,7 @@ const FIRST_RANK: u32 = 2;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct RightOfWay {
-    /// The right end of that place's exit.
+    /// The middle of that place's exit.
     exit: Vec3,
     has_turn: u32,
     /// Seconds for which it has waited for the turn.
@@ -36,6 +38,8 @@ pub(crate) struct Passer {
     /// Its agent index.
     pub(super) agent: usize,
     place: SingleFile,
+    /// The number of its side, once that is known.
+    side: usize,
     /// Metres to the entry.
     distance: f32,
     has_turn: bool,
@@ -44,10 +48,36 @@ pub(crate) struct Passer {
 
 /// All who go one way through one place.
 pub(crate) struct Side {
-    exit: [Vec3; 2],
+    exit: Mouth,
     has_turn: bool,
     /// The longest that any has waited who could be given the turn.
     longest_wait: Option<f32>,
+}
+
+/// One end of such a place.
+#[derive(Clone, Copy)]
+struct Mouth {
+    middle: Vec3,
+    /// The unit vector to the right of one who passes.
+    right: Vec2,
+}
+
+impl Mouth {
+    /// That at the portal with these `ends`.
+    #[inline]
+    fn at(ends: [Vec3; 2]) -> Self {
+        Self {
+            middle: ends[0].midpoint(ends[1]),
+            right: flat(ends[1] - ends[0]).normalize_or_zero(),
+        }
+    }
+
+    /// The cosine between the ways through it and through the `other`, or zero if that is elsewhere.
+    #[inline]
+    fn agreement(&self, other: &Self) -> f32 {
+        let is_here = self.middle.distance_squared(other.middle) < SAME_GAP * SAME_GAP;
+        self.right.dot(other.right) * f32::from(is_here)
+    }
 }
 
 /// What a body is told in this frame.
@@ -79,7 +109,8 @@ impl RightOfWay {
         fights: bool,
     ) -> Option<Passer> {
         let place = place?;
-        if std::mem::replace(&mut self.exit, place.exit[1]) != place.exit[1] {
+        let exit = place.exit[0].midpoint(place.exit[1]);
+        if std::mem::replace(&mut self.exit, exit).distance(exit) > SAME_GAP {
             self.has_turn = 0;
             self.waited = 0.0;
         }
@@ -94,6 +125,7 @@ impl RightOfWay {
         Some(Passer {
             agent,
             place,
+            side: 0,
             distance,
             has_turn: self.has_turn == 1,
             waited: self.waited,
@@ -127,36 +159,41 @@ impl RightOfWay {
     }
 }
 
-fn key(ends: [Vec3; 2]) -> [u32; 3] {
-    [ends[1].x, ends[1].y.round() + 0.0, ends[1].z].map(f32::to_bits)
+/// Gives each of `passers` its side, and lists those in `sides`.
+fn form_sides(passers: &mut [Passer], sides: &mut Vec<Side>) {
+    sides.clear();
+    for passer in passers {
+        let exit = Mouth::at(passer.place.exit);
+        let known = sides
+            .iter()
+            .position(|side| side.exit.agreement(&exit) > ALONG);
+        passer.side = known.unwrap_or(sides.len());
+        if known.is_none() {
+            sides.push(Side {
+                exit,
+                has_turn: false,
+                longest_wait: None,
+            });
+        }
+        let side = &mut sides[passer.side];
+        side.has_turn |= passer.has_turn;
+        if !passer.has_turn && passer.distance < GIVEN_WITHIN {
+            side.longest_wait = Some(side.longest_wait.unwrap_or(0.0).max(passer.waited));
+        }
+    }
 }
 
 impl Side {
-    fn of(passers: &[Passer]) -> Self {
-        let near = passers
-            .iter()
-            .filter(|it| !it.has_turn && it.distance < GIVEN_WITHIN);
-        Self {
-            exit: passers[0].place.exit,
-            has_turn: passers.iter().any(|it| it.has_turn),
-            longest_wait: near.map(|it| it.waited).reduce(f32::max),
-        }
-    }
-
-    /// Whether it comes out by the portal that has these `ends` for one who goes in.
-    fn comes_out_by(&self, ends: [Vec3; 2]) -> bool {
-        self.exit[0].distance(ends[1]) < SAME_PORTAL
-            && self.exit[1].distance(ends[0]) < SAME_PORTAL
-            && flat(self.exit[1] - self.exit[0]).dot(flat(ends[1] - ends[0])) < 0.0
-    }
-
     /// Whether those of it who have no turn yet must wait for the `other`.
     fn yields_to(&self, other: &Self) -> bool {
         match other.longest_wait {
             _ if other.has_turn => true,
             None => false,
             Some(theirs) if self.has_turn => theirs >= FAIR_WAIT,
-            Some(theirs) => (self.longest_wait, key(self.exit)) < (Some(theirs), key(other.exit)),
+            Some(theirs) => {
+                let [own, its] = [self, other].map(|side| side.exit.right.to_array());
+                (self.longest_wait, own) < (Some(theirs), its)
+            }
         }
     }
 }
@@ -168,11 +205,9 @@ pub(super) fn take_turns(
     sides: &mut Vec<Side>,
     mut tell: impl FnMut(usize, Signal, Option<Turn>),
 ) {
-    passers.sort_unstable_by_key(|it| (key(it.place.exit), it.distance.to_bits(), it.agent));
-    let groups = || passers.chunk_by(|a, b| key(a.place.exit) == key(b.place.exit));
-    sides.clear();
-    sides.extend(groups().map(Side::of));
-    for (group, side) in groups().zip(&*sides) {
+    form_sides(passers, sides);
+    passers.sort_unstable_by_key(|it| (it.side, it.distance.to_bits(), it.agent));
+    for (group, side) in passers.chunk_by(|a, b| a.side == b.side).zip(&*sides) {
         // Those who have the turn come first in the line, or they would wait behind those who wait.
         let mut ranks = 0..;
         let mut holders = group.iter().filter(|it| it.has_turn).count() as u32;
@@ -182,7 +217,10 @@ pub(super) fn take_turns(
                 tell(passer.agent, Signal::Go, Some(Turn::default()));
                 continue;
             };
-            let mut opposed = sides.iter().filter(|other| other.comes_out_by(entry));
+            let mouth = Mouth::at(entry);
+            let mut opposed = sides
+                .iter()
+                .filter(|other| other.exit.agreement(&mouth) < -ALONG);
             let is_contested = opposed.clone().next().is_some();
             let is_full = holders >= MOST_AT_ONCE;
             let must_wait =
@@ -218,7 +256,7 @@ mod tests {
                 exit: portal(-6.0),
             };
             let mut right_of_way = RightOfWay {
-                exit: place.exit[1],
+                exit: Mouth::at(place.exit).middle,
                 has_turn: 0,
                 waited,
             };
