@@ -25,7 +25,7 @@ mod way;
 
 pub use avoid::{Avoidance, Disc, NEIGHBOURS, WALLS, Wish};
 pub use change::{Area, Changes, MAX_AREAS, SavedChanges};
-pub use corridor::{Ahead, Corridor, Finding, PASSING_REACH};
+pub use corridor::{Ahead, Corridor, Finding, KnownCorners, PASSING_REACH};
 pub use hierarchy::{Search, Sweep, TooDense};
 pub use journey::{Hop, Journey, Leg, Stage, WINDOW, Window};
 pub use links::{Link, Links};

@@ -18,6 +18,7 @@ use crate::tasks::command::Commands;
 use crate::{Brains, Command, CommandKind, Outcome, OutcomeKind, Scene};
 
 /// Takes the pose of the body of the object in `row` as the truth.
+#[inline]
 pub fn take_pose(
     scene: &Scene<'_>,
     tables: &mut ObjectTables<'_>,

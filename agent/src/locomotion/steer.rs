@@ -440,7 +440,7 @@ struct Bearing {
 }
 
 /// The innermost task that has a say in a thing decides it.
-#[inline]
+#[inline(always)]
 fn bearing(scene: &Scene<'_>, tasks: &Tasks, overrides: &MovementOverrides) -> Bearing {
     let mut bearing = Bearing {
         look: overrides.look(),

@@ -20,7 +20,7 @@ use glam::{Vec2, Vec3};
 use pack::{Gathering, GoalKind, Pack};
 use populace_core::{NONE, flat, table};
 use populace_meta::Objects;
-use populace_nav::{Ahead, Disc, ProximityGrid};
+use populace_nav::{Ahead, Disc, KnownCorners, ProximityGrid};
 use queue::{QueueEntry, Turn};
 use shuffle::{Footing, Shuffle};
 use trouble::Trouble;
@@ -76,6 +76,7 @@ pub struct LocomotionState {
     pub(crate) skirts_hazards: u32,
     /// 1 if it is off the ground.
     pub(crate) is_aloft: u32,
+    known_corners: KnownCorners,
     pub(crate) trouble: Trouble,
     pub(crate) right_of_way: RightOfWay,
     pub(crate) give_way: GiveWay,

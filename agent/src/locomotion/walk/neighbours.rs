@@ -123,19 +123,24 @@ pub(super) fn size_up(
         let other = &discs[other as usize];
         let offset = other.place - own.place;
         let agreement = figure.bearing.dot(direction);
+        let is_ahead = offset.dot(direction) > 0.0;
+        let is_within = |gap: f32| {
+            let metres = own.radius + other.radius + gap;
+            offset.length_squared() < metres * metres
+        };
         let aside = direction.perp_dot(offset).abs();
-        let is_oncoming = agreement < -0.3 || other.velocity.dot(direction) < -0.5;
+        let is_oncoming = (agreement < -0.3) | (other.velocity.dot(direction) < -0.5);
         is_met |= is_oncoming;
-        is_barred |= figure.is_still()
-            && offset.dot(direction) > 0.0
-            && offset.length() < own.radius + other.radius + 0.5;
-        bears_right |= !is_packed
-            && offset.dot(direction) > 0.0
-            && if is_oncoming {
-                !has_lane && aside < 1.0 + own.radius
-            } else {
-                aside < 0.05 && figure.is_still() && !stands_beyond(own, other, left)
-            };
+        is_barred |= figure.is_still() & is_ahead & is_within(0.5);
+        let is_head_on = is_oncoming & !has_lane & (aside < 1.0 + own.radius);
+        let is_dead_ahead = !is_oncoming & (aside < 0.05) & figure.is_still();
+        bears_right |=
+            is_ahead & (is_head_on | (is_dead_ahead && !stands_beyond(own, other, left)));
+        let pressing = own_figure.pressing.max(figure.pressing);
+        // The rest matters only in a jam. The tests above take no branches, which could not be predicted.
+        if hindered + pressing == 0.0 {
+            continue;
+        }
         let goal = own_figure.goal();
         let is_same_crowd = goal
             .zip(figure.goal())
@@ -143,12 +148,11 @@ pub(super) fn size_up(
         is_crossed |= figure.is_walking()
             && !is_same_crowd
             && agreement < CROSSING
-            && offset.dot(direction) > 0.0
-            && offset.length() < own.radius + other.radius + CROSSED_WITHIN;
+            && is_ahead
+            && is_within(CROSSED_WITHIN);
         let may_brush = !is_packed
             && figure.packs_toward().is_none()
             && !(is_same_crowd && figure.is_walking());
-        let pressing = own_figure.pressing.max(figure.pressing);
         *squeeze = if may_brush { BRUSH * pressing } else { 0.0 };
     }
     if is_crossed && hindered > 0.0 && !has_lane && !is_packed {
@@ -157,7 +161,7 @@ pub(super) fn size_up(
             (BEARS_RIGHT.y / BEARS_RIGHT.x + SWIRL * hindered).min(WIDEST_SWIRL),
         );
         wish.velocity = turn.normalize().rotate(wish.velocity);
-    } else if bears_right {
+    } else if bears_right && !is_packed {
         wish.velocity = BEARS_RIGHT.rotate(wish.velocity);
     }
     [is_met, is_barred]

@@ -118,18 +118,27 @@ pub(super) fn touched_member(
     goal: Vec3,
     kind: GoalKind,
 ) -> Option<Vec2> {
+    if kind == GoalKind::Own {
+        return None;
+    }
     let own = &discs[wish.disc as usize];
     let distance = own.place.distance(flat(goal));
+    let touches = |&&other: &&u32| {
+        let other = &discs[other as usize];
+        let metres = own.radius + other.radius + TOUCH;
+        other.place.distance_squared(own.place) < metres * metres
+    };
     wish.neighbours.0[..wish.neighbours.1]
         .iter()
+        .filter(touches)
         .find_map(|&other| {
             let disc = &discs[other as usize];
             let figure = &figures[other as usize];
             let touching = own.radius + disc.radius;
-            let (front, same_goal) = match kind {
-                GoalKind::Own => return None,
-                GoalKind::Exact => (SAME_PLACE.max(disc.radius), SAME_PLACE),
-                GoalKind::Loose => (FRONT + touching, SAME_CROWD),
+            let (front, same_goal) = if kind == GoalKind::Exact {
+                (SAME_PLACE.max(disc.radius), SAME_PLACE)
+            } else {
+                (FRONT + touching, SAME_CROWD)
             };
             let offset = disc.place - own.place;
             let theirs = disc.place.distance(flat(goal));
@@ -145,7 +154,7 @@ pub(super) fn touched_member(
                 || figure
                     .crowd_at()
                     .is_some_and(|its| its.distance(goal) < same_goal);
-            (is_ahead && is_member && offset.length() < touching + TOUCH).then_some(offset)
+            (is_ahead && is_member).then_some(offset)
         })
 }
 

@@ -30,7 +30,7 @@ pub(super) fn slide(velocity: Vec2, walls: &[(Vec2, f32)]) -> Vec2 {
 #[inline]
 pub(super) fn wish(
     corridor: &Corridor,
-    locomotion: &LocomotionState,
+    locomotion: &mut LocomotionState,
     walls: &[(Vec2, f32)],
     pace: &mut Pace,
     step: f32,
@@ -44,7 +44,8 @@ pub(super) fn wish(
             Vec2::ZERO
         };
     }
-    pace.ahead = corridor.ahead(locomotion.wary > 0.0 || pace.turn.is_in_line());
+    let keeps_right = locomotion.wary > 0.0 || pace.turn.is_in_line();
+    pace.ahead = locomotion.known_corners.ahead(corridor, keeps_right);
     let [first, second, ..] = pace.ahead.corners.map(flat);
     let place = flat(corridor.at.point);
     let (mut direction, distance) = (first - place).normalize_and_length();

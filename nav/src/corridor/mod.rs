@@ -1,11 +1,14 @@
 //! Where a body is on the navmesh, and the polygons that lead from there to its journey's waypoint.
 
+mod ahead;
+
+pub use ahead::{Ahead, KnownCorners};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::validity::is_point;
 use populace_core::{Ticket, code, flat, nearest_on_segment};
 
-use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Recut, Spot, pull};
+use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Recut, Spot};
 use crate::single_file::Narrows;
 use crate::{Routing, SingleFile, Traveller, WALLS};
 
@@ -13,8 +16,6 @@ use crate::{Routing, SingleFile, Traveller, WALLS};
 const LENGTH: usize = 32;
 /// A body within this many metres of the navmesh is on it.
 const FOOTING: f32 = 1.2;
-/// A body aims this many metres wide of a corner, where there is room.
-const WALL_MARGIN: f32 = 0.4;
 /// A body that cuts a corner aims at least this many metres wide of it.
 const PORTAL_INSET: f32 = 0.05;
 
@@ -25,8 +26,6 @@ const HOME_STRAIGHT: f32 = 2.0;
 const BY_DOOR: f32 = 0.5;
 /// A way that may end this many metres from its target is for a waypoint that is only passed.
 pub const PASSING_REACH: f32 = 8.0;
-/// Two streams of bodies keep apart in a place that is narrower than this many metres.
-const NARROW: f32 = 3.0;
 
 code! {
     /// What a [`Corridor`] knows of the way.
@@ -71,7 +70,9 @@ pub struct Corridor {
     is_in_line: u8,
     /// 1 if its way leads into a hazard, or if it has none because of one.
     pub meets_hazard: u8,
-    padding: [u8; 5],
+    /// Counts the changes of its way, and of the polygon that the body is in.
+    revision: u8,
+    padding: [u8; 4],
     narrows: Narrows,
     portals: [Portal; LENGTH],
 }
@@ -86,19 +87,6 @@ impl Default for Corridor {
             ..Self::zeroed()
         }
     }
-}
-
-/// The way ahead.
-#[derive(Clone, Copy, Default)]
-pub struct Ahead {
-    /// Its next points.
-    pub corners: [Vec3; 4],
-    /// How many of those there are.
-    pub count: usize,
-    /// Metres to its end. It is an underestimate if there are more corners.
-    pub length: f32,
-    /// The left and the right end of the first narrow place on it.
-    pub narrow: Option<[Vec3; 2]>,
 }
 
 impl Corridor {
@@ -132,6 +120,7 @@ impl Corridor {
     #[inline]
     pub fn forget(&mut self) {
         self.finding = Finding::NOTHING;
+        self.revision = self.revision.wrapping_add(1);
         self.next = 0;
         self.len = 0;
         self.is_in_line = 0;
@@ -231,6 +220,7 @@ impl Corridor {
             .or_else(|| mesh.nearest(daring, position, FOOTING));
         let before = std::mem::replace(&mut self.at, found.unwrap_or(Self::default().at)).polygon;
         if self.at.polygon != before && self.finding == Finding::WAY {
+            self.revision = self.revision.wrapping_add(1);
             self.mend(mesh, before);
             // One that has got out of a hazard, or been pushed out, does not go back in for its old way.
             let mut way = self.portals[self.next.into()..self.len.into()].iter();
@@ -363,73 +353,6 @@ impl Corridor {
     pub fn single_file(&self) -> Option<SingleFile> {
         self.narrows
             .next(&self.portals[..self.len.into()], self.next.into())
-    }
-
-    /// The way ahead, kept wide of the walls. It must have one. One that `keeps_right` leaves the left half of each narrow
-    /// place to those who come the other way.
-    #[inline]
-    pub fn ahead(&self, keeps_right: bool) -> Ahead {
-        /// Most ways have no more portals than this, and are quicker to copy.
-        const SHORT: usize = 8;
-        let next = if self.is_in_line == 1 {
-            self.len
-        } else {
-            self.next
-        };
-        let way = &self.portals[next.into()..self.len.into()];
-        if way.len() <= SHORT {
-            self.ahead_through(way, &mut [Portal::zeroed(); SHORT], keeps_right)
-        } else {
-            self.ahead_through(way, &mut [Portal::zeroed(); LENGTH], keeps_right)
-        }
-    }
-
-    /// The same through the portals of `way`, which it narrows in `scratch`.
-    fn ahead_through(&self, way: &[Portal], scratch: &mut [Portal], keeps_right: bool) -> Ahead {
-        let mut ahead = Ahead::default();
-        let mut last = self.at.point;
-        let portals = &mut scratch[..way.len()];
-        portals.copy_from_slice(way);
-        for (nth, Portal { ends: [a, b], .. }) in portals.iter_mut().enumerate() {
-            let width = flat(*b - *a).length().max(1e-6);
-            let margin = (WALL_MARGIN / width).min(0.4);
-            let is_shared = keeps_right && width < NARROW;
-            ahead.narrow = ahead.narrow.or((width < NARROW).then_some([*a, *b]));
-            let shares = if is_shared {
-                [0.8, (1.0 - margin).max(0.85)]
-            } else if nth == 0 {
-                // A body that is already nearer to the wall does not go back to keep its margin.
-                let along = flat(*b - *a) / (width * width);
-                let offset = flat(self.at.point - *a);
-                let own = along.dot(offset);
-                let slack = along.perp_dot(offset).abs();
-                [
-                    (own + slack).clamp(0.0, margin),
-                    (own - slack).clamp(1.0 - margin, 1.0),
-                ]
-            } else {
-                [margin, 1.0 - margin]
-            };
-            [*a, *b] = shares.map(|share| a.lerp(*b, share));
-        }
-        let end = match portals.last() {
-            Some(last) if self.is_whole == 0 => last.ends[0].midpoint(last.ends[1]),
-            _ => self.end,
-        };
-        for corner in pull(self.at.point, portals, end) {
-            let metres = flat(corner.point - last).length();
-            if metres > 0.15 || corner.side == 0.0 {
-                ahead.corners[ahead.count] = corner.point;
-                ahead.length += metres;
-                last = corner.point;
-                ahead.count += 1;
-                if ahead.count == ahead.corners.len() {
-                    break;
-                }
-            }
-        }
-        ahead.length += flat(self.end - last).length();
-        ahead
     }
 
     /// `direction`, or else the nearest direction that leads through the next portal. A body that cuts a corner must not pass

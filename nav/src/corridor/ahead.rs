@@ -1,0 +1,153 @@
+//! The corners of a corridor's way, which a body keeps until it is near the first.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::flat;
+
+use super::{Corridor, LENGTH};
+use crate::mesh::{Portal, pull};
+
+/// A body aims this many metres wide of a corner, where there is room.
+const WALL_MARGIN: f32 = 0.4;
+/// Two streams of bodies keep apart in a place that is narrower than this many metres.
+const NARROW: f32 = 3.0;
+/// Corners hold while the body is at least `NEAR_CORNER` metres short of the first, and within `ASIDE` of its line to that.
+const NEAR_CORNER: f32 = 1.0;
+const ASIDE: f32 = 0.3;
+
+/// The way ahead.
+#[derive(Clone, Copy, Default)]
+pub struct Ahead {
+    /// Its next points.
+    pub corners: [Vec3; 4],
+    /// How many of those there are.
+    pub count: usize,
+    /// Metres to its end. It is an underestimate if there are more corners.
+    pub length: f32,
+    /// The left and the right end of the first narrow place on it.
+    pub narrow: Option<[Vec3; 2]>,
+}
+
+/// The way ahead as a body last worked it out. All zeros is none.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct KnownCorners {
+    /// Where the body stood then.
+    origin: Vec3,
+    corners: [Vec3; 4],
+    /// Metres from the first to the end.
+    rest: f32,
+    narrow: [Vec3; 2],
+    /// The corridor's revision then.
+    revision: u8,
+    count: u8,
+    has_narrow: u8,
+    keeps_right: u8,
+}
+
+impl KnownCorners {
+    /// The [way ahead](Corridor::ahead) of `corridor`. It is worked out anew only where these corners may no longer hold.
+    #[inline]
+    pub fn ahead(&mut self, corridor: &Corridor, keeps_right: bool) -> Ahead {
+        let here = corridor.at.point;
+        let line = flat(self.corners[0] - self.origin);
+        let left = flat(self.corners[0] - here);
+        let aside = line.perp_dot(left);
+        let holds = self.count > 0
+            && self.revision == corridor.revision
+            && (self.keeps_right == u8::from(keeps_right) || self.has_narrow == 0)
+            && corridor.is_in_line == 0
+            && line.dot(left) > 0.0
+            && left.length_squared() > NEAR_CORNER * NEAR_CORNER
+            && aside * aside < ASIDE * ASIDE * line.length_squared();
+        if holds {
+            return Ahead {
+                corners: self.corners,
+                count: usize::from(self.count).min(self.corners.len()),
+                length: left.length() + self.rest,
+                narrow: (self.has_narrow == 1).then_some(self.narrow),
+            };
+        }
+        let ahead = corridor.ahead(keeps_right);
+        *self = Self {
+            origin: here,
+            corners: ahead.corners,
+            rest: ahead.length - flat(ahead.corners[0] - here).length(),
+            narrow: ahead.narrow.unwrap_or_default(),
+            revision: corridor.revision,
+            count: ahead.count as u8,
+            has_narrow: ahead.narrow.is_some().into(),
+            keeps_right: keeps_right.into(),
+        };
+        ahead
+    }
+}
+
+impl Corridor {
+    /// The way ahead, kept wide of the walls. It must have one. One that `keeps_right` leaves the left half of each narrow
+    /// place to those who come the other way.
+    #[inline]
+    pub fn ahead(&self, keeps_right: bool) -> Ahead {
+        /// Most ways have no more portals than this, and are quicker to copy.
+        const SHORT: usize = 8;
+        let next = if self.is_in_line == 1 {
+            self.len
+        } else {
+            self.next
+        };
+        let way = &self.portals[next.into()..self.len.into()];
+        if way.len() <= SHORT {
+            self.ahead_through(way, &mut [Portal::zeroed(); SHORT], keeps_right)
+        } else {
+            self.ahead_through(way, &mut [Portal::zeroed(); LENGTH], keeps_right)
+        }
+    }
+
+    /// The same through the portals of `way`, which it narrows in `scratch`.
+    fn ahead_through(&self, way: &[Portal], scratch: &mut [Portal], keeps_right: bool) -> Ahead {
+        let mut ahead = Ahead::default();
+        let mut last = self.at.point;
+        let portals = &mut scratch[..way.len()];
+        portals.copy_from_slice(way);
+        for (nth, Portal { ends: [a, b], .. }) in portals.iter_mut().enumerate() {
+            let width = flat(*b - *a).length().max(1e-6);
+            let margin = (WALL_MARGIN / width).min(0.4);
+            let is_shared = keeps_right && width < NARROW;
+            ahead.narrow = ahead.narrow.or((width < NARROW).then_some([*a, *b]));
+            let shares = if is_shared {
+                [0.8, (1.0 - margin).max(0.85)]
+            } else if nth == 0 {
+                // A body that is already nearer to the wall does not go back to keep its margin.
+                let along = flat(*b - *a) / (width * width);
+                let offset = flat(self.at.point - *a);
+                let own = along.dot(offset);
+                let slack = along.perp_dot(offset).abs();
+                [
+                    (own + slack).clamp(0.0, margin),
+                    (own - slack).clamp(1.0 - margin, 1.0),
+                ]
+            } else {
+                [margin, 1.0 - margin]
+            };
+            [*a, *b] = shares.map(|share| a.lerp(*b, share));
+        }
+        let end = match portals.last() {
+            Some(last) if self.is_whole == 0 => last.ends[0].midpoint(last.ends[1]),
+            _ => self.end,
+        };
+        for corner in pull(self.at.point, portals, end) {
+            let metres = flat(corner.point - last).length();
+            if metres > 0.15 || corner.side == 0.0 {
+                ahead.corners[ahead.count] = corner.point;
+                ahead.length += metres;
+                last = corner.point;
+                ahead.count += 1;
+                if ahead.count == ahead.corners.len() {
+                    break;
+                }
+            }
+        }
+        ahead.length += flat(self.end - last).length();
+        ahead
+    }
+}
