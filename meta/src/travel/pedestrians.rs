@@ -224,11 +224,8 @@ impl Pedestrian {
                 evasion.is_touching |= apart.length() < touching - ELBOW_ROOM;
             }
         }
-        let widest = if is_end_taken {
-            WIDEST_STEP
-        } else {
-            WIDEST_STEP.min(HOMING * self.left())
-        };
+        let beside_end = (2.0 * self.radius + ELBOW_ROOM) * f32::from(is_end_taken);
+        let widest = WIDEST_STEP.min(HOMING * self.left() + beside_end);
         // It drifts back to its way, as far as the others leave it room.
         let drifted = self.offset.move_towards(Vec2::ZERO, slack.max(0.0) / 2.0);
         evasion.offset = (drifted + push).clamp_length_max(widest);

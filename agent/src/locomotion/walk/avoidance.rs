@@ -296,7 +296,14 @@ impl Neighbourhood<'_> {
         } else {
             GoalKind::Own
         };
-        let member = touched_member(discs, figures, &wish, corridor.target, goal_kind);
+        let member = touched_member(
+            discs,
+            figures,
+            &wish,
+            corridor.target,
+            goal_kind,
+            &locomotion.pack,
+        );
         wish.velocity = locomotion.pack.steer(
             member,
             &discs[agent],

@@ -10,6 +10,8 @@ use super::figure::Figure;
 
 /// Two bodies touch if the gap between them is under this many metres.
 const TOUCH: f32 = 0.45;
+/// The same for one that goes round a crowd. It would else lose touch at each step, and turn back.
+const TOUCH_WHILE_CIRCLING: f32 = 0.9;
 /// One who fights within this many metres of a loose goal, besides the two radii, is at the front of its crowd.
 const FRONT: f32 = 2.0;
 /// Two goals within these metres draw the same crowd: exact ones, and loose ones.
@@ -117,15 +119,21 @@ pub(super) fn touched_member(
     wish: &Wish,
     goal: Vec3,
     kind: GoalKind,
+    pack: &Pack,
 ) -> Option<Vec2> {
     if kind == GoalKind::Own {
         return None;
     }
     let own = &discs[wish.disc as usize];
     let distance = own.place.distance(flat(goal));
+    let gap = if pack.is_circling == 1 {
+        TOUCH_WHILE_CIRCLING
+    } else {
+        TOUCH
+    };
     let touches = |&&other: &&u32| {
         let other = &discs[other as usize];
-        let metres = own.radius + other.radius + TOUCH;
+        let metres = own.radius + other.radius + gap;
         other.place.distance_squared(own.place) < metres * metres
     };
     wish.neighbours.0[..wish.neighbours.1]

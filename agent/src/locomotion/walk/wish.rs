@@ -79,7 +79,10 @@ pub(super) fn wish(
     } else {
         pace.elapsed.min(step.max(busy_seconds(pace.speed)))
     };
-    let before = if locomotion.wary + locomotion.hindered > 0.0 {
+    // Where others turn it aside, what it last asked for is not what it wished.
+    let is_diverted =
+        locomotion.wary + locomotion.hindered > 0.0 || locomotion.pack.is_circling == 1;
+    let before = if is_diverted {
         locomotion.bearing
     } else {
         locomotion.asked.normalize_or_zero()
