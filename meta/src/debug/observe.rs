@@ -27,6 +27,7 @@ pub fn free_places(
     if objects.is_steed[row] == 1 || !goal::goals(objects, row).is_empty() {
         return free;
     }
+    let zone = places.bounds.zone(rules, objects, row);
     for number in routine::schedule(rules, objects, row).ranked(
         &rules.needs,
         &objects.met_at[row],
@@ -37,6 +38,7 @@ pub fn free_places(
         let is_allowed = |place: Vec3| {
             let [count, cap] = density::density(&places.cells, place);
             (count < cap || places.cells.are_in_one_room(here, place))
+                && zone.is_none_or(|zone| zone.allows(here, place))
                 && !obstacles::is_in_hazard(setting, objects, row, place)
                 && mood::mood_allows(rules, objects, &places.ambiences, row, number, place)
         };

@@ -27,8 +27,11 @@ pub fn lie_in_wait(
     need: &Need,
     events: &mut Events,
 ) {
-    let is_in_bounds = |&prey: &usize| may_go(setting, tables, row, tables.objects.position(prey));
-    let Some(prey) = nearby::nearest_labelled(
+    let is_in_bounds = |&prey: &usize| {
+        let place = motion::position_now(setting, tables.objects, prey);
+        may_go(setting, tables, row, place)
+    };
+    let nearest = nearby::nearest_labelled(
         setting,
         tables.objects,
         &tables.places.cells,
@@ -36,15 +39,11 @@ pub fn lie_in_wait(
         need.target,
         tables.objects.position(row),
         [0.0, need.distance],
-    )
-    .filter(is_in_bounds) else {
-        return routine::look_soon(
-            setting,
-            tables.objects,
-            row,
-            0.5,
-            seconds(setting.rules.presence.near_period.0),
-        );
+    );
+    let Some(prey) = nearest.filter(is_in_bounds) else {
+        // Prey that is near may be inside its bounds only for a moment.
+        let unseen = nearest.map_or(seconds(setting.rules.presence.near_period.0), |_| 1.0);
+        return routine::look_soon(setting, tables.objects, row, 0.5, unseen);
     };
     ending::leave_slot(tables.objects, tables.places, row);
     let target = tables.objects.id(prey);

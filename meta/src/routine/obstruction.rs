@@ -1,7 +1,7 @@
 //! What objects do when a prop or a hazard comes: they plan their ways again, or get out of it.
 
 use populace_core::{Column, Events, Reason, SECOND};
-use populace_nav::Area;
+use populace_nav::{Area, Stage};
 
 use crate::objects::family;
 use crate::routine::{Motive, ending};
@@ -13,8 +13,8 @@ use crate::{Control, ObjectTables, Objects, Phase, Presence, Setting, density};
 const EVERY: u64 = 6;
 /// No object holds a way that leads more than this many metres from it, without planning again first.
 const FARTHEST_WAY: f32 = 450.0;
-/// One who gets out of an obstacle stops this many metres beyond its edge.
-const CLEARANCE: f32 = 1.0;
+/// One who gets out of an obstacle stops this many metres beyond its edge, or the second if others have kept it inside.
+const CLEARANCES: [f32; 2] = [1.0, 4.0];
 
 /// Every few frames, has all objects heed the obstacles that have come. `rows` is scratch memory.
 pub fn heed_obstacles(
@@ -71,7 +71,8 @@ fn is_concerned(
     let has_corridor = objects.presence[row] == Presence::REAL && journey.has_leapt();
     let mut last = position;
     let mut corners = journey.corners(setting.routing, &objects.window[row]);
-    meets(journey.end, journey.end)
+    meets(position, position)
+        || meets(journey.end, journey.end)
         || (!has_corridor
             && corners.any(|corner| meets(std::mem::replace(&mut last, corner), corner)))
 }
@@ -89,15 +90,13 @@ fn heed(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, events
     let objects = &*tables.objects;
     let routine = objects.routine[row];
     let journey = &objects.journey[row];
-    let place = if journey.is_under_way() {
-        journey.end
-    } else {
-        motion::shown(objects, row)
-    };
+    let is_hazard = |place| obstacles::is_in_hazard(setting, objects, row, place);
+    let is_endangered = is_hazard(motion::shown(objects, row))
+        || (journey.is_under_way() && is_hazard(journey.end));
     let has_own_goal = matches!(routine.phase, Phase::GOING | Phase::USING)
         && routine.target.is_null()
         && routine.motive != Motive::GOAL;
-    if objects.decides(row) && obstacles::is_in_hazard(setting, objects, row, place) {
+    if objects.decides(row) && is_endangered {
         if has_own_goal {
             ending::drop_need(setting, tables, row, Reason::Hazard, events);
         }
@@ -114,6 +113,13 @@ fn heed(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, events
     }
 }
 
+/// Whether the object in `row` stands in a hazard, and has not just failed to find a way out.
+#[inline]
+pub(crate) fn must_escape(setting: &Setting<'_>, objects: &Objects, row: usize) -> bool {
+    obstacles::is_in_hazard(setting, objects, row, objects.position(row))
+        && objects.journey[row].stage != Stage::NO_ROUTE
+}
+
 /// Has an object that is idle run out of the hazard or the solid prop that it stands in.
 pub(crate) fn escape(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize) {
     let objects = &mut *tables.objects;
@@ -124,11 +130,18 @@ pub(crate) fn escape(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: 
     }
     let journey = &objects.journey[row];
     if !journey.is_under_way() || is_barred(journey.end) {
+        let clearance = CLEARANCES[usize::from(journey.stage == Stage::ARRIVED)];
         let way_out = |place| obstacles::way_out(setting, objects, row, place, false);
-        let Some(edge) = way_out(here) else { return };
-        let beyond = edge + (edge - here).with_y(0.0).normalize_or_zero() * CLEARANCE;
+        let by_straight_line = || {
+            let edge = way_out(here)?;
+            way_out(edge + (edge - here).with_y(0.0).normalize_or_zero() * clearance)
+        };
+        let exit = obstacles::exit_from_hazard(setting, objects, row, clearance);
+        let Some(goal) = exit.or_else(by_straight_line) else {
+            return;
+        };
         let trip = Trip {
-            goal: way_out(beyond).unwrap_or(edge),
+            goal,
             avoid: bytemuck::Zeroable::zeroed(),
             or_nearest: false,
             run: true,

@@ -15,7 +15,7 @@ const MARGIN: f32 = 1.0;
 /// Off the navmesh, one who is inside an obstacle looks for a free node within these metres.
 const WAY_OUT: f32 = 150.0;
 /// A prop that reaches this many metres above a slot is no furniture of that.
-const FURNITURE_HEIGHT: f32 = 1.3;
+const FURNITURE_HEIGHT: f32 = 1.05;
 
 /// A ball in which an obstacle has come.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -86,6 +86,24 @@ pub(crate) fn is_buried(setting: &Setting<'_>, slot: u32, from: Vec3) -> bool {
 fn shuns(setting: &Setting<'_>, objects: &Objects, row: usize) -> u16 {
     let shuns = setting.routing.shuns.get(usize::from(objects.kind[row]));
     shuns.copied().unwrap_or(0)
+}
+
+/// Where the object in `row` comes out of the hazard that it stands in, by the shortest walk, and goes on by `clearance` metres.
+pub(crate) fn exit_from_hazard(
+    setting: &Setting<'_>,
+    objects: &Objects,
+    row: usize,
+    clearance: f32,
+) -> Option<Vec3> {
+    let mesh = setting.mesh;
+    let traveller = travel::traveller(setting, objects, row);
+    let gates = setting.routing.open_gates();
+    let passage = setting.routing.passage(&traveller, traveller.size, &gates);
+    let from = mesh.nearest(&passage, objects.position(row), MARGIN)?;
+    Some(
+        mesh.escape(&passage, from)?
+            .beyond(mesh, &passage, clearance),
+    )
 }
 
 /// The nearest place to `place` that is in no solid prop, and unless it `may_be_hazardous` in no hazard of the object in `row`.

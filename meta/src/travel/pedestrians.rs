@@ -15,6 +15,8 @@ const ELBOW_ROOM: f32 = 0.15;
 const WIDEST_STEP: f32 = 1.5;
 /// The most of its speed that one gives up behind another, where there is no room to pass.
 const QUEUEING: f32 = 0.95;
+/// It stays behind only one who goes its way at this share of its speed, or more. It brushes past any slower one.
+const SAME_PACE: f32 = 0.5;
 /// It has room to pass if it has floor for this share of its step aside.
 const ROOM_TO_PASS: f32 = 0.7;
 /// A walker is back on its way by the end of that: it is no farther aside than this share of the metres that are left.
@@ -33,6 +35,8 @@ struct Pedestrian {
     radius: f32,
     /// The seconds that it looks ahead, which end when it stops.
     horizon: f32,
+    /// The row of the one whom it follows. That one does not wait behind it.
+    follows: Option<usize>,
     /// Whether it is a bulk walker, and so steps aside here.
     steps_aside: bool,
 }
@@ -128,6 +132,7 @@ impl Pedestrian {
             end: flat(position) + offset,
             radius: radius(setting, objects, row),
             horizon: HORIZON,
+            follows: objects.ids.row(objects.routine[row].target),
             steps_aside: false,
         };
         if journey.has_route() {
@@ -218,7 +223,15 @@ impl Pedestrian {
             };
             push += away * shortfall * if other.steps_aside { 0.5 } else { 1.0 };
             let lead = apart.dot(self.velocity + other.velocity);
-            if (lead, other.row) > (0.0, self.row) && other.velocity.dot(self.velocity) > 0.0 {
+            let keeps_pace =
+                other.velocity.dot(self.velocity) > SAME_PACE * self.velocity.length_squared();
+            let is_in_line =
+                apart.perp_dot(self.velocity).abs() < touching * self.velocity.length();
+            if (lead, other.row) > (0.0, self.row)
+                && keeps_pace
+                && is_in_line
+                && other.follows != Some(self.row)
+            {
                 let crowding = (touching + ELBOW_ROOM - apart.length()) / ELBOW_ROOM;
                 evasion.crowding = evasion.crowding.max(crowding.min(1.0));
                 evasion.is_touching |= apart.length() < touching - ELBOW_ROOM;

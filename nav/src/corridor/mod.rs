@@ -221,31 +221,37 @@ impl Corridor {
         let before = std::mem::replace(&mut self.at, found.unwrap_or(Self::default().at)).polygon;
         if self.at.polygon != before && self.finding == Finding::WAY {
             self.revision = self.revision.wrapping_add(1);
-            self.mend(mesh, before);
-            // One that has got out of a hazard, or been pushed out, does not go back in for its old way.
-            let mut way = self.portals[self.next.into()..self.len.into()].iter();
-            if passage.shuns != 0
-                && !passage.dares
-                && mesh.is_in_hazard(
-                    passage,
-                    Spot {
-                        polygon: before,
-                        ..self.at
-                    },
-                )
-                && !mesh.is_in_hazard(passage, self.at)
-                && way.any(|portal| {
-                    mesh.is_in_hazard(
-                        passage,
-                        Spot {
-                            polygon: portal.into,
-                            ..self.at
-                        },
-                    )
-                })
-            {
+            if self.strays_over_hazard_edge(mesh, passage, before) {
                 self.forget();
+            } else {
+                self.mend(mesh, before);
             }
+        }
+    }
+
+    /// Whether the body has crossed the edge of a hazard, from the polygon `before`, and its way would now lead it through that.
+    fn strays_over_hazard_edge(
+        &self,
+        mesh: &Navmesh,
+        passage: &Passage<'_>,
+        before: PolygonId,
+    ) -> bool {
+        if passage.shuns == 0 || passage.dares {
+            return false;
+        }
+        let is_hazard = |polygon| mesh.is_in_hazard(passage, Spot { polygon, ..self.at });
+        let way = || {
+            self.portals[self.next.into()..self.len.into()]
+                .iter()
+                .map(|portal| portal.into)
+        };
+        match [before, self.at.polygon].map(is_hazard) {
+            [false, true] => true,
+            [true, false] => {
+                let passed = way().position(|id| id == self.at.polygon);
+                way().skip(passed.unwrap_or(0)).any(is_hazard)
+            }
+            [true, true] | [false, false] => false,
         }
     }
 

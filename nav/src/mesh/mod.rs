@@ -29,6 +29,7 @@ pub use atlas::{Atlas, MAX_TILES, Sheet};
 use cut::Cutter;
 pub use cut::Recut;
 pub use derive::Derived;
+pub use escape::Escape;
 pub use funnel::{Corner, Portal, pull};
 pub use obstacle::{Obstacle, ObstacleKey, Obstacles, SHUNNED};
 pub use path::{Lost, Path};

@@ -382,31 +382,52 @@ impl<'a> Finder<'a> {
         None
     }
 
-    /// For one who is in a hazard, finds the portals of a way that leaves it by the nearest edge. Returns what that costs besides its length.
-    fn search_by_escape(&mut self, passage: &Passage<'_>, from: Spot, to: Spot) -> Option<f32> {
-        let mesh = self.mesh;
-        if passage.dares || !mesh.is_in_hazard(passage, from) || mesh.is_in_hazard(passage, to) {
-            return None;
+    /// A way that begins with an `escape` from a hazard. If there is none on from that, it is one that stays in the hazard little longer.
+    fn path_by(
+        &mut self,
+        escape: &Escape,
+        passage: &Passage<'_>,
+        from: Spot,
+        to: Spot,
+    ) -> Result<Path<'_>, Lost> {
+        /// The other way may lead through the hazard for twice as long, and this many metres.
+        const SLACK: f32 = 3.0;
+        let surcharge = |metres: f32| (SHUNNED - 1.0) * metres;
+        let count = escape.portals_backward().count();
+        if let Some(node) = self.search(passage, escape.exit, to, f32::INFINITY) {
+            let extra = self.unwind(passage, node, to.point).extra + surcharge(escape.metres);
+            if self.portals.len() + count > self.limit {
+                return Err(Lost::Unknown);
+            }
+            self.portals.reverse();
+            self.portals.extend(escape.portals_backward());
+            self.portals.reverse();
+            let portals = &self.portals;
+            return Ok(Path { portals, extra });
         }
-        let escape = Escape::find(mesh, self, passage, from)?;
-        let node = self.search(passage, escape.exit, to, f32::INFINITY)?;
-        let extra = self.unwind(passage, node, to.point).extra;
-        if self.portals.len() + escape.portals().len() > self.limit {
-            return None;
+        match self.search(passage, from, to, f32::INFINITY) {
+            Some(node) if self.nodes[node].extra <= surcharge(2.0 * escape.metres + SLACK) => {
+                Ok(self.unwind(passage, node, to.point))
+            }
+            None if self.is_partial => Err(Lost::Unknown),
+            Some(_) | None => {
+                self.has_met_hazard = true;
+                Err(Lost::Blocked(escape.exit.point))
+            }
         }
-        self.portals.extend_from_slice(escape.portals());
-        self.portals.rotate_right(escape.portals().len());
-        Some(extra + (SHUNNED - 1.0) * from.point.distance(escape.exit.point))
     }
 
-    /// A cheap way from one spot to another. It leaves a hazard by the nearest edge, if it can go on from there.
+    /// A cheap way from one spot to another. It leaves a hazard by the nearest edge.
     pub fn path(&mut self, passage: &Passage<'_>, from: Spot, to: Spot) -> Result<Path<'_>, Lost> {
         if !self.may_join(from, to) {
             self.begin(from);
             return Err(Lost::Blocked(from.point));
-        } else if let Some(extra) = self.search_by_escape(passage, from, to) {
-            let portals = &self.portals;
-            return Ok(Path { portals, extra });
+        } else if passage.shuns != 0
+            && !passage.dares
+            && !self.mesh.is_in_hazard(passage, to)
+            && let Some(escape) = self.mesh.escape(passage, from)
+        {
+            return self.path_by(&escape, passage, from, to);
         } else if let Some(node) = self.search(passage, from, to, f32::INFINITY) {
             return Ok(self.unwind(passage, node, to.point));
         }
