@@ -41,7 +41,8 @@ fn assert_sound(game: &mut Game) {
     ));
     game.step = 0.05;
     game.events = Vec::new();
-    game.play(600.0);
+    // The farthest bed is a walk of 320 s, and the longest sleep takes 483 s.
+    game.play(810.0);
     let busy: std::collections::BTreeSet<_> = game
         .all(EventKind::NeedMet)
         .map(|event| event.object)
