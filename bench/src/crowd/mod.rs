@@ -1,6 +1,6 @@
 //! The whole frame for a crowd of walkers with errands, against DetourCrowd.
 //!
-//! Both sides get the same navmesh, starts and goals, and one [`Trial`] each counts their arrivals and overlaps by the same rules.
+//! Both sides get the same navmesh, starts and goals, and one `Trial` each counts their arrivals and overlaps by the same rules.
 
 mod detour;
 mod ours;
