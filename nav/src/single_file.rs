@@ -30,6 +30,11 @@ pub(crate) struct Narrows {
     polygons: u32,
 }
 
+/// The metres of navmesh that two bodies of this `size` need, to pass each other.
+fn passing_width(mesh: &Navmesh, size: u8) -> f32 {
+    PASSING * mesh.atlas().radii().get(usize::from(size)).unwrap_or(&0.0)
+}
+
 impl Narrows {
     /// Those of the way from `start` through up to 32 `portals`.
     pub(crate) fn of(
@@ -38,8 +43,7 @@ impl Narrows {
         start: Spot,
         portals: &[Portal],
     ) -> Self {
-        let radius = mesh.atlas().radii().get(usize::from(passage.size));
-        let least = PASSING * radius.unwrap_or(&0.0);
+        let least = passing_width(mesh, passage.size);
         let is_narrow = |polygon: PolygonId, place: Vec2, across: Vec2| {
             let spot = mesh.spot(polygon, place);
             let room = |side: Vec2| {
@@ -72,6 +76,14 @@ impl Narrows {
             last = middle;
         }
         narrows
+    }
+
+    /// Notes that `portal` has taken the place of the `nth`, for a body of this `size`. A wide one is part of no stretch.
+    pub(crate) fn replace(&mut self, mesh: &Navmesh, size: u8, nth: usize, portal: &Portal) {
+        if flat(portal.ends[1] - portal.ends[0]).length() >= passing_width(mesh, size) {
+            self.portals &= !(1 << nth);
+            self.polygons &= !(1 << nth);
+        }
     }
 
     /// Makes room for a portal before the first.

@@ -22,9 +22,9 @@ pub fn begin(
     let slots = setting.statics.slots();
     let objects = &mut *tables.objects;
     let before = objects.routine[row];
-    // Its own needs wait until it is out of a hazard.
+    // All but a quest's goal waits until it is out of a hazard.
     let must_escape = obstruction::must_escape(setting, objects, row);
-    let choice = choice.filter(|choice| choice.motive >= Motive::GOAL || !must_escape);
+    let choice = choice.filter(|choice| choice.motive == Motive::GOAL || !must_escape);
     if choice.is_none_or(|choice| choice.motive <= Motive::MOOD) {
         objects.attended[row] = mood::mood_to_join(rules, objects, &tables.places.ambiences, row)
             .map_or(objects.attended[row], |(ambience, _)| ambience.id as u16);

@@ -297,6 +297,8 @@ impl Corridor {
         };
         self.next = place as u8;
         self.portals[place] = back.expect("there is a way back").1;
+        self.narrows
+            .replace(mesh, self.traveller.size, place, &self.portals[place]);
     }
 
     /// Finds the way to its target.

@@ -207,6 +207,10 @@ impl Pack {
             return wish;
         }
         self.is_circling = 1;
+        // One that is quick uses up its time in one round.
+        let rounds =
+            wish.length() * CIRCLING / (std::f32::consts::TAU * disc.place.distance(flat(goal)));
+        self.circled += step * (rounds - 1.0).max(0.0);
         let sign = if self.side == 1 { 1.0 } else { -1.0 };
         (TANGENT * Vec2::new(1.0, sign)).rotate(wish)
     }
