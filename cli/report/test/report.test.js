@@ -230,11 +230,12 @@ test('no option is called outranked by one that scores less', async () => {
 
 test('an anomaly is marked on the timeline, on the map and in the panel, and its names stay text', async () => {
   const name = '<img src=x onerror=alert(1)>';
-  // Two who cannot move stand inside each other.
+  // The game puts one inside another, and neither can move.
   const scenario = `seconds = 20
 level.blocks = [{ from = [0, 0], to = [30, 30] }]
-content = 'types."${name}" = { walk_speed = 0, run_speed = 0 }'
-object = [{ type = "${name}", at = [10, 10] }, { type = "${name}", at = [10.05, 10] }]
+content = 'types."${name}" = { walk_speed = 0, run_speed = 0, gives_way = false }'
+object = [{ type = "${name}", name = "moved", at = [12, 10] }, { type = "${name}", at = [10, 10] }]
+script = [{ at = 1, who = "moved", do = { teleport = [10.05, 10] } }]
 player = [{ type = "player", at = [20, 20] }]`;
   writeFileSync(join(folder, 'heap.toml'), scenario);
   const words = ['run', 'heap.toml', '--lockstep', '--anomalies', '--record', 'heap'];
