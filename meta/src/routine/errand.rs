@@ -6,7 +6,7 @@ use populace_core::{EventKind, Events, NONE, Name, Reason, flat};
 use populace_nav::{Router, Stage};
 
 use crate::routine::ending;
-use crate::travel::{self, SAME_GOAL, Trip};
+use crate::travel::{self, SAME_GOAL, Trip, obstacles};
 use crate::{ObjectTables, Objects, Phase, Routine, Setting};
 
 /// Makes an object that is not suspended drop what it does, and go on the host's errand
@@ -44,11 +44,18 @@ pub fn send(
     travel::set_out(setting, tables.objects, tables.router, row, trip);
 }
 
-/// Whether an object that has made do with the nearest place could get to its goal by now.
-pub(crate) fn has_way_opened(setting: &Setting<'_>, objects: &Objects, row: usize) -> bool {
-    let forgone = objects.journey[row].forgone_node(setting.routing);
-    objects.routine[row].has_retried == 0
-        && forgone.is_some_and(|node| travel::may_visit(setting, objects, row, node))
+/// Whether an object that has made do with the nearest place, or stopped at a prop or a hazard, could get to its goal by now.
+fn has_way_opened(setting: &Setting<'_>, objects: &Objects, row: usize) -> bool {
+    let journey = &objects.journey[row];
+    let is_open = match journey.forgone_node(setting.routing) {
+        Some(node) => travel::may_visit(setting, objects, row, node),
+        None => {
+            journey.fell_short == 0
+                && !is_at_goal(journey.end, journey.goal)
+                && !obstacles::is_barred(setting, objects, row, journey.goal)
+        }
+    };
+    objects.routine[row].has_retried == 0 && is_open
 }
 
 /// Sends an object to the goal of its errand again, once.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Column, Cuboid, flat};
 use populace_nav::Area;
-use populace_nav::mesh::Obstacle;
+use populace_nav::mesh::{Escape, Obstacle};
 
 use crate::{Objects, Setting, travel};
 
@@ -100,10 +100,7 @@ pub(crate) fn exit_from_hazard(
     let gates = setting.routing.open_gates();
     let passage = setting.routing.passage(&traveller, traveller.size, &gates);
     let from = mesh.nearest(&passage, objects.position(row), MARGIN)?;
-    Some(
-        mesh.escape(&passage, from)?
-            .beyond(mesh, &passage, clearance),
-    )
+    Some(Escape::find(mesh, &passage, from)?.beyond(mesh, &passage, clearance))
 }
 
 /// The nearest place to `place` that is in no solid prop, and unless it `may_be_hazardous` in no hazard of the object in `row`.

@@ -10,7 +10,7 @@ use super::request::LOW;
 use super::window::MOST_CORNERS;
 use super::{Hop, Journey, WINDOW, Window};
 use crate::floor::{BESIDE_FLOOR, FURNITURE};
-use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot};
+use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot, drape};
 use crate::{GateState, Routing, Start};
 
 /// A way may begin, or pass a node, this many metres from where it should, because an obstacle lies there.
@@ -348,7 +348,7 @@ impl Planner<'_> {
         let mut spots = [start; MOST_CORNERS];
         // One that stands in furniture or in a prop first steps onto the floor.
         let mut count = usize::from(flat(start.point - self.first_point()).length() > SAME_POINT);
-        self.mesh.drape(start, portals, target.spot.point, |spot| {
+        drape(self.mesh, start, portals, target.spot.point, |spot| {
             if count < MOST_CORNERS {
                 spots[count] = spot;
                 count += 1;

@@ -44,55 +44,79 @@ impl<F: FnMut(Spot)> Profile<F> {
     }
 }
 
-impl Navmesh {
-    /// Calls `pick` with the spots of the shortest line from `from` through `portals` to `to`: its corners, where its slope changes,
-    /// and its end.
-    pub(crate) fn drape(&self, from: Spot, portals: &[Portal], to: Vec3, pick: impl FnMut(Spot)) {
-        let mut profile = Profile {
-            anchor: from.point,
-            last: from,
-            slopes: [f32::MIN, f32::MAX],
-            pick,
-        };
-        let mut polygon = from.polygon;
-        let mut start = flat(from.point);
-        let mut passed = 0;
-        for corner in pull(from.point, portals, to) {
-            let (direction, length) = (flat(corner.point) - start).normalize_and_length();
-            let mut done = 0.0;
-            for portal in &portals[passed..corner.passed] {
-                let [a, b] = portal.ends.map(flat);
-                let crossing = (a - start).perp_dot(b - a) / direction.perp_dot(b - a);
-                let metres = crossing.max(done).min(length);
-                self.sample(polygon, start, direction, [done, metres], &mut profile);
-                done = metres;
-                polygon = portal.into;
-            }
-            self.sample(polygon, start, direction, [done, length], &mut profile);
-            profile.pick_last();
-            start = flat(corner.point);
-            passed = corner.passed;
+/// Calls `pick` with the spots of the shortest line from `from` through `portals` to `to`: its corners, where its slope changes,
+/// and its end.
+pub(crate) fn drape(
+    mesh: &Navmesh,
+    from: Spot,
+    portals: &[Portal],
+    to: Vec3,
+    pick: impl FnMut(Spot),
+) {
+    let mut profile = Profile {
+        anchor: from.point,
+        last: from,
+        slopes: [f32::MIN, f32::MAX],
+        pick,
+    };
+    let mut polygon = from.polygon;
+    let mut start = flat(from.point);
+    let mut passed = 0;
+    for corner in pull(from.point, portals, to) {
+        let (direction, length) = (flat(corner.point) - start).normalize_and_length();
+        let mut done = 0.0;
+        for portal in &portals[passed..corner.passed] {
+            let metres = crossing(portal, start, direction).max(done).min(length);
+            sample(
+                mesh,
+                polygon,
+                start,
+                direction,
+                [done, metres],
+                &mut profile,
+            );
+            done = metres;
+            polygon = portal.into;
         }
+        sample(
+            mesh,
+            polygon,
+            start,
+            direction,
+            [done, length],
+            &mut profile,
+        );
+        profile.pick_last();
+        start = flat(corner.point);
+        passed = corner.passed;
     }
+}
 
-    /// Offers the floor of a polygon over a `span` of metres along a line.
-    fn sample(
-        &self,
-        id: PolygonId,
-        start: Vec2,
-        direction: Vec2,
-        span: [f32; 2],
-        profile: &mut Profile<impl FnMut(Spot)>,
-    ) {
-        let [from, to] = span;
-        let is_plane = self.get(id).is_none_or(|(_, polygon)| polygon.is_plane());
-        let mut metres = from + RISER;
-        while metres < to {
-            profile.offer(self.spot(id, start + direction * metres));
-            metres += if is_plane { f32::INFINITY } else { STRIDE };
-        }
-        if to > from {
-            profile.offer(self.spot(id, start + direction * to));
-        }
+/// The metres along a line at which that crosses `portal`. A portal that lies along the line is crossed where it begins.
+fn crossing(portal: &Portal, start: Vec2, direction: Vec2) -> f32 {
+    let [a, b] = portal.ends.map(|end| flat(end) - start);
+    let metres = a.perp_dot(b - a) / direction.perp_dot(b - a);
+    let ends = [a, b].map(|end| end.dot(direction));
+    metres.max(ends[0].min(ends[1])).min(ends[0].max(ends[1]))
+}
+
+/// Offers the floor of a polygon over a `span` of metres along a line.
+fn sample(
+    mesh: &Navmesh,
+    id: PolygonId,
+    start: Vec2,
+    direction: Vec2,
+    span: [f32; 2],
+    profile: &mut Profile<impl FnMut(Spot)>,
+) {
+    let [from, to] = span;
+    let is_plane = mesh.get(id).is_none_or(|(_, polygon)| polygon.is_plane());
+    let mut metres = from + RISER;
+    while metres < to {
+        profile.offer(mesh.spot(id, start + direction * metres));
+        metres += if is_plane { f32::INFINITY } else { STRIDE };
+    }
+    if to > from {
+        profile.offer(mesh.spot(id, start + direction * to));
     }
 }

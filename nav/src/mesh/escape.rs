@@ -4,10 +4,8 @@ use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use populace_core::{flat, nearest_on_segment};
 
-use super::{Navmesh, Passage, Polygon, Portal, Spot};
+use super::{Navmesh, Passage, Portal, Spot};
 
-/// One who is inside an obstacle looks for free floor within these metres, in turn.
-const REACHES: [f32; 3] = [4.0, 24.0, 150.0];
 /// The most polygons that a search for the way out comes to.
 const MOST_STEPS: usize = 64;
 /// A way out crosses the edge within this many metres of the nearest point. Any less would count as a narrow place.
@@ -34,22 +32,10 @@ pub struct Escape {
     last: usize,
 }
 
-impl Navmesh {
-    /// The nearest spot to `point` that is in no solid prop, and in no hazard that `passage` shuns. A floor that walls shut off does not count.
-    pub fn nearest_refuge(&self, passage: &Passage<'_>, point: Vec3) -> Option<Spot> {
-        let floor = self.nearest_uncut(passage, point, REACHES[0]);
-        let island = floor.and_then(|floor| Some(self.get(floor.polygon)?.1.island));
-        let is_refuge = |polygon: &Polygon, _| {
-            passage.is_safe(polygon) && island.is_none_or(|island| polygon.island == island)
-        };
-        REACHES
-            .into_iter()
-            .find_map(|reach| self.nearest_where(point, reach, is_refuge))
-    }
-
+impl Escape {
     /// The way out `from` a spot in a hazard that `passage` shuns. It takes no jump.
-    pub fn escape(&self, passage: &Passage<'_>, from: Spot) -> Option<Escape> {
-        if !self.is_in_hazard(passage, from) {
+    pub fn find(mesh: &Navmesh, passage: &Passage<'_>, from: Spot) -> Option<Self> {
+        if !mesh.is_in_hazard(passage, from) {
             return None;
         }
         let start = Step {
@@ -69,16 +55,16 @@ impl Navmesh {
             let last = open.min_by_key(|&nth| steps[nth].metres.to_bits())?;
             steps[last].is_closed = true;
             let step = steps[last];
-            let spot = self.spot(step.portal.into, step.place);
-            if !self.is_in_hazard(passage, spot) {
-                return Some(Escape {
+            let spot = mesh.spot(step.portal.into, step.place);
+            if !mesh.is_in_hazard(passage, spot) {
+                return Some(Self {
                     exit: spot,
                     metres: step.metres,
                     steps,
                     last,
                 });
             }
-            self.neighbours(spot.polygon, |other, portal| {
+            mesh.neighbours(spot.polygon, |other, portal| {
                 let [a, b] = portal.ends.map(flat);
                 let place = nearest_on_segment(a, b, step.place);
                 let metres = step.metres + step.place.distance(place);
@@ -99,9 +85,7 @@ impl Navmesh {
             });
         }
     }
-}
 
-impl Escape {
     /// Its portals, the last first. That one is narrowed to the stretch round the exit.
     pub(super) fn portals_backward(&self) -> impl Iterator<Item = Portal> {
         let parent = |&nth: &usize| Some(usize::from(self.steps[nth].parent));

@@ -29,6 +29,7 @@ pub use atlas::{Atlas, MAX_TILES, Sheet};
 use cut::Cutter;
 pub use cut::Recut;
 pub use derive::Derived;
+pub(crate) use drape::drape;
 pub use escape::Escape;
 pub use funnel::{Corner, Portal, pull};
 pub use obstacle::{Obstacle, ObstacleKey, Obstacles, SHUNNED};
@@ -240,6 +241,20 @@ impl Navmesh {
             .may_stand(polygon)
                 && !is_piece
         })
+    }
+
+    /// The nearest spot to `point` that is in no solid prop, and in no hazard that `passage` shuns. A floor that walls shut off does not count.
+    pub fn nearest_refuge(&self, passage: &Passage<'_>, point: Vec3) -> Option<Spot> {
+        /// One who is inside an obstacle looks for free floor within these metres, in turn.
+        const REACHES: [f32; 3] = [4.0, 24.0, 150.0];
+        let floor = self.nearest_uncut(passage, point, REACHES[0]);
+        let island = floor.and_then(|floor| Some(self.get(floor.polygon)?.1.island));
+        let is_refuge = |polygon: &Polygon, _| {
+            passage.is_safe(polygon) && island.is_none_or(|island| polygon.island == island)
+        };
+        REACHES
+            .into_iter()
+            .find_map(|reach| self.nearest_where(point, reach, is_refuge))
     }
 
     /// The nearest point of the smallest size that is in no door and on an `island` that will do, in a navmesh that nothing cuts.

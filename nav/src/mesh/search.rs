@@ -425,7 +425,7 @@ impl<'a> Finder<'a> {
         } else if passage.shuns != 0
             && !passage.dares
             && !self.mesh.is_in_hazard(passage, to)
-            && let Some(escape) = self.mesh.escape(passage, from)
+            && let Some(escape) = Escape::find(self.mesh, passage, from)
         {
             return self.path_by(&escape, passage, from, to);
         } else if let Some(node) = self.search(passage, from, to, f32::INFINITY) {
