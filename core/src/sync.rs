@@ -1,6 +1,6 @@
 //! What the job system synchronises with. Its model check puts other types in the place of these.
 
-pub(crate) use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
+pub(crate) use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering, fence};
 pub(crate) use std::thread;
 
 pub(crate) use crossbeam::queue::ArrayQueue;

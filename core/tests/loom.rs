@@ -41,7 +41,7 @@ mod sync {
     use std::ops::{Deref, DerefMut};
     use std::time::Duration;
 
-    pub use loom::sync::atomic::{AtomicUsize, Ordering, fence};
+    pub use loom::sync::atomic::{AtomicU64, AtomicUsize, Ordering, fence};
     pub use loom::thread;
 
     pub const SPIN: Duration = Duration::ZERO;
@@ -72,7 +72,6 @@ mod sync {
     pub struct ArrayQueue<T>(AtomicUsize, std::sync::Mutex<VecDeque<T>>);
 
     impl<T> ArrayQueue<T> {
-        /// So that a batch of three overflows.
         const CAPACITY: usize = 1;
 
         pub fn new(_: usize) -> Self {

@@ -3,7 +3,7 @@
 //! There are two kinds of work. A **job** is one item of a [batch](Jobs::for_each), and forks nothing. A **branch** is one
 //! side of a [`Jobs::join`], and may have batches and joins of its own.
 //!
-//! Each fork has queues of fixed capacity, and each thread has an arena. Whoever forks works too, and waits only for what another thread
+//! A fork allocates nothing, and each thread has an arena. Whoever forks works too, and waits only for what another thread
 //! has already begun, so a worker that wakes late costs nothing. A thread that waits may help with jobs, but never with another's
 //! branch, which bounds its stack.
 
@@ -12,6 +12,7 @@
 mod crew;
 mod governor;
 mod hosted;
+mod share;
 mod shared;
 mod timing;
 
@@ -25,7 +26,7 @@ use governor::Governor;
 use hosted::Helper;
 pub use hosted::{Executor, Job};
 pub use shared::BackgroundTask;
-use shared::{Local, Shared, Unit, Work};
+use shared::{Local, Shared, Work};
 pub use timing::Timing;
 use timing::{Stopwatch, Tally};
 
@@ -196,6 +197,22 @@ impl Jobs {
         );
     }
 
+    /// The same as [`Self::join`] if the work `is_shared`. Otherwise the branches run in turn on this thread.
+    #[inline]
+    pub fn join_if(
+        &mut self,
+        is_shared: bool,
+        first: impl FnOnce(&mut Self),
+        second: impl FnOnce(&mut Self) + Send,
+    ) {
+        if is_shared {
+            self.join(first, second);
+        } else {
+            first(self);
+            second(self);
+        }
+    }
+
     fn join_branches(
         &mut self,
         first: &mut dyn FnMut(&mut Self),
@@ -217,41 +234,30 @@ impl Jobs {
             // SAFETY: the branch is used only between leaving its offer and lowering the latch. Nothing below can unwind or
             // return before the latch is down, so it does not outlive what `work` borrows.
             let work = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(&work) };
-            crew.shared.offer(Unit {
-                work,
-                index: 0,
-                latch,
-            });
+            crew.shared.offer(latch, work);
             crew.shared.guard(latch, || crew.call(1));
             crew.shared.guard(latch, || {
                 run_branch(crew, profile, is_alone, local, &tally, first)
             });
-            crew.shared.close_latch(latch, local, true);
+            crew.shared.finish_join(latch, local);
         }
         self.stopwatch.join(&tally);
     }
 }
 
-/// Deals `count` jobs into the queues, and works until all have run.
+/// Deals out `count` jobs, and works until all have run.
 fn run_batch(crew: &Crew, local: &mut Local, work: Work<'_>, count: usize) {
     if count <= 1 || !local.can_nest() {
         return (0..count).for_each(|index| work(index, local));
     }
     let shared = &*crew.shared;
     let latch = shared.open_latch(local, count);
-    // SAFETY: a job is used only between leaving a queue and lowering the latch. Nothing below can unwind or return before
+    // SAFETY: a job is used only between leaving its share and lowering the latch. Nothing below can unwind or return before
     // the latch is down, so no job outlives what `work` borrows.
     let work = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
-    // The last items are kept, so that this thread works on the same rows in each batch of a frame.
-    let dealt = count - count.div_ceil(shared.threads());
-    for index in 0..count {
-        if let Err(job) = shared.push(Unit { work, index, latch }, index >= dealt) {
-            shared.guard(latch, || crew.call(count - 1));
-            shared.finish(job, local);
-        }
-    }
+    shared.deal(latch, work, count);
     shared.guard(latch, || crew.call(count - 1));
-    shared.close_latch(latch, local, false);
+    shared.finish_batch(latch, local);
 }
 
 /// Runs a branch with a handle of its own, which borrows this thread's `local` memory.

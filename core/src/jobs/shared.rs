@@ -1,4 +1,4 @@
-//! What the threads of one job system share: the queues of each fork, and the means to sleep and wake.
+//! What the threads of one job system share: the work of each fork, and the means to sleep and wake.
 
 use std::any::Any;
 use std::ops::Range;
@@ -9,14 +9,13 @@ use std::time::{Duration, Instant};
 use bumpalo::Bump;
 use crossbeam::utils::CachePadded;
 
+use super::share::Share;
 use crate::FloatMode;
 use crate::sync::{
     ArrayQueue, AtomicBool, AtomicUsize, Backoff, Condvar, Mutex, NESTING, Ordering, SPIN, fence,
     thread,
 };
 
-/// Jobs that one queue holds. Past that, the caller runs a job instead of queueing it.
-const QUEUE_CAPACITY: usize = 256;
 /// Bytes for the items of one batch. More are allocated if a batch needs them.
 const STAGING_BYTES: usize = 1 << 17;
 
@@ -30,17 +29,11 @@ pub trait BackgroundTask: Send + Sync {
 /// Runs the job with this index, or a branch, with the memory of the thread that has taken it.
 pub(super) type Work<'a> = &'a (dyn Fn(usize, &mut Local) + Sync);
 
-/// One job or branch.
-#[derive(Clone, Copy)]
-pub(super) struct Unit {
-    pub(super) work: Work<'static>,
-    pub(super) index: usize,
-    pub(super) latch: usize,
-}
-
 /// What one thread has to itself.
 #[derive(Default)]
 pub(super) struct Local {
+    /// The number of its thread, which picks its share of each batch.
+    thread: usize,
     /// Its latches that are not in use. Each fork that it is inside has taken one.
     latches: Range<usize>,
     /// Holds the items of its batch.
@@ -53,6 +46,7 @@ impl Local {
     /// The memory of the thread with this number. The caller's is one past the last, since a helper may stand in for it.
     pub(super) fn new(thread: usize, arena_bytes: usize) -> Self {
         Self {
+            thread,
             latches: thread * NESTING..(thread + 1) * NESTING,
             staging: Bump::with_capacity(STAGING_BYTES),
             arena: Bump::with_capacity(arena_bytes),
@@ -68,13 +62,65 @@ impl Local {
 /// Holds the parts of one fork that have not begun, and tells when all have ended.
 struct Latch {
     unfinished: CachePadded<AtomicUsize>,
-    /// The jobs of a batch that the thread which forked does first, and those that the others do first.
-    kept: ArrayQueue<Unit>,
-    dealt: ArrayQueue<Unit>,
+    /// What the jobs of a batch run. Only a thread that has taken one of them may read it.
+    batch: CachePadded<Mutex<Option<Work<'static>>>>,
+    /// The jobs, in a share for each thread. An idle thread looks at those only while `may_have_jobs` is set.
+    shares: Box<[Share]>,
+    may_have_jobs: CachePadded<AtomicBool>,
     /// The branch of a join, until a thread takes it.
-    offer: ArrayQueue<Unit>,
+    offer: ArrayQueue<Work<'static>>,
     /// The first panic, which the thread that forked raises again.
     panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Latch {
+    /// Takes a job for `thread`: the next of its own share, or else the last of another's.
+    fn take_job(&self, thread: usize) -> Option<usize> {
+        let (before, from_own) = self.shares.split_at(thread % self.shares.len());
+        let mut others = from_own[1..].iter().chain(before);
+        from_own[0]
+            .take_first()
+            .or_else(|| others.find_map(Share::take_last))
+    }
+
+    fn has_jobs(&self) -> bool {
+        self.may_have_jobs.load(Ordering::Relaxed) && !self.shares.iter().all(Share::is_empty)
+    }
+
+    /// Runs jobs of the batch until none is left to begin. Returns whether there was any.
+    fn run_jobs(&self, local: &mut Local) -> bool {
+        let mut job = self.take_job(local.thread);
+        if job.is_none() {
+            return false;
+        }
+        // The batch cannot end before this thread has lowered the latch, so each job that it takes is of the same one.
+        let work = self.batch.lock().expect("a batch is dealt with its work");
+        let mut count = 0;
+        while let Some(index) = job {
+            self.guard(|| work(index, local));
+            count += 1;
+            job = self.take_job(local.thread);
+        }
+        self.unfinished.fetch_sub(count, Ordering::Release);
+        true
+    }
+
+    /// Runs the branch that is on offer. Returns whether there was one.
+    fn run_branch(&self, local: &mut Local) -> bool {
+        let Some(branch) = take(&self.offer) else {
+            return false;
+        };
+        self.guard(|| branch(0, local));
+        self.unfinished.fetch_sub(1, Ordering::Release);
+        true
+    }
+
+    /// Runs `work`, and keeps a panic for the thread that forked.
+    fn guard(&self, work: impl FnOnce()) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
+            self.panic.lock().get_or_insert(panic);
+        }
+    }
 }
 
 pub(super) struct Shared {
@@ -94,8 +140,9 @@ impl Shared {
         let threads = threads.max(1);
         let latch = |_| Latch {
             unfinished: CachePadded::default(),
-            kept: ArrayQueue::new(QUEUE_CAPACITY),
-            dealt: ArrayQueue::new(QUEUE_CAPACITY),
+            batch: CachePadded::new(Mutex::new(None)),
+            shares: (0..threads).map(|_| Share::empty()).collect(),
+            may_have_jobs: CachePadded::new(AtomicBool::new(false)),
             offer: ArrayQueue::new(1),
             panic: Mutex::new(None),
         };
@@ -128,21 +175,43 @@ impl Shared {
         latch
     }
 
-    /// Works until all parts of the fork have ended, and raises the first panic of any. A batch does only its own jobs, so
-    /// that a budget round it measures nothing else. A join `helps_others` too.
-    pub(super) fn close_latch(&self, latch: usize, local: &mut Local, helps_others: bool) {
-        let own = &self.latches[latch];
-        while let Some(unit) = take(&own.kept)
-            .or_else(|| take(&own.dealt))
-            .or_else(|| take(&own.offer))
-        {
-            self.finish(unit, local);
+    /// Lets any thread take the `count` jobs of a batch.
+    pub(super) fn deal(&self, latch: usize, work: Work<'static>, count: usize) {
+        let latch = &self.latches[latch];
+        *latch.batch.lock() = Some(work);
+        let start_of = |thread: usize| (count * thread).div_ceil(self.threads);
+        for (thread, share) in latch.shares.iter().enumerate() {
+            share.deal(start_of(thread)..start_of(thread + 1));
         }
+        latch.may_have_jobs.store(true, Ordering::Relaxed);
+    }
+
+    /// Works until all jobs of the batch have ended. It does no other work, so that a budget round it measures nothing else.
+    pub(super) fn finish_batch(&self, latch: usize, local: &mut Local) {
+        let own = &self.latches[latch];
+        own.run_jobs(local);
+        own.may_have_jobs.store(false, Ordering::Relaxed);
+        self.close_latch(latch, local, |_| false);
+    }
+
+    /// Lets any idle thread take a branch.
+    pub(super) fn offer(&self, latch: usize, branch: Work<'static>) {
+        self.latches[latch].offer.force_push(branch);
+    }
+
+    /// Runs the branch that was offered, or helps with any batch until another thread has.
+    pub(super) fn finish_join(&self, latch: usize, local: &mut Local) {
+        self.latches[latch].run_branch(local);
+        self.close_latch(latch, local, |local| self.help_with_jobs(local));
+    }
+
+    /// Waits until all parts of the fork have ended, and raises the first panic of any. `help` returns whether it found other work.
+    fn close_latch(&self, latch: usize, local: &mut Local, help: impl Fn(&mut Local) -> bool) {
+        let own = &self.latches[latch];
         let backoff = Backoff::new();
         while own.unfinished.load(Ordering::Acquire) > 0 {
-            match helps_others.then(|| self.find_job()).flatten() {
-                Some(job) => self.finish(job, local),
-                None => backoff.snooze(),
+            if !help(local) {
+                backoff.snooze();
             }
         }
         local.latches.start = latch;
@@ -152,51 +221,28 @@ impl Shared {
         }
     }
 
-    /// Queues a job, or gives it back if there is no room. One that `is_kept` is meant for the thread that forks.
-    pub(super) fn push(&self, job: Unit, is_kept: bool) -> Result<(), Unit> {
-        let latch = &self.latches[job.latch];
-        let queue = if is_kept { &latch.kept } else { &latch.dealt };
-        queue.push(job)
-    }
-
-    /// Lets any idle thread take a branch.
-    pub(super) fn offer(&self, branch: Unit) {
-        self.latches[branch.latch].offer.force_push(branch);
-    }
-
     pub(super) fn has_work(&self) -> bool {
-        let is_idle = |it: &Latch| it.offer.is_empty() && it.dealt.is_empty() && it.kept.is_empty();
-        !self.background.is_empty() || !self.latches.iter().all(is_idle)
+        let is_busy = |latch: &Latch| !latch.offer.is_empty() || latch.has_jobs();
+        !self.background.is_empty() || self.latches.iter().any(is_busy)
     }
 
-    /// Runs a branch, a job or the background task, for a thread that is idle. Returns whether there was any. A branch comes first,
-    /// because it is the longer chain.
+    /// Runs a branch, some jobs or the background task, for a thread that is idle. Returns whether there was any. A branch comes
+    /// first, because it is the longer chain.
     pub(super) fn help(&self, local: &mut Local) -> bool {
-        let branch = self.latches.iter().find_map(|latch| take(&latch.offer));
-        if let Some(unit) = branch.or_else(|| self.find_job()) {
-            self.finish(unit, local);
-            return true;
-        }
-        take(&self.background).map(|task| task.run()).is_some()
+        self.latches.iter().any(|latch| latch.run_branch(local))
+            || self.help_with_jobs(local)
+            || take(&self.background).map(|task| task.run()).is_some()
     }
 
-    fn find_job(&self) -> Option<Unit> {
-        let job_of = |latch: &Latch| take(&latch.dealt).or_else(|| take(&latch.kept));
-        self.latches.iter().find_map(job_of)
-    }
-
-    /// Runs a unit, and lowers its latch.
-    pub(super) fn finish(&self, unit: Unit, local: &mut Local) {
-        self.guard(unit.latch, || (unit.work)(unit.index, local));
-        let unfinished = &self.latches[unit.latch].unfinished;
-        unfinished.fetch_sub(1, Ordering::Release);
+    fn help_with_jobs(&self, local: &mut Local) -> bool {
+        let is_open = |latch: &&Latch| latch.may_have_jobs.load(Ordering::Relaxed);
+        let mut open = self.latches.iter().filter(is_open);
+        open.any(|latch| latch.run_jobs(local))
     }
 
     /// Runs `work`, and keeps a panic for the owner of `latch`.
     pub(super) fn guard(&self, latch: usize, work: impl FnOnce()) {
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
-            self.latches[latch].panic.lock().get_or_insert(panic);
-        }
+        self.latches[latch].guard(work);
     }
 
     /// The life of one of our own workers.
