@@ -197,8 +197,7 @@ impl AgentDefinitions {
 
     /// Room for the facts of each job of Decide, if as many as `capacity` think.
     pub(crate) fn truths(&self, capacity: usize) -> Vec<Truths> {
-        let jobs = capacity.div_ceil(GRAIN);
-        (0..jobs)
+        (0..crate::select::most_thinker_jobs(capacity))
             .map(|_| Truths::new(&self.forest, GRAIN))
             .collect()
     }

@@ -27,6 +27,7 @@ use crate::perception::rays::{RAYS_PER_AGENT, RayBatch, RayQuestion};
 use crate::perception::report::Reports;
 use crate::perception::stimulus::Memory;
 use crate::perception::thinkers::Scan;
+use crate::select::most_thinker_jobs;
 use crate::squad::Squads;
 use crate::tactical::positions::{PositionQueries, SightChecks};
 use crate::tactical::search::{MOST_STRUCK, Struck};
@@ -243,7 +244,7 @@ impl Agents {
             learning: Learning::new(definitions),
             planner_slots: PlannerSlots::new(definitions, capacity, plan_nodes),
             truths: definitions.truths(capacity),
-            deferred_commands: (0..capacity.div_ceil(GRAIN).max(1))
+            deferred_commands: (0..most_thinker_jobs(capacity))
                 .map(|_| Vec::with_capacity(capacity.min(GRAIN) * 3 * CHANNELS))
                 .collect(),
         };

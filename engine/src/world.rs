@@ -11,7 +11,7 @@ use populace_core::{Clocks, Events, FloatMode, Jobs, Meter, State, Visitor};
 use populace_meta::spawning::spawner;
 use populace_meta::{MAX_VIEWERS, Population, Presences, Setting, Skip, Statics, Ticker};
 use populace_nav::mesh::Finder;
-use populace_nav::{Router, Routing};
+use populace_nav::{RouteBatch, Router, Routing};
 
 use crate::api::combat::volumes::follow_markers;
 use crate::frame::warnings::Warnings;
@@ -156,6 +156,7 @@ pub struct World {
     pub(crate) settings: Settings,
     pub(crate) ticker: Ticker,
     pub(crate) meters: Meters,
+    pub(crate) route_batch: RouteBatch,
     pub(crate) jobs: Jobs,
     pub(crate) buffers: Buffers,
     pub(crate) stats: Stats,
@@ -204,6 +205,7 @@ impl World {
             host: host.clone(),
             settings: settings.clone(),
             ticker: Ticker::new(&tables.environment.scene().setting),
+            route_batch: RouteBatch::new(),
             meters: [
                 Meter::new(settings.meta_budget, Ticker::LARGEST_WAVE),
                 Meter::new(settings.route_budget, Router::LARGEST_WAVE),

@@ -32,7 +32,7 @@ pub use links::{Link, Links};
 pub use network::{MAX_NODES, Network};
 pub use price::{Crossing, Flight, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile, Traveller};
 pub use proximity::ProximityGrid;
-pub use router::{Rank, Router, Start};
+pub use router::{Answered, Clients, Rank, RouteBatch, Router, Start};
 pub use routing::Routing;
 pub use single_file::SingleFile;
 pub use way::{Class, Gate, GateState, LANES, Lane, Ways};

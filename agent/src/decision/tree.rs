@@ -12,7 +12,8 @@ use crate::decision::utility::choose::Bill;
 use crate::decision::utility::option::Readiness;
 use crate::facts::values::{FactContext, View};
 use crate::perception::contact::{CONTACTS, Contact};
-use crate::tables::{BrainsPart, GRAIN};
+use crate::select::thinker_grain;
+use crate::tables::BrainsPart;
 use crate::tasks::kinds::{Finish, TaskKind};
 use crate::tasks::task::{Step, Task};
 use crate::{AgentDefinitions, Brains, Decisions, Knowledge, Scene};
@@ -120,7 +121,7 @@ pub fn decide(
         rests: decisions.rests.part(),
     };
     let shares = all
-        .deal(thinkers, GRAIN)
+        .deal(thinkers, thinker_grain(thinkers.len()))
         .zip(&decisions.truths)
         .zip(&mut decisions.deferred_commands);
     jobs.for_each(

@@ -16,8 +16,9 @@ use crate::facts::registry::Origin;
 use crate::perception::alert::Alert;
 use crate::perception::contact::Contact;
 use crate::perception::stimulus::Memory;
+use crate::select::thinker_grain;
 use crate::squad::{Duty, Squads};
-use crate::tables::{GRAIN, Knowledge};
+use crate::tables::Knowledge;
 use crate::tactical::volume::Sort;
 use crate::tasks::kinds::TaskKind;
 use crate::tasks::task::Tasks;
@@ -391,7 +392,7 @@ pub fn update_facts(
     let forest = &scene.definitions.forest;
     jobs.for_each(
         c"facts",
-        thinkers.chunks(GRAIN).zip(truths),
+        thinkers.chunks(thinker_grain(thinkers.len())).zip(truths),
         |(thinkers, truths), _| {
             // A tree keeps the outcome of every test, so the facts that it does not read must not be left over from another.
             let columns = truths.facts.columns();

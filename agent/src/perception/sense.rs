@@ -12,7 +12,7 @@ use crate::perception::alert::{Alert, AlertLevel};
 use crate::perception::contact::{CONTACTS, Contact, place_for};
 use crate::perception::rules::Sight;
 use crate::perception::thinkers::Scan;
-use crate::tables::GRAIN;
+use crate::select::thinker_grain;
 use crate::{Brains, Knowledge, Scene};
 
 /// A hostile right in front of the eyes is noticed this many times faster than one at the end of the cone.
@@ -241,11 +241,12 @@ pub fn sense(
 
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
     scan.tallies.fill(0);
+    let grain = thinker_grain(thinkers.len());
     let runs = brains
         .contacts
         .part()
-        .deal(thinkers, GRAIN)
-        .zip(brains.alert.part().deal(thinkers, GRAIN))
+        .deal(thinkers, grain)
+        .zip(brains.alert.part().deal(thinkers, grain))
         .zip(&mut scan.tallies);
     jobs.for_each(
         c"sense",

@@ -7,9 +7,9 @@ use populace_tactics::Targets;
 
 use crate::perception::alert::AlertLevel;
 use crate::perception::corpse;
-use crate::select::light_grain;
+use crate::select::{light_grain, most_thinker_jobs};
 use crate::squad::Squads;
-use crate::tables::{BrainsPart, GRAIN};
+use crate::tables::BrainsPart;
 use crate::tasks::command::Commands;
 use crate::{Brains, Scene};
 
@@ -52,7 +52,7 @@ impl Scan {
             factions_at_large: Vec::with_capacity(factions.max(256)),
             is_type_real: Vec::with_capacity(types.max(4096)),
             turns: Vec::with_capacity(agents),
-            tallies: vec![0; agents.div_ceil(GRAIN)],
+            tallies: vec![0; most_thinker_jobs(agents)],
         }
     }
 }

@@ -121,6 +121,24 @@ impl FairQueue {
             .map(|(_, row)| row)
     }
 
+    /// The rows of the first `classes`, in the order in which [`Self::most_overdue`] would give them.
+    ///
+    /// # Panics
+    /// If those are more than eight classes.
+    pub fn in_turn(&self, classes: usize) -> impl Iterator<Item = usize> + '_ {
+        let mut heads = [NONE; 8];
+        for (head, class) in heads[..classes].iter_mut().zip(&*self.classes) {
+            *head = class.head;
+        }
+        std::iter::from_fn(move || {
+            let waiting = heads.iter_mut().filter(|head| **head != NONE);
+            let head = waiting.min_by_key(|head| (self.links[**head as usize].due, **head))?;
+            let row = *head as usize;
+            *head = self.links[row].next;
+            Some(row)
+        })
+    }
+
     /// Whether each class is one whole list, of just the rows that are said to be in it.
     pub fn is_valid(&self) -> bool {
         let is_whole = |(class, list): (usize, &Class)| {

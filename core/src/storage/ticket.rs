@@ -53,6 +53,18 @@ impl<Q: Pod> Tickets<Q> {
         Some((self.ids.id(row)?, self.questions[row]))
     }
 
+    /// Takes `ticket`, which must be open, as [`Self::take`] would when its turn came.
+    pub fn take_out_of_turn(&mut self, ticket: Ticket, deadline: Time) {
+        self.queue
+            .push(ticket.index(), self.patience.len(), deadline);
+    }
+
+    /// The tickets that wait, in the order in which they would be taken.
+    pub fn in_turn(&self) -> impl Iterator<Item = (Ticket, Q)> + '_ {
+        let rows = self.queue.in_turn(self.patience.len());
+        rows.filter_map(|row| Some((self.ids.id(row)?, self.questions[row])))
+    }
+
     /// Closes the ticket whose turn it is, for a caller that answers it at once.
     pub fn serve(&mut self) -> Option<Q> {
         let row = self.queue.most_overdue(0..self.patience.len())?;

@@ -7,18 +7,19 @@ use populace_agent::locomotion::walk::avoidance;
 use populace_agent::perception::rays;
 use populace_core::profile::Profile;
 use populace_core::{Events, Jobs, Meter, seconds};
-use populace_meta::travel::{self, motion};
+use populace_meta::travel::motion;
 use populace_meta::{
     Eye, Motion, ObjectTables, Presences, Setting, Spawners, Ticker, Traffic, object_tables,
 };
 use populace_nav::Corridor;
 
 use super::Frame;
+use super::routes::Routes;
 use crate::Stats;
 use crate::frame::warnings::{Topic, Warnings};
 
-/// Runs local avoid, the meta AI and the rays.
-pub(super) fn run(frame: &mut Frame<'_>) {
+/// Runs local avoidance, the meta AI and the rays.
+pub(super) fn run(frame: &mut Frame<'_>, routes: &mut Routes<'_>, jobs: &mut Jobs) {
     let Frame {
         scene,
         population,
@@ -29,14 +30,14 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         buffers,
         stats,
         warnings,
-        meters: [tick_meter, route_meter, ..],
+        tick_meter,
         profile,
         ..
     } = frame;
     let scene = &*scene;
     let profile = *profile;
     let active = presences.taken();
-    let mut avoid = |jobs: &mut Jobs| {
+    let avoid = |jobs: &mut Jobs| {
         let _zone = profile.zone(c"Move");
         avoidance::avoid_neighbours(
             scene,
@@ -62,24 +63,24 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         warnings,
         profile,
     };
-    let mut meta_ai = |jobs: &mut Jobs| {
+    let meta_ai = |jobs: &mut Jobs| {
         meta.move_bulk(presences, &mut buffers.traffic, &mut buffers.motions, jobs);
         let _zone = profile.zone(c"Deferred work");
         meta.tick(tick_meter, jobs);
-        meta.answer_routes(route_meter, jobs);
+        let _zone = profile.zone(c"route waves");
+        routes.answer_rest(meta.setting, meta.tables, meta.corridors, meta.stats, jobs);
     };
-    let mut sight = |jobs: &mut Jobs| {
+    let sight = |jobs: &mut Jobs| {
         let _zone = profile.zone(c"Deferred work");
         rays::cast_rays(scene, &mut agents.batch, jobs);
     };
-    if active.len() > GRAIN {
-        frame.jobs.join(|jobs| jobs.join(avoid, sight), meta_ai);
-    } else {
-        // So few would not repay waking a worker.
-        avoid(frame.jobs);
-        sight(frame.jobs);
-        meta_ai(frame.jobs);
-    }
+    // Fewer would not repay waking a worker.
+    let is_shared = active.len() > GRAIN;
+    jobs.join_if(
+        is_shared,
+        |jobs| jobs.join_if(is_shared, avoid, sight),
+        meta_ai,
+    );
 }
 
 /// The tables of the meta AI's branch.
@@ -153,27 +154,5 @@ impl MetaBranch<'_> {
                 ),
             );
         }
-    }
-
-    fn answer_routes(&mut self, meter: &mut Meter, jobs: &mut Jobs) {
-        let _zone = self.profile.zone(c"route waves");
-        let setting = self.setting;
-        let clocks = setting.clocks;
-        self.stats.longest_route_wait =
-            seconds(self.tables.router.longest_wait(clocks.play + clocks.step));
-        let start = Instant::now();
-        let [found, ways, relaxed] = travel::answer_routes(
-            setting,
-            self.tables.objects,
-            self.tables.router,
-            self.corridors,
-            self.tables.turns,
-            jobs,
-            meter,
-        );
-        self.stats.routes += found as u64;
-        self.stats.paths += ways as u64;
-        self.stats.links_relaxed += relaxed as u64;
-        self.stats.route_ms = start.elapsed().as_secs_f32() * 1e3;
     }
 }

@@ -3,6 +3,7 @@
 use populace_agent::decision::goap::planner_slot;
 use populace_agent::perception::rays;
 use populace_agent::tactical::{positions, search};
+use populace_core::Jobs;
 
 use super::Frame;
 use crate::frame::warnings::Topic;
@@ -34,7 +35,7 @@ pub(super) fn take_rays(frame: &mut Frame<'_>) {
 
 /// Hands out what the branches have found, in a fixed order. Position queries and plans come last, because they read the
 /// objects that the meta AI has just changed.
-pub(super) fn commit(frame: &mut Frame<'_>) {
+pub(super) fn commit(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"Deferred work");
     let Frame {
         scene,
@@ -51,21 +52,20 @@ pub(super) fn commit(frame: &mut Frame<'_>) {
         &mut agents.queries,
         &agents.batch,
     );
-    answer_queries(frame);
-    answer_plans(frame);
+    answer_queries(frame, jobs);
+    answer_plans(frame, jobs);
 }
 
-fn answer_queries(frame: &mut Frame<'_>) {
+fn answer_queries(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"query waves");
     let Frame {
         scene,
         population,
         presences,
         agents,
-        jobs,
         buffers,
         stats,
-        meters: [_, _, queries, ..],
+        query_meter,
         ..
     } = frame;
     let [answered, rays] = positions::answer_queries(
@@ -79,7 +79,7 @@ fn answer_queries(frame: &mut Frame<'_>) {
         &mut agents.queries,
         &agents.claims,
         jobs,
-        queries,
+        query_meter,
         &mut buffers.path_questions,
     );
     stats.position_queries += answered as u64;
@@ -95,17 +95,16 @@ fn answer_queries(frame: &mut Frame<'_>) {
         )) as u64;
 }
 
-fn answer_plans(frame: &mut Frame<'_>) {
+fn answer_plans(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"plan waves");
     let Frame {
         scene,
         population,
         agents,
-        jobs,
         events,
         stats,
         warnings,
-        meters: [.., plans],
+        plan_meter,
         ..
     } = frame;
     let [ended, full, nodes] = planner_slot::answer_plans(
@@ -116,7 +115,7 @@ fn answer_plans(frame: &mut Frame<'_>) {
         &agents.knowledge,
         &mut agents.decisions,
         jobs,
-        plans,
+        plan_meter,
         events,
     );
     stats.plans += ended as u64;

@@ -235,7 +235,6 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         stats,
         warnings,
         recorder,
-        jobs,
         ..
     } = world;
     recorder.note(&Call::Step(Given::of(input)));
@@ -298,14 +297,9 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
             ),
         );
     }
-    poses::take_poses(
-        tables,
-        &host.space,
-        input.poses,
-        &mut buffers.placements,
-        jobs,
-        |index, fault| report(InputArray::Poses, index, Err(fault)),
-    );
+    poses::take_poses(tables, &host.space, input.poses, |index, fault| {
+        report(InputArray::Poses, index, Err(fault))
+    });
     for (index, &answer) in input.ray_answers.iter().enumerate() {
         report(
             InputArray::RayAnswers,

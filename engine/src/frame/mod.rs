@@ -10,6 +10,7 @@ mod pending;
 mod poses;
 mod presence;
 mod repair;
+mod routes;
 mod stream;
 mod think;
 pub(crate) mod warnings;
@@ -23,16 +24,17 @@ use populace_agent::perception::rays;
 use populace_agent::tasks::command;
 use populace_agent::{Agents, Command, GRAIN, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
-use populace_core::{Awake, Event, Events, Fault, FloatMode, Jobs};
+use populace_core::{Awake, Event, Events, FloatMode, Jobs, Meter};
 use populace_meta::{
     DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker, Traffic,
 };
 use populace_nav::Area;
 pub(crate) use presence::review;
 
+use crate::frame::routes::Routes;
 use crate::frame::warnings::Warnings;
 use crate::streaming::Obstacles;
-use crate::world::{Meters, Tables};
+use crate::world::Tables;
 use crate::{Error, Settings, Stats, World};
 
 /// With more real NPCs than this, a step always gains from being shared.
@@ -42,7 +44,6 @@ const SURE_GAIN: usize = 8 * GRAIN;
 pub(crate) struct Buffers {
     viewers: Vec<Eye>,
     bad_rows: Vec<BadRow>,
-    placements: Vec<Result<poses::Placement, Fault>>,
     /// The gates that have just shut by themselves.
     raised: Vec<Area>,
     /// What has come of each bulk object in this frame, and whether the list of those has been reviewed.
@@ -66,7 +67,6 @@ impl Buffers {
         Self {
             viewers: Vec::with_capacity(MAX_VIEWERS),
             bad_rows: Vec::with_capacity(input::MAX_BAD_ROWS),
-            placements: Vec::with_capacity(poses::BATCH),
             raised: Vec::with_capacity(1024),
             motions: vec![Motion::None; rules.bulk_cap.into()],
             is_reviewed: false,
@@ -115,8 +115,9 @@ struct Frame<'a> {
     agents: &'a mut Agents,
     events: &'a mut Events,
     ticker: &'a mut Ticker,
-    meters: &'a mut Meters,
-    jobs: &'a mut Jobs,
+    tick_meter: &'a mut Meter,
+    query_meter: &'a mut Meter,
+    plan_meter: &'a mut Meter,
     buffers: &'a mut Buffers,
     stats: &'a mut Stats,
     warnings: &'a mut Warnings,
@@ -154,7 +155,8 @@ impl World {
         let Self {
             tables,
             ticker,
-            meters,
+            meters: [tick_meter, route_meter, query_meter, _, plan_meter],
+            route_batch,
             jobs,
             buffers,
             stats,
@@ -178,26 +180,34 @@ impl World {
             agents,
             events,
             ticker,
-            meters,
-            jobs,
+            tick_meter,
+            query_meter,
+            plan_meter,
             buffers,
             stats,
             warnings,
             settings,
             profile,
         };
-        presence::run(frame);
-        think::sense(frame);
-        think::facts(frame);
-        think::decide(frame);
-        think::act(frame);
+        let routes = &mut Routes::take(frame, route_batch, route_meter);
+        let is_shared = awake.is_some() && !routes.is_empty();
+        let think = |jobs: &mut Jobs| {
+            presence::run(frame, jobs);
+            think::sense(frame, jobs);
+            think::facts(frame, jobs);
+            think::decide(frame, jobs);
+            think::act(frame, jobs);
+        };
+        let search = |jobs: &mut Jobs| routes.search(&scene.setting, profile, jobs);
+        jobs.join_if(is_shared, think, search);
+        routes.commit(frame);
         think::resolve(frame);
-        movement::lead(frame);
+        movement::lead(frame, jobs);
         deferred::take_rays(frame);
-        // Side by side: local avoidance; bulk motion, the meta tick and routes; and rays.
-        branches::run(frame);
+        // Side by side: local avoidance; bulk motion, the meta tick and the backlog of routes; and rays.
+        branches::run(frame, routes, jobs);
         movement::amend(frame);
-        deferred::commit(frame);
+        deferred::commit(frame, jobs);
         self.tables.remove_doomed();
         self.tables.follow_volumes(Obstacles::New);
         output::run(self, profile, awake);

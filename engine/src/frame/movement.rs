@@ -1,18 +1,18 @@
 //! Move, for real NPCs: each follows its route by intents, and avoids the others.
 
 use populace_agent::locomotion::lead;
+use populace_core::Jobs;
 
 use super::Frame;
 
 /// Moves each journey on, and drafts the intents.
-pub(super) fn lead(frame: &mut Frame<'_>) {
+pub(super) fn lead(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"Move");
     let Frame {
         scene,
         population,
         presences,
         agents,
-        jobs,
         buffers,
         ..
     } = frame;

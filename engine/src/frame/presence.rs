@@ -12,7 +12,7 @@ use populace_meta::{Population, Presence, Presences, object_tables};
 use super::Frame;
 use crate::frame::warnings::Topic;
 
-pub(super) fn run(frame: &mut Frame<'_>) {
+pub(super) fn run(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"Presence");
     let Frame {
         scene,
@@ -22,7 +22,6 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         events,
         buffers,
         warnings,
-        jobs,
         ..
     } = frame;
     let failed = body::check_spawns(scene, &mut population.objects, &agents.brains, presences);

@@ -5,18 +5,18 @@ use populace_agent::facts::values;
 use populace_agent::perception::{sense, thinkers};
 use populace_agent::tasks::act;
 use populace_agent::{coordinator, resolve};
+use populace_core::Jobs;
 
 use super::Frame;
 
 /// The cones of this frame's thinkers ask for rays, and the answers so far decide whom each knows of.
-pub(super) fn sense(frame: &mut Frame<'_>) {
+pub(super) fn sense(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"Sense");
     let Frame {
         scene,
         population,
         presences,
         agents,
-        jobs,
         ..
     } = frame;
     thinkers::pick_thinkers(
@@ -45,7 +45,7 @@ pub(super) fn sense(frame: &mut Frame<'_>) {
 }
 
 /// The coordinator does its share, and then what conditions read is brought up to date.
-pub(super) fn facts(frame: &mut Frame<'_>) {
+pub(super) fn facts(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"Facts");
     let Frame {
         scene,
@@ -53,7 +53,6 @@ pub(super) fn facts(frame: &mut Frame<'_>) {
         presences,
         agents,
         events,
-        jobs,
         ..
     } = frame;
     let zone = frame.profile.zone(c"coordinator");
@@ -82,7 +81,7 @@ pub(super) fn facts(frame: &mut Frame<'_>) {
 }
 
 /// Trees run, and tasks start and end.
-pub(super) fn decide(frame: &mut Frame<'_>) {
+pub(super) fn decide(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"Decide");
     tree::decide(
         &frame.scene,
@@ -92,12 +91,12 @@ pub(super) fn decide(frame: &mut Frame<'_>) {
         &frame.agents.knowledge,
         &mut frame.agents.decisions,
         &frame.agents.thinkers,
-        frame.jobs,
+        jobs,
     );
 }
 
 /// Each task takes its next step.
-pub(super) fn act(frame: &mut Frame<'_>) {
+pub(super) fn act(frame: &mut Frame<'_>, jobs: &mut Jobs) {
     let _zone = frame.profile.zone(c"Act");
     act::act(
         &frame.scene,
@@ -107,7 +106,7 @@ pub(super) fn act(frame: &mut Frame<'_>) {
         &frame.agents.knowledge,
         &frame.agents.struck,
         frame.presences.taken(),
-        frame.jobs,
+        jobs,
     );
 }
 

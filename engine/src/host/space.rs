@@ -142,7 +142,7 @@ impl Space {
     }
 
     /// Where our X, Y and Z point in the host's space.
-    #[inline]
+    #[inline(always)]
     fn resolved_axes(&self) -> [Axis; 3] {
         self.axes.unwrap_or(match (self.up, self.left_handed) {
             (Up::Y, false) => [Axis::PlusX, Axis::PlusY, Axis::PlusZ],
@@ -166,7 +166,7 @@ impl Space {
     }
 
     /// Adding zero turns -0 into 0, so that the hash does not depend on the space.
-    #[inline]
+    #[inline(always)]
     fn turn_in(&self, vector: DVec3) -> Vec3 {
         // A `match` keeps the vector in registers, where an index would put it on the stack.
         let along = |axis: Axis| match axis {
@@ -193,13 +193,13 @@ impl Space {
     }
 
     /// A position of the host's as ours.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position_in(&self, position: [f32; 3]) -> Result<Vec3, Fault> {
         check_position(self.point_in(position).into())
     }
 
     /// A facing of the host's, of any length, as a level unit vector.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn facing_in(&self, facing: [f32; 3]) -> Result<Vec3, Fault> {
         match Vec3::from(facing) {
             facing if facing.is_finite() => {
@@ -221,7 +221,7 @@ impl Space {
     }
 
     /// A point of the host's in our space, wherever it is.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn point_in(&self, point: [f32; 3]) -> Vec3 {
         self.turn_in(
             (Vec3::from(point).as_dvec3() - DVec3::from(self.origin)) / self.units_per_metre,

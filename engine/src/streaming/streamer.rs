@@ -67,7 +67,10 @@ impl Streamer {
         }
         self.anchors
             .extend(viewers.map(|place| anchor(place, real_range + AROUND)));
-        self.anchors.sort_unstable();
+        // As one number, an anchor compares several times as fast.
+        self.anchors.sort_unstable_by_key(|&[column, row, reach]| {
+            (i64::from(column) << 40) + (i64::from(row) << 8) + i64::from(reach)
+        });
         self.anchors.dedup();
         let hash = hash_bytes(
             bytemuck::cast_slice(&self.anchors),
@@ -79,15 +82,16 @@ impl Streamer {
 
         self.wanted.clear();
         for &[column, row, reach] in &self.anchors {
-            let offsets = (-reach..=reach)
-                .flat_map(|down| (-reach..=reach).map(move |right| IVec2::new(right, down)));
-            for offset in offsets.filter(|offset| offset.length_squared() <= reach * (reach + 2)) {
-                if let Some(tile) = atlas.find(IVec2::new(column, row) + offset) {
-                    self.wanted
-                        .extend((self.distances[tile] == u32::MAX).then_some(tile as u32));
-                    self.distances[tile] = self.distances[tile].min(offset.length_squared() as u32);
+            atlas.tiles_near(IVec2::new(column, row), reach, |tile, offset| {
+                let squared = offset.length_squared();
+                if squared <= reach * (reach + 2) {
+                    let distance = &mut self.distances[tile];
+                    if *distance == u32::MAX {
+                        self.wanted.push(tile as u32);
+                    }
+                    *distance = (*distance).min(squared as u32);
                 }
-            }
+            });
         }
         self.wanted
             .sort_unstable_by_key(|&tile| (self.distances[tile as usize], tile));

@@ -84,14 +84,16 @@ impl Ticker {
         ) {
             left -= ran;
         }
-        travel::answer_routes(
+        let meter = &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE);
+        let router = &mut *tables.router;
+        travel::serve_travellers(
             setting,
             tables.objects,
-            tables.router,
             corridors,
             tables.turns,
-            jobs,
-            &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE),
+            |clients| {
+                router.answer(clients, true, jobs, meter);
+            },
         );
         tables.router.hand_out_ways(corridors);
         is_behind

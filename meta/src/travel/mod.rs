@@ -9,8 +9,8 @@ pub mod traffic;
 pub mod trail;
 
 use glam::Vec3;
-use populace_core::{Claims, Jobs, Meter, flat};
-use populace_nav::{Area, Corridor, Rank, Router, Traveller};
+use populace_core::{Claims, flat};
+use populace_nav::{Answered, Area, Clients, Corridor, Rank, Router, Start, Traveller};
 use serde::{Deserialize, Serialize};
 
 use crate::objects::{family, property};
@@ -33,17 +33,14 @@ pub struct Trip {
     pub run: bool,
 }
 
-/// Answers requests for routes and for ways over the navmesh, under their budget. Returns how many routes, how many ways, and
-/// how many arcs were relaxed.
-pub fn answer_routes(
+/// Has `serve` answer requests of the objects for routes and for ways over the navmesh. Returns how much it has answered.
+pub fn serve_travellers(
     setting: &Setting<'_>,
     objects: &mut Objects,
-    router: &mut Router,
     corridors: &[Corridor],
     turns: &mut Turns,
-    jobs: &mut Jobs,
-    meter: &mut Meter,
-) -> [usize; 3] {
+    serve: impl FnOnce(&mut Clients<'_>),
+) -> Answered {
     let now = setting.clocks.play;
     let Objects {
         x,
@@ -54,27 +51,27 @@ pub fn answer_routes(
         journey,
         window,
         ..
-    } = &mut *objects;
+    } = objects;
     let position = |row: usize| {
-        (stray[row].crumbs == 0).then(|| populace_nav::Start {
+        (stray[row].crumbs == 0).then(|| Start {
             position: Vec3::new(x[row], y[row], z[row]),
-            has_body: presence[row] == crate::Presence::REAL,
+            has_body: presence[row] == Presence::REAL,
         })
     };
-    let failed = |row| turns.wake(row, now);
-    router.answer(
-        setting.routing,
-        setting.mesh,
-        setting.simd,
+    let mut clients = Clients {
+        routing: setting.routing,
+        mesh: setting.mesh,
+        simd: setting.simd,
         now,
-        jobs,
-        meter,
-        journey,
-        window,
+        journeys: journey,
+        windows: window,
         corridors,
-        &position,
-        failed,
-    )
+        position: &position,
+        failed: &mut |row| turns.wake(row, now),
+        answered: Answered::default(),
+    };
+    serve(&mut clients);
+    clients.answered
 }
 
 /// Sends an object to `goal`, which lies by `node`.

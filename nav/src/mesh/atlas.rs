@@ -106,6 +106,23 @@ impl Atlas {
         (number != NONE).then_some(number as usize)
     }
 
+    /// Calls `visit` with each tile that is within `reach` cells of `cell` along both axes, and its offset from that.
+    #[inline]
+    pub fn tiles_near(&self, cell: IVec2, reach: i32, mut visit: impl FnMut(usize, IVec2)) {
+        let centre = cell - self.low;
+        let low = (centre - reach).clamp(IVec2::ZERO, self.size);
+        let high = (centre + reach + 1).clamp(IVec2::ZERO, self.size);
+        for row in low.y..high.y {
+            let numbers = &self.numbers[(row * self.size.x) as usize..];
+            for column in low.x..high.x {
+                let number = numbers[column as usize];
+                if number != NONE {
+                    visit(number as usize, IVec2::new(column, row) - centre);
+                }
+            }
+        }
+    }
+
     /// A height from which the level line between two points meets nothing, and which is above both.
     pub fn highest(&self, from: Vec3, to: Vec3) -> f32 {
         let beside =
