@@ -15,6 +15,7 @@ use crate::facts::values::{FactContext, View};
 use crate::locomotion::steer::{self, Intent, Motion};
 use crate::locomotion::steering::{self, Cues};
 use crate::locomotion::walk::figure::Figure;
+use crate::locomotion::walk::foes::Foes;
 use crate::locomotion::walk::queue::QueueEntry;
 use crate::locomotion::walk::shuffle::Footing;
 use crate::locomotion::walk::{BodiesPart, Chunk, Crowd, Pace, arrival, leg, trouble};
@@ -201,6 +202,7 @@ impl Share<'_> {
             own_intent,
         );
         pace.agent = agent;
+        pace.foes = Foes::of(objects, &self.brains.contacts[agent]);
         pace.intent = intent;
         pace.elapsed = walker.elapsed;
         pace.longest_hold = scene.agent_type(objects, row).steer_period;
@@ -257,7 +259,6 @@ impl Share<'_> {
             locomotion,
             steering,
             self.corridors[agent].target,
-            agent_type.side,
             self.brains.contacts[agent][0].if_known().is_some(),
         );
     }

@@ -150,6 +150,10 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
 /// A hostile has gone if the NPC stands within this many metres of where it was, and has not sensed it for `GONE_AFTER`.
 const GONE_WITHIN: f32 = 3.0;
 const GONE_AFTER: populace_core::Time = 2 * populace_core::SECOND;
+/// An NPC that could not get past an enemy prefers a target within this many metres.
+const IN_THE_WAY: f32 = 2.0;
+/// In the choice of a target, the one that an NPC has counts as visible for this long after it was. Its way there may lead behind a wall.
+const STILL_IN_SIGHT: Time = 3 * SECOND;
 
 /// Puts the greatest threat first. The present target keeps its place if it is the `focus`, or is new, or is not well beaten.
 /// Any that is inside its tether beats any that is not, and of the rest one in range of an option beats one that needs a move.
@@ -160,6 +164,7 @@ fn pick_target(
     contacts: &mut [Contact; CONTACTS],
     alert: &mut Alert,
     focus: ObjectId,
+    must_clear_way: bool,
 ) {
     let scene = view.fact_context.scene;
     let objects = view.fact_context.objects;
@@ -183,7 +188,10 @@ fn pick_target(
         let is_gone = contact.visible == 0
             && contact.position.distance(view.position()) < GONE_WITHIN
             && scene.now().saturating_sub(contact.seen_at) > GONE_AFTER;
+        let is_in_the_way =
+            must_clear_way && contact.position.distance(view.position()) < IN_THE_WAY;
         [
+            !is_in_the_way,
             is_gone,
             is_far && (is_outside || reachability::is_cut_off(view, contact.position)),
             is_outside,
@@ -194,12 +202,16 @@ fn pick_target(
         .map(|contact| contact.if_known().map(rank));
     let best = ranks.into_iter().flatten().min();
     let is_fit = |place: usize| ranks[place].is_some() && ranks[place] == best;
-    let is_kept = (contacts[0].known == 1 && contacts[0].object == focus)
+    let is_kept = (contacts[0].known == 1 && contacts[0].object == focus && !must_clear_way)
         || (is_fit(0) && scene.now() < alert.switched_at + rules.dwell);
     if has_choice && !is_kept {
         let threat = |place: usize| {
+            let mut contact = contacts[place];
+            if place == 0 && scene.now() < contact.sighted_at + STILL_IN_SIGHT {
+                contact.visible = 1;
+            }
             bias::threat(&View {
-                target: Some(&contacts[place]),
+                target: Some(&contact),
                 ..*view
             }) + if place == 0 { rules.stickiness } else { 0.0 }
         };
@@ -238,6 +250,7 @@ pub fn sense(
     let posts = &brains.post;
     let barriers = &brains.barrier;
     let focus = &brains.focus;
+    let locomotion = &brains.locomotion;
 
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
     scan.tallies.fill(0);
@@ -313,7 +326,14 @@ pub fn sense(
                     });
                 }
                 review(&view, contacts, &mut alerts[agent]);
-                pick_target(&view, contacts, &mut alerts[agent], focus[agent]);
+                let must_clear_way = locomotion[agent].must_clear_way(scene.now());
+                pick_target(
+                    &view,
+                    contacts,
+                    &mut alerts[agent],
+                    focus[agent],
+                    must_clear_way,
+                );
             }
         },
     );

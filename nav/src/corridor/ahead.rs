@@ -2,15 +2,17 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::flat;
+use populace_core::{TILE, flat};
 
 use super::{Corridor, LENGTH};
-use crate::mesh::{Portal, pull};
+use crate::mesh::{Navmesh, Passage, Portal, pull};
 
 /// A body aims this many metres wide of a corner, where there is room.
 const WALL_MARGIN: f32 = 0.4;
 /// Two streams of bodies keep apart in a place that is narrower than this many metres.
 const NARROW: f32 = 3.0;
+/// The width of a gap is measured this many metres beyond its portal.
+const BEYOND: f32 = 0.01;
 /// Corners hold while the body is at least `NEAR_CORNER` metres short of the first, and within `ASIDE` of its line to that.
 const NEAR_CORNER: f32 = 1.0;
 const ASIDE: f32 = 0.3;
@@ -24,7 +26,7 @@ pub struct Ahead {
     pub count: usize,
     /// Metres to its end. It is an underestimate if there are more corners.
     pub length: f32,
-    /// The left and the right end of the first narrow place on it.
+    /// The left and the right end of the first narrow place on it. Only [`KnownCorners::ahead`] gives that.
     pub narrow: Option<[Vec3; 2]>,
 }
 
@@ -48,7 +50,13 @@ pub struct KnownCorners {
 impl KnownCorners {
     /// The [way ahead](Corridor::ahead) of `corridor`. It is worked out anew only where these corners may no longer hold.
     #[inline]
-    pub fn ahead(&mut self, corridor: &Corridor, keeps_right: bool) -> Ahead {
+    pub fn ahead(
+        &mut self,
+        mesh: &Navmesh,
+        passage: &Passage<'_>,
+        corridor: &Corridor,
+        keeps_right: bool,
+    ) -> Ahead {
         let here = corridor.at.point;
         let line = flat(self.corners[0] - self.origin);
         let left = flat(self.corners[0] - here);
@@ -68,7 +76,9 @@ impl KnownCorners {
                 narrow: (self.has_narrow == 1).then_some(self.narrow),
             };
         }
-        let ahead = corridor.ahead(keeps_right);
+        let mut ahead = corridor.ahead(keeps_right);
+        let mut way = corridor.portals_ahead().iter();
+        ahead.narrow = way.find_map(|portal| narrow_place(mesh, passage, portal));
         *self = Self {
             origin: here,
             corners: ahead.corners,
@@ -83,6 +93,31 @@ impl KnownCorners {
     }
 }
 
+/// The ends of the gap that `portal` lies in, if that is narrow. The border of a tile can split a gap, and a portal then spans only a part.
+#[inline]
+fn narrow_place(mesh: &Navmesh, passage: &Passage<'_>, portal: &Portal) -> Option<[Vec3; 2]> {
+    let is_narrow = |[a, b]: &[Vec3; 2]| flat(*b - *a).length_squared() < NARROW * NARROW;
+    if !is_narrow(&portal.ends) {
+        return None;
+    }
+    let is_on_border = |axis: f32| (axis / TILE) as i32 as f32 * TILE == axis;
+    let [a, b] = portal.ends.map(flat);
+    let widen = |end: Vec3, side: f32| {
+        if !is_on_border(end.x) && !is_on_border(end.z) {
+            return end;
+        }
+        let across = (b - a).normalize_or_zero();
+        let beyond = -across.perp() * BEYOND;
+        let from = mesh.spot(portal.into, a.midpoint(b) + beyond);
+        let wall = mesh.trace(passage, from, flat(from.point) + across * (side * NARROW));
+        let metres = (flat(wall.end.point) - flat(end)).dot(across * side);
+        let place = flat(end) + across * (side * metres.max(0.0));
+        Vec3::new(place.x, end.y, place.y)
+    };
+    let ends = [widen(portal.ends[0], -1.0), widen(portal.ends[1], 1.0)];
+    is_narrow(&ends).then_some(ends)
+}
+
 impl Corridor {
     /// The way ahead, kept wide of the walls. It must have one. One that `keeps_right` leaves the left half of each narrow
     /// place to those who come the other way.
@@ -90,12 +125,7 @@ impl Corridor {
     pub fn ahead(&self, keeps_right: bool) -> Ahead {
         /// Most ways have no more portals than this, and are quicker to copy.
         const SHORT: usize = 8;
-        let next = if self.is_in_line == 1 {
-            self.len
-        } else {
-            self.next
-        };
-        let way = &self.portals[next.into()..self.len.into()];
+        let way = self.portals_ahead();
         if way.len() <= SHORT {
             self.ahead_through(way, &mut [Portal::zeroed(); SHORT], keeps_right)
         } else {
@@ -103,7 +133,18 @@ impl Corridor {
         }
     }
 
-    /// The same through the portals of `way`, which it narrows in `scratch`.
+    /// The portals that the body has yet to steer through.
+    #[inline]
+    fn portals_ahead(&self) -> &[Portal] {
+        let next = if self.is_in_line == 1 {
+            self.len
+        } else {
+            self.next
+        };
+        &self.portals[next.into()..self.len.into()]
+    }
+
+    /// The way ahead through the portals of `way`, which it narrows in `scratch`.
     fn ahead_through(&self, way: &[Portal], scratch: &mut [Portal], keeps_right: bool) -> Ahead {
         let mut ahead = Ahead::default();
         let mut last = self.at.point;
@@ -113,7 +154,6 @@ impl Corridor {
             let width = flat(*b - *a).length().max(1e-6);
             let margin = (WALL_MARGIN / width).min(0.4);
             let is_shared = keeps_right && width < NARROW;
-            ahead.narrow = ahead.narrow.or((width < NARROW).then_some([*a, *b]));
             let shares = if is_shared {
                 [0.8, (1.0 - margin).max(0.85)]
             } else if nth == 0 {

@@ -18,6 +18,8 @@ const LENGTH: usize = 32;
 const FOOTING: f32 = 1.2;
 /// A body that cuts a corner aims at least this many metres wide of it.
 const PORTAL_INSET: f32 = 0.05;
+/// A body that must go back to its way through a portal of less than this many metres asks for a new way.
+const CRAMPED: f32 = 1.0;
 
 /// Within this many metres of its end, a body goes straight there if it can. Keeping wide of the corners of polygons would
 /// take it round and round an end that lies on one.
@@ -72,7 +74,9 @@ pub struct Corridor {
     pub meets_hazard: u8,
     /// Counts the changes of its way, and of the polygon that the body is in.
     revision: u8,
-    padding: [u8; 4],
+    /// 1 if the body was pushed off its way where there is little room, so that the way back may be a detour.
+    is_detour: u8,
+    padding: [u8; 3],
     narrows: Narrows,
     portals: [Portal; LENGTH],
 }
@@ -109,10 +113,11 @@ impl Corridor {
         self.at.polygon != PolygonId::NONE
     }
 
-    /// Whether it should ask for the way to its target, having lost it or nearly used it up.
+    /// Whether it should ask for the way to its target, having lost it, left it or nearly used it up.
     #[inline]
     pub fn runs_short(&self) -> bool {
         self.finding == Finding::NOTHING
+            || self.is_detour == 1
             || (self.is_whole == 0 && usize::from(self.len - self.next) < LENGTH / 4)
     }
 
@@ -124,6 +129,7 @@ impl Corridor {
         self.next = 0;
         self.len = 0;
         self.is_in_line = 0;
+        self.is_detour = 0;
     }
 
     /// Forgets all that it knows of a tile that has changed or gone.
@@ -184,6 +190,14 @@ impl Corridor {
     #[inline]
     pub fn follow(&mut self, mesh: &Navmesh, passage: &Passage<'_>, position: Vec3) {
         self.track(mesh, passage, position);
+        // A door may have been shut since the way was found. One who stands in that may still leave it.
+        let is_shut = |polygon| mesh.is_in_shut_door(passage, polygon);
+        if self.next < self.len
+            && is_shut(self.portals[usize::from(self.next)].into)
+            && !is_shut(self.at.polygon)
+        {
+            self.forget();
+        }
         let is_near_end = self.finding == Finding::WAY
             && self.is_whole == 1
             && self.next < self.len
@@ -297,6 +311,8 @@ impl Corridor {
         };
         self.next = place as u8;
         self.portals[place] = back.expect("there is a way back").1;
+        let [a, b] = self.portals[place].ends;
+        self.is_detour = u8::from(a.distance_squared(b) < CRAMPED * CRAMPED);
         self.narrows
             .replace(mesh, self.traveller.size, place, &self.portals[place]);
     }
@@ -378,7 +394,10 @@ impl Corridor {
             return direction;
         }
         let inset = (b - a).clamp_length_max(PORTAL_INSET.min(a.distance(b) / 2.0));
-        let [a, b] = [a + inset, b - inset].map(|end| end.normalize_or(direction));
+        // One that is in front of the portal aims beyond it. Otherwise it would walk along that, the more so the nearer it is.
+        let is_in_front = a.dot(inset) <= 0.0 && b.dot(inset) >= 0.0;
+        let beyond = -inset.perp() * f32::from(is_in_front);
+        let [a, b] = [a + inset, b - inset].map(|end| (end + beyond).normalize_or(direction));
         if a.dot(direction) > b.dot(direction) {
             a
         } else {

@@ -225,6 +225,13 @@ impl Navmesh {
         })
     }
 
+    /// Whether the polygon `id` lies in a door that `passage` may not go through.
+    #[inline]
+    pub(crate) fn is_in_shut_door(&self, passage: &Passage<'_>, id: PolygonId) -> bool {
+        self.get(id)
+            .is_some_and(|(_, polygon)| polygon.gate != NONE && !passage.may_enter(polygon))
+    }
+
     /// Whether `spot` lies in a hazard that `passage` shuns.
     pub fn is_in_hazard(&self, passage: &Passage<'_>, spot: Spot) -> bool {
         self.get(spot.polygon)

@@ -3,15 +3,19 @@
 use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3};
 use populace_core::{Column, Jobs, NONE, Parts, flat, seconds};
+use populace_nav::mesh::Passage;
 use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid, Wish};
 
 use super::arrival::touches_arrivals;
 use super::figure::Figure;
-use super::neighbours::{PARTING, keep_berth, keep_headway, push_out, size_up, stands_beyond};
+use super::lane::Lane;
+use super::neighbours::{
+    PARTING, is_opposed, keep_berth, keep_headway, push_out, size_up, stands_beyond,
+};
 use super::pack::{Gathering, GoalKind, count_crowds, touched_member};
 use super::queue::line_up;
 use super::shuffle::{self, Stander};
-use super::turns::take_turns;
+use super::turns::{Signal, take_turns};
 use super::wish::{left, slide, straight_metres, wish};
 use super::{Chunk, Crowd, LocomotionState, Pace};
 use crate::locomotion::steer::{Intent, Motion};
@@ -205,6 +209,7 @@ impl Neighbourhood<'_> {
             figures: self.figures,
             own: agent,
             neighbours: &neighbours.0[..neighbours.1],
+            foes: pace.foes,
             footing: pace.footing,
             speed: pace.speed,
         };
@@ -233,6 +238,25 @@ impl Neighbourhood<'_> {
         })
     }
 
+    /// The lane of a body that is in line for a narrow place, unless it is in a jam that it must get out of.
+    #[inline]
+    fn lane(
+        &self,
+        locomotion: &LocomotionState,
+        pace: &Pace,
+        passage: &Passage<'_>,
+    ) -> Option<Lane> {
+        let is_in_jam = locomotion.give_way.priority() > 0 || locomotion.trouble.dodge().is_some();
+        if !pace.turn.is_in_line() || pace.signal != Signal::None || is_in_jam {
+            return None;
+        }
+        let disc = &self.discs[pace.agent];
+        let spot = self.corridors[pace.agent].at;
+        let meets_wall = |to| !self.scene.setting.mesh.trace(passage, spot, to).is_clear;
+        let corner = flat(pace.ahead.corners[0]);
+        Lane::of(&pace.turn, disc.place, disc.radius, corner, meets_wall)
+    }
+
     /// What a body that walks asks of the avoidance kernel.
     #[inline]
     fn wish_of(&self, locomotion: &mut LocomotionState, pace: &mut Pace) -> Wish {
@@ -256,7 +280,15 @@ impl Neighbourhood<'_> {
         );
         let mut wish = Wish {
             disc: agent as u32,
-            velocity: wish(corridor, locomotion, &walls.0[..walls.1], pace, step),
+            velocity: wish(
+                mesh,
+                &passage,
+                corridor,
+                locomotion,
+                &walls.0[..walls.1],
+                pace,
+                step,
+            ),
             speed: pace.speed,
             walls,
             ..Wish::default()
@@ -269,15 +301,27 @@ impl Neighbourhood<'_> {
         wish.neighbours = self.neighbours(agent, range);
         locomotion.bearing = wish.velocity.normalize_or_zero();
         locomotion.narrow = pace.ahead.narrow.unwrap_or_default();
-        wish.velocity = pace.turn.heed(
-            discs[agent].place,
-            wish.velocity,
-            pace.speed,
-            locomotion.lag(),
-            pace.signal.is_red(),
-        );
+        let lane = self.lane(locomotion, pace, &passage);
+        if let Some(direction) = lane.as_ref().and_then(|lane| lane.direction) {
+            wish.velocity = direction * wish.velocity.length();
+            locomotion.bearing = direction;
+        }
+        if !lane.as_ref().is_some_and(|lane| lane.is_inside) {
+            wish.velocity = pace.turn.heed(
+                discs[agent].place,
+                wish.velocity,
+                pace.speed,
+                locomotion.lag(),
+                pace.signal,
+            );
+        }
+        if let Some(lane) = &lane {
+            lane.keep(&mut wish, discs[agent].radius, locomotion.lag());
+        }
         if std::mem::replace(&mut locomotion.rank, pace.turn.rank) > pace.turn.rank {
-            locomotion.trouble.move_up();
+            locomotion
+                .trouble
+                .move_up_in_line(locomotion.hindered > 0.0);
         }
         locomotion.right_of_way.heed(pace.signal, pace.elapsed);
         if pace.signal.is_red() {
@@ -287,6 +331,7 @@ impl Neighbourhood<'_> {
             locomotion.hindered = locomotion.hindered.min(0.5);
         }
         let has_lane = pace.turn.rank > 0
+            || lane.is_some()
             || pace
                 .ahead
                 .narrow
@@ -349,6 +394,8 @@ impl Neighbourhood<'_> {
             (locomotion.wary - pace.elapsed).max(0.0)
         };
         locomotion.is_barred = is_barred.into();
+        locomotion.is_opposed =
+            u32::from(is_barred && is_opposed(discs, figures, &wish, &pace.foes));
         let neighbours = &wish.neighbours.0[..wish.neighbours.1];
         locomotion.touches_arrivals = u32::from(
             locomotion.hindered > 0.0

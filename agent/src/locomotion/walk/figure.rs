@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::Name;
 use populace_core::validity::are_tame;
 
 use super::LocomotionState;
@@ -21,7 +20,6 @@ pub struct Figure {
     pub(super) pressing: f32,
     /// The priority with which it insists on its way, or zero.
     pub(super) priority: u32,
-    pub(super) side: Name,
     /// The target of its corridor, and the goal at which it last arrived.
     target: Vec3,
     arrived_at: Vec3,
@@ -44,7 +42,6 @@ impl Figure {
         locomotion: &LocomotionState,
         steering: &Steering,
         target: Vec3,
-        side: Name,
         fights: bool,
     ) -> Self {
         let has_way = steering.is_walking == 1;
@@ -76,7 +73,6 @@ impl Figure {
             },
             pressing: if has_way { locomotion.pressing } else { 0.0 },
             priority: locomotion.give_way.priority(),
-            side,
             target,
             arrived_at: locomotion.arrived_at,
             flags: flags

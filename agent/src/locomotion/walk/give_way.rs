@@ -88,13 +88,16 @@ impl GiveWay {
             }
             self.priority = figure.priority;
             self.left = GIVING;
-            let is_against = figure.bearing.dot(wish.velocity.normalize_or_zero()) < SAME_WAY;
-            self.along = if is_against {
-                figure.bearing
-            } else {
-                Vec2::ZERO
-            };
-            self.side = figure.bearing.perp() * 1_f32.copysign(across);
+            let own_bearing = wish.velocity.normalize_or_zero();
+            self.along = Vec2::ZERO;
+            if figure.bearing.dot(own_bearing) < SAME_WAY {
+                self.along = figure.bearing;
+                self.side = figure.bearing.perp() * 1_f32.copysign(across);
+            } else if own_bearing.dot(offset) < 0.0 {
+                // The two are wedged side by side in a gap, so this one backs out.
+                self.along = -own_bearing;
+                self.side = (offset.normalize_or_zero() - own_bearing).normalize_or_zero();
+            }
             break;
         }
         if self.is_giving_way() {

@@ -4,7 +4,9 @@
 pub mod arrival;
 pub mod avoidance;
 pub mod figure;
+pub mod foes;
 mod give_way;
+mod lane;
 pub mod leg;
 mod neighbours;
 pub mod pack;
@@ -18,7 +20,7 @@ use bytemuck::{Pod, Zeroable};
 use give_way::GiveWay;
 use glam::{Vec2, Vec3};
 use pack::{Gathering, GoalKind, Pack};
-use populace_core::{NONE, flat, table};
+use populace_core::{NONE, SECOND, Time, flat, table};
 use populace_meta::Objects;
 use populace_nav::{Ahead, Disc, KnownCorners, ProximityGrid};
 use queue::{QueueEntry, Turn};
@@ -60,6 +62,10 @@ pub struct LocomotionState {
     rank: u32,
     /// 1 if someone stood still in its way.
     pub(super) is_barred: u32,
+    /// 1 if that one is its enemy, who makes no room.
+    is_opposed: u32,
+    /// The second of play until which its NPC would rather fight such a one than its target, since it has found no way past.
+    clears_way_until: u32,
     /// 1 if it touches one who stands on its goal, or who has arrived there.
     pub(super) touches_arrivals: u32,
     /// The goal at which it has arrived, while `has_arrived` is 1.
@@ -112,6 +118,12 @@ impl LocomotionState {
         } else {
             self.shuffle.explain()
         }
+    }
+
+    /// Whether it has lately given up a journey because an enemy stood in its way.
+    #[inline]
+    pub(crate) fn must_clear_way(&self, now: Time) -> bool {
+        now / SECOND < Time::from(self.clears_way_until)
     }
 
     /// About how many seconds the body takes to follow a change of velocity.
@@ -167,6 +179,7 @@ pub(crate) struct Pace {
     pub(crate) footing: Footing,
     /// The fastest that it goes.
     pub(crate) speed: f32,
+    pub(crate) foes: foes::Foes,
     ahead: Ahead,
     /// Whether it is in a sharp turn.
     is_turning: bool,

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 use populace_nav::{Disc, Wish};
 
 use super::figure::Figure;
+use super::foes::Foes;
 use super::pack::SAME_CROWD;
 use super::wish::slide;
 
@@ -15,6 +16,9 @@ const BERTH: [f32; 2] = [0.08, 0.6];
 /// A body that walks pushes out of another that is nearer than this share of their two radii, so as to be out in `PARTING` seconds.
 const INSIDE: f32 = 0.97;
 pub(super) const PARTING: f32 = 0.4;
+
+/// One who stands ahead of a body bars its way within this many metres of touching it.
+const BARS_WITHIN: f32 = 0.5;
 
 /// The cosine and the sine of the turn by which a body bears right.
 const BEARS_RIGHT: Vec2 = Vec2::new(0.94, 0.34);
@@ -91,6 +95,20 @@ pub(super) fn stands_beyond(own: &Disc, other: &Disc, left: f32) -> bool {
     other.yields == 0.0 && other.place.distance(own.place) > left + own.radius + other.radius
 }
 
+/// Whether the body of `wish` has come up against one of its `foes`, who stands.
+#[inline]
+pub(super) fn is_opposed(discs: &[Disc], figures: &[Figure], wish: &Wish, foes: &Foes) -> bool {
+    let own = &discs[wish.disc as usize];
+    let opposes = |&other: &u32| {
+        let disc = &discs[other as usize];
+        foes.contains(other)
+            && figures[other as usize].is_still()
+            && (disc.place - own.place).dot(wish.velocity) > 0.0
+            && disc.place.distance(own.place) < own.radius + disc.radius + BARS_WITHIN
+    };
+    wish.neighbours.0[..wish.neighbours.1].iter().any(opposes)
+}
+
 /// Works out how a body deals with its neighbours, and returns whether any comes the other way, and whether
 /// any stands still right in front of it.
 ///
@@ -131,7 +149,7 @@ pub(super) fn size_up(
         let aside = direction.perp_dot(offset).abs();
         let is_oncoming = (agreement < -0.3) | (other.velocity.dot(direction) < -0.5);
         is_met |= is_oncoming;
-        is_barred |= figure.is_still() & is_ahead & is_within(0.5);
+        is_barred |= figure.is_still() & is_ahead & is_within(BARS_WITHIN);
         let is_head_on = is_oncoming & !has_lane & (aside < 1.0 + own.radius);
         let is_dead_ahead = !is_oncoming & (aside < 0.05) & figure.is_still();
         bears_right |=

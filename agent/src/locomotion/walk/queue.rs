@@ -6,23 +6,33 @@ use glam::{Vec2, Vec3};
 use populace_core::flat;
 
 use super::LocomotionState;
+use super::turns::Signal;
 
 /// A narrow place bears on a body within this many metres.
 const RANGE: f32 = 14.0;
 /// Metres from one to the next at the head of a line. Farther back they fan out.
 const GAP: f32 = 0.9;
+/// There the square of their distance grows by this many square metres for each.
+const FAN: f32 = 3.2;
+/// At the head of a line, a body takes the rank of the one before it only when it is this many metres nearer. Without that, one who comes
+/// round the doorpost is passed by all who come straight on.
+const KEEPS_RANK: f32 = 0.4;
 /// Those who wait stand this many metres to the right of the middle.
 const ASIDE: f32 = 0.9;
 /// Nobody waits within this many metres of the middle.
 const MOUTH: f32 = 1.2;
+/// One who is within this many metres of the middle goes on, whatever its rank. To stop there would block those who come before it.
+const IN_THE_GAP: f32 = 0.7;
 const CROWD: usize = 4;
 
 /// One body's place in the line for a narrow place.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Turn {
     /// The middle of that place, and the unit vector to the right there.
-    middle: Vec3,
-    right: Vec2,
+    pub(super) middle: Vec3,
+    pub(super) right: Vec2,
+    /// Metres from the middle to either end.
+    pub(super) half_width: f32,
     /// How many come before it.
     pub(super) rank: u32,
 }
@@ -30,7 +40,7 @@ pub(crate) struct Turn {
 /// One body that is making for a narrow place.
 #[derive(Clone, Copy)]
 pub(crate) struct QueueEntry {
-    /// The place, and in the lowest 32 bits the square of its distance, as bits that sort.
+    /// The place, rounded since each body measures it for itself, and in the lowest 32 bits its distance, as bits that sort.
     key: u128,
     /// Its agent index.
     agent: u32,
@@ -46,10 +56,16 @@ impl QueueEntry {
         let ends = locomotion.narrow;
         let square = place.distance_squared(ends[0].lerp(ends[1], 0.8));
         let is_near = flat(ends[0]) != flat(ends[1]) && square < RANGE * RANGE;
+        let handicap = square.sqrt() + KEEPS_RANK * locomotion.rank.min(3) as f32;
         is_near.then(|| Self {
-            key: [ends[1].x, nearest_metre(ends[1].y), ends[1].z, square]
-                .into_iter()
-                .fold(0, |key, part| key << 32 | u128::from(part.to_bits())),
+            key: [
+                nearest(8.0 * ends[1].x),
+                nearest(ends[1].y),
+                nearest(8.0 * ends[1].z),
+                handicap,
+            ]
+            .into_iter()
+            .fold(0, |key, part| key << 32 | u128::from(part.to_bits())),
             agent: agent as u32,
             is_wary: locomotion.wary > 0.0,
             ends,
@@ -57,10 +73,10 @@ impl QueueEntry {
     }
 }
 
-/// Rounds with no call into the maths library, which `round` needs on processors before SSE4.
+/// The nearest whole number. It makes no call into the maths library, which `round` needs on processors before SSE4.
 #[inline]
-fn nearest_metre(height: f32) -> f32 {
-    (height + 0.5_f32.copysign(height)) as i32 as f32
+fn nearest(value: f32) -> f32 {
+    (value + 0.5_f32.copysign(value)) as i32 as f32
 }
 
 /// The turn of each agent that is in a line.
@@ -91,6 +107,7 @@ impl Turn {
         Self {
             middle: ends[0].midpoint(ends[1]),
             right: flat(ends[1] - ends[0]).normalize_or(Vec2::X),
+            half_width: flat(ends[1] - ends[0]).length() / 2.0,
             rank,
         }
     }
@@ -101,24 +118,36 @@ impl Turn {
         self.right != Vec2::ZERO
     }
 
-    /// What becomes of the `wish` of a body at `place`, which takes `lag` seconds to stop. One that `waits` for the other side backs
+    /// What becomes of the `wish` of a body at `place`, which takes `lag` seconds to stop. One whose `signal` is red backs
     /// off if it has come too near.
     #[inline]
-    pub(super) fn heed(&self, place: Vec2, wish: Vec2, speed: f32, lag: f32, waits: bool) -> Vec2 {
-        if self.rank == 0 {
+    pub(super) fn heed(
+        &self,
+        place: Vec2,
+        wish: Vec2,
+        speed: f32,
+        lag: f32,
+        signal: Signal,
+    ) -> Vec2 {
+        let waits = signal.is_red();
+        let offset = place - flat(self.middle);
+        if self.rank == 0 || (!waits && offset.length() < IN_THE_GAP) {
             return wish;
         }
-        let offset = place - flat(self.middle);
         let rank = self.rank as f32;
-        let room =
-            (offset - self.right * 0.4).length() - (GAP * rank).min((7.0 + 1.6 * rank).sqrt());
+        let mut stops_at = (GAP * rank).min((FAN * rank).sqrt()) - 0.5;
+        if signal == Signal::None {
+            // The second keeps out of the lane until the first is in it. Where sides take turns, that would cost too much time.
+            stops_at = stops_at.max(GAP);
+        }
+        let room = (offset - self.right * 0.4).length() - stops_at;
         if waits && offset.length() < MOUTH {
             let back = self.right.perp();
             let spot = back * MOUTH + self.right * ASIDE;
             return (spot - offset).clamp_length_max(0.7) * speed;
         }
         let lack = ASIDE.min(0.25 * offset.length()) - offset.dot(self.right);
-        let onward = wish.clamp_length_max(((room + 0.5) / (0.4 + lag)).max(0.0));
+        let onward = wish.clamp_length_max((room / (0.4 + lag)).max(0.0));
         (onward + self.right * (2.0 * lack).clamp(0.0, speed)).clamp_length_max(speed)
     }
 }
@@ -167,7 +196,7 @@ mod tests {
     #[test]
     fn the_first_goes_on_while_the_others_wait_on_their_right() {
         let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 0);
-        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2, false);
+        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2, Signal::None);
         assert_eq!(velocity(0), Vec2::X);
         assert_eq!(velocity(3), Vec2::new(0.0, 0.5));
     }
@@ -175,7 +204,7 @@ mod tests {
     #[test]
     fn one_who_waits_in_the_mouth_backs_off_to_its_right() {
         let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 2);
-        let velocity = turn.heed(-0.5 * Vec2::X, Vec2::X, 1.0, 0.2, true);
+        let velocity = turn.heed(-0.5 * Vec2::X, Vec2::X, 1.0, 0.2, Signal::Wait);
         assert!(velocity.x < 0.0 && velocity.y > 0.0);
     }
 }

@@ -6,6 +6,7 @@ use populace_core::code;
 use populace_nav::Disc;
 
 use super::figure::Figure;
+use super::foes::Foes;
 use super::wish::slide;
 
 /// Two that stand step apart when they are nearer than this share of their two radii, and until they are `APART`.
@@ -75,6 +76,7 @@ pub(super) struct Stander<'a> {
     pub(super) figures: &'a [Figure],
     pub(super) own: usize,
     pub(super) neighbours: &'a [u32],
+    pub(super) foes: Foes,
     pub(super) footing: Footing,
     /// The fastest that it goes.
     pub(super) speed: f32,
@@ -235,7 +237,6 @@ impl Stander<'_> {
 
     /// The step that makes room for the nearest who needs it. One that `has_begun` goes on until nobody comes at it.
     fn room_to_make(&self, has_begun: bool) -> Option<Step> {
-        let own = &self.figures[self.own];
         self.others().find_map(|(other, offset, touching)| {
             let figure = &self.figures[other];
             let along = figure.bearing;
@@ -247,7 +248,7 @@ impl Stander<'_> {
                     && gap < IN_THE_WAY);
             let across = along.perp_dot(-offset);
             let is_in_the_way = along.dot(offset) < 0.0 && across.abs() < touching + ELBOW_ROOM;
-            let is_welcome = !own.fights() || own.side == figure.side;
+            let is_welcome = !self.foes.contains(other as u32);
             let side = along.perp() * if across < 0.0 { -1.0 } else { 1.0 };
             (is_asked && is_in_the_way && is_welcome).then_some(Step::Aside { along, side })
         })

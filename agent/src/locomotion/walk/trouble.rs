@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::{Reason, flat, flat_direction, seconds};
+use populace_core::{Reason, SECOND, flat, flat_direction, seconds};
 use populace_nav::{Area, Finding, Stage};
 
 use crate::locomotion::walker::Walker;
@@ -13,6 +13,8 @@ const CLEAR: f32 = 6.0;
 /// After this many tries, or this many ways that were blocked, it gives up.
 const TRIES: u32 = 4;
 const BLOCKS: u32 = 3;
+/// For about this many seconds, an NPC fights the enemy that it could not get past.
+const CLEARS_WAY: u32 = 8;
 /// The metres of its first step aside.
 const SIDESTEP: f32 = 1.4;
 
@@ -48,11 +50,20 @@ impl Trouble {
         self.wary > 0.0
     }
 
-    /// Notes that it has got somewhere, or that the line in which it waits has moved.
+    /// Notes that it has got somewhere, or that it waits its turn.
     #[inline]
     pub(super) fn move_up(&mut self) {
         self.stalled = 0.0;
         self.pinned = 0.0;
+    }
+
+    /// Notes that one who was before it in a line has gone. A body that `is_hindered` cannot follow, and so may still be in a jam.
+    #[inline]
+    pub(super) fn move_up_in_line(&mut self, is_hindered: bool) {
+        self.stalled = 0.0;
+        if !is_hindered {
+            self.pinned = 0.0;
+        }
     }
 
     /// Seconds for which it has made no headway.
@@ -95,6 +106,7 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
     let position = walker.position;
     let journey = &walker.journey;
     let is_in_crowd = locomotion.pack.is_packed == 1;
+    let is_opposed = locomotion.is_opposed == 1 && !is_in_crowd;
     let trouble = &mut locomotion.trouble;
     // A far goal that has only moved, as a quarry does, is the same journey.
     let shift = journey
@@ -129,6 +141,7 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
     trouble.stalled += elapsed.min(patience / 3.0)
         * match (locomotion.rank, locomotion.is_barred) {
             _ if is_in_crowd => 0.1,
+            _ if is_opposed => 1.0,
             (0, _) if locomotion.hindered <= 0.3 => 1.0,
             (0, 1) => 0.5,
             _ => 0.15,
@@ -138,6 +151,10 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
     }
     trouble.stalled = 0.0;
     trouble.tries += 1;
+    if is_opposed {
+        // An enemy makes no room, so it asks once for a way round. After that it is better off fighting.
+        trouble.tries = trouble.tries.max(TRIES);
+    }
     trouble.place = position;
     let onward = locomotion
         .asked
@@ -145,7 +162,12 @@ pub(crate) fn watch(walker: &mut Walker<'_>) {
         .or(flat_direction(journey.waypoint - position).map(flat))
         .unwrap_or(Vec2::X);
     match trouble.tries {
-        tries if tries > TRIES => walker.journey.fail(Reason::Stuck),
+        tries if tries > TRIES => {
+            if is_opposed {
+                locomotion.clears_way_until = (scene.now() / SECOND) as u32 + CLEARS_WAY;
+            }
+            walker.journey.fail(Reason::Stuck);
+        }
         _ if is_hosted || is_in_crowd || journey.is_flying() => {}
         tries @ (1 | 2) if walker.corridor.finding == Finding::WAY => {
             // To one side, and then twice as far to the other.

@@ -37,6 +37,7 @@ pub(crate) struct RightOfWay {
 pub(crate) struct Passer {
     /// Its agent index.
     pub(super) agent: usize,
+    position: Vec3,
     place: SingleFile,
     /// The number of its side, once that is known.
     side: usize,
@@ -124,6 +125,7 @@ impl RightOfWay {
         self.has_turn |= u32::from(place.entry.is_none() || (fights && distance < GIVEN_WITHIN));
         Some(Passer {
             agent,
+            position,
             place,
             side: 0,
             distance,
@@ -183,6 +185,33 @@ fn form_sides(passers: &mut [Passer], sides: &mut Vec<Side>) {
     }
 }
 
+/// Has those of one `side` who enter by one gap line up for the same portal. The border of a tile can split a doorway into several,
+/// and ranks by the distance to those would not be in the order in which the bodies stand.
+fn share_entry(side: &mut [Passer]) {
+    let Some(first) = side.iter().find_map(|passer| passer.place.entry) else {
+        return;
+    };
+    let is_same_gap = |ends: &[Vec3; 2]| Mouth::at(*ends).agreement(&Mouth::at(first)) > 0.0;
+    let mut sum = [Vec3::ZERO; 2];
+    let mut count = 0.0;
+    for ends in side
+        .iter()
+        .filter_map(|it| it.place.entry)
+        .filter(is_same_gap)
+    {
+        sum[0] += ends[0];
+        sum[1] += ends[1];
+        count += 1.0;
+    }
+    let mean = sum.map(|end| end / count);
+    for passer in side {
+        if passer.place.entry.as_ref().is_some_and(is_same_gap) {
+            passer.place.entry = Some(mean);
+            passer.distance = passer.position.distance(mean[0].midpoint(mean[1]));
+        }
+    }
+}
+
 impl Side {
     /// Whether those of it who have no turn yet must wait for the `other`.
     fn yields_to(&self, other: &Self) -> bool {
@@ -206,6 +235,10 @@ pub(super) fn take_turns(
     mut tell: impl FnMut(usize, Signal, Option<Turn>),
 ) {
     form_sides(passers, sides);
+    passers.sort_unstable_by_key(|it| (it.side, it.agent));
+    passers
+        .chunk_by_mut(|a, b| a.side == b.side)
+        .for_each(share_entry);
     passers.sort_unstable_by_key(|it| (it.side, it.distance.to_bits(), it.agent));
     for (group, side) in passers.chunk_by(|a, b| a.side == b.side).zip(&*sides) {
         // Those who have the turn come first in the line, or they would wait behind those who wait.

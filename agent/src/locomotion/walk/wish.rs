@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use populace_core::flat;
+use populace_nav::mesh::{Navmesh, Passage};
 use populace_nav::{Corridor, Finding};
 
 use super::{LocomotionState, Pace};
@@ -29,6 +30,8 @@ pub(super) fn slide(velocity: Vec2, walls: &[(Vec2, f32)]) -> Vec2 {
 /// The velocity that a body would take if it were alone. It notes the way ahead in `pace`.
 #[inline]
 pub(super) fn wish(
+    mesh: &Navmesh,
+    passage: &Passage<'_>,
     corridor: &Corridor,
     locomotion: &mut LocomotionState,
     walls: &[(Vec2, f32)],
@@ -45,7 +48,9 @@ pub(super) fn wish(
         };
     }
     let keeps_right = locomotion.wary > 0.0 || pace.turn.is_in_line();
-    pace.ahead = locomotion.known_corners.ahead(corridor, keeps_right);
+    pace.ahead = locomotion
+        .known_corners
+        .ahead(mesh, passage, corridor, keeps_right);
     let [first, second, ..] = pace.ahead.corners.map(flat);
     let place = flat(corridor.at.point);
     let (mut direction, distance) = (first - place).normalize_and_length();
