@@ -1,6 +1,7 @@
 //! `World::step` in the scenario `open-world`, without the sandbox's own time.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
@@ -35,21 +36,44 @@ fn time_frames(run: &mut Run<'_>, frames: u64) -> Duration {
     stopwatch.total
 }
 
-/// Prints how many times as fast two threads are as one, for each ten seconds of a minute of play. Two worlds play the same
+/// Prints how many times as fast two threads are as one, for each ten seconds of play. Two worlds play the same
 /// frames in turn, half a second each, so a change in the machine's speed falls on both.
 fn compare_threads(name: &str, stage: &Stage) {
     let start =
         |threads| Run::new(stage, &Host::with_threads(threads), Settings::lockstep()).unwrap();
     let mut runs = [1, 2].map(start);
     runs.iter_mut().for_each(|run| _ = time_frames(run, 600));
-    let ratios = [(); 6].map(|()| {
+    for _ in 0..10 {
         let mut totals = [Duration::ZERO; 2];
         for turn in 0..40 {
             totals[turn % 2] += time_frames(&mut runs[turn % 2], 30);
         }
-        totals[0].div_duration_f64(totals[1])
+        let ratio = totals[0].div_duration_f64(totals[1]);
+        let latency = latency_between_cores();
+        println!(
+            "threads/{name}: two are {ratio:.2} times as fast as one, with {latency:?} between the cores"
+        );
+    }
+}
+
+/// How long a write takes to reach another thread. A virtual machine's cores can be moved to parts of the processor that share no cache.
+fn latency_between_cores() -> Duration {
+    const TRIPS: u32 = 20_000;
+    let count = AtomicU32::new(0);
+    let answer = |side: u32| {
+        for trip in 0..TRIPS {
+            while count.load(Ordering::Acquire) != 2 * trip + side {
+                std::hint::spin_loop();
+            }
+            count.store(2 * trip + side + 1, Ordering::Release);
+        }
+    };
+    let start = Instant::now();
+    std::thread::scope(|scope| {
+        scope.spawn(|| answer(1));
+        answer(0);
     });
-    println!("threads/{name}: two are {ratios:.2?} times as fast as one");
+    start.elapsed() / (2 * TRIPS)
 }
 
 /// Saving and loading, a minute into the run.

@@ -93,5 +93,7 @@ fn tickets_are_served_as_a_sorted_list_would_serve_them() {
                 (!plain.is_empty()).then(|| plain.remove(0).0)
             ),
         }
+        let in_turn = tickets.in_turn().map(|(ticket, due)| (due, ticket));
+        assert!(in_turn.eq(plain.iter().copied()));
     }
 }

@@ -29,8 +29,8 @@ struct Report {
 /// The scratch memory of [`tell_allies`].
 pub struct Reports {
     list: Vec<Report>,
-    /// Where each real NPC is, in order.
-    listeners: Vec<Vec3>,
+    /// The agent index and the position of each NPC that may be in earshot of a teller, in order.
+    listeners: Vec<(u32, Vec3)>,
 }
 
 impl Reports {
@@ -65,13 +65,18 @@ pub fn tell_allies(
         let contact = &report.contact;
         (contact.object.index(), Reverse(contact.seen_at), report.row)
     });
-    let position_of = |&agent: &u32| objects.position(brains.object[agent as usize].index());
+    let [min, max] = bounds_of(list);
     listeners.clear();
-    listeners.extend(active.iter().map(position_of));
+    for &agent in active {
+        let position = objects.position(brains.object[agent as usize].index());
+        if position.cmpge(min).all() && position.cmple(max).all() {
+            listeners.push((agent, position));
+        }
+    }
 
     for about_one in list.chunk_by(|a, b| a.contact.object == b.contact.object) {
         let [min, max] = bounds_of(about_one);
-        for (&agent, &position) in active.iter().zip(&*listeners) {
+        for &(agent, position) in &*listeners {
             if position.cmpge(min).all() && position.cmple(max).all() {
                 let agent = agent as usize;
                 let row = brains.object[agent].index();
