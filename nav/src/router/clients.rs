@@ -72,7 +72,7 @@ impl Clients<'_> {
             Some(Ok(plan)) => {
                 let was_travelling = journey.stage == Stage::TRAVELLING;
                 journey.answer(self.routing, window, Some(plan), self.now);
-                if let Some(start) = (self.position)(row).filter(|_| was_travelling) {
+                if was_travelling && let Some(start) = (self.position)(row) {
                     if !plan.has_corners {
                         journey.turn_about(self.routing, window, start);
                     }
