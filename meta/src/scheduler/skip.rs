@@ -59,11 +59,6 @@ impl Ticker {
         let now = setting.clocks.play;
         let mut is_behind = false;
         for row in 0..tables.objects.ids.rows() {
-            let journey = &tables.objects.journey[row];
-            if setting.skip == Skip::Settling && journey.wants_route() && !journey.has_route() {
-                // It may have set out while trips needed no way.
-                travel::await_way(setting, tables.objects, row);
-            }
             if tables.objects.ids.id(row).is_some()
                 && tables.objects.presence[row] == Presence::VIRTUAL
                 && (tables.objects.moved_at[row] < now || setting.skip == Skip::Leaping)
@@ -97,6 +92,18 @@ impl Ticker {
         );
         tables.router.hand_out_ways(corridors);
         is_behind
+    }
+}
+
+/// Has each traveller that set out while trips needed no route ask for one, and for its way over the navmesh.
+pub fn ask_for_ways(setting: &Setting<'_>, tables: &mut ObjectTables<'_>) {
+    for row in 0..tables.objects.ids.rows() {
+        let journey = &tables.objects.journey[row];
+        let has_plan = journey.ahead() > 0 || journey.has_leapt();
+        if tables.objects.ids.id(row).is_some() && journey.is_moving() && !has_plan {
+            travel::await_way(setting, tables.objects, row);
+            travel::ask_route(setting, tables.objects, tables.router, row);
+        }
     }
 }
 

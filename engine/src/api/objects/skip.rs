@@ -2,6 +2,7 @@
 
 use populace_agent::tactical::volume;
 use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
+use populace_meta::scheduler::skip;
 use populace_meta::routine::obstruction;
 use populace_meta::spawning::upkeep;
 use populace_meta::{Skip, object_tables, travel};
@@ -129,6 +130,8 @@ impl World {
         }
         self.tables.environment.clocks.pass(0);
         self.tables.environment.skip = Skip::Settling;
+        let setting = &self.tables.environment.scene().setting;
+        skip::ask_for_ways(setting, object_tables!(self.tables.population));
         _ = (0..SETTLINGS).all(|_| self.make_up());
         self.tables.environment.skip = Skip::None;
         let Tables {
@@ -137,7 +140,7 @@ impl World {
             events,
             ..
         } = &mut self.tables;
-        populace_meta::scheduler::skip::end_skip(
+        skip::end_skip(
             &environment.scene().setting,
             object_tables!(population),
             whole,
