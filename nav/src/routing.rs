@@ -362,6 +362,19 @@ impl Routing {
         nearest.expect("the network has nodes")
     }
 
+    /// Whether `traveller` can walk over the navmesh from one node to another by two links at most, and through no gate.
+    pub(crate) fn is_short_walk(&self, traveller: &Traveller, from: u32, to: u32) -> bool {
+        let links = self.network.links();
+        let is_plain = |from: u32, to: u32| {
+            self.network.is_mesh_node(to)
+                && self.link_cost(traveller, from, to).is_some()
+                && self.gate_on(traveller, from, self.hop(from, to)).is_none()
+        };
+        let leads_on = |via: u32| (via == to || is_plain(via, to)) && is_plain(from, via);
+        self.network.is_mesh_node(from)
+            && links.leaving(from).any(|link| leads_on(links.target(link)))
+    }
+
     /// The hop from one node to the next.
     #[inline]
     pub(crate) fn hop(&self, from: u32, to: u32) -> Hop {

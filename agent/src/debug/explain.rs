@@ -191,7 +191,7 @@ fn whereabouts(
     let corridor = &corridors[agent];
     let mut text = String::new();
     if corridor.finding == Finding::WAY {
-        let ahead = corridor.ahead(false);
+        let ahead = corridor.ahead(None);
         _ = writeln!(
             text,
             "way: by {:.1} to {:.1}, {:.0} m or more",

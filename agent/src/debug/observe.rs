@@ -59,6 +59,11 @@ pub fn slot_of(brains: &Brains, agent: usize) -> Option<u32> {
         .map(|slot| slot as u32)
 }
 
+/// Whether the NPC `agent` waits in line for its turn at a narrow place.
+pub fn waits_its_turn(brains: &Brains, agent: usize) -> bool {
+    brains.locomotion[agent].right_of_way.is_waiting()
+}
+
 /// The volumes that the object in `row` must keep out of.
 pub fn hazards_of(
     scene: &Scene<'_>,

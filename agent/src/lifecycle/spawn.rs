@@ -162,6 +162,14 @@ pub fn leave(
             &mut population.router,
             row,
         );
+    } else if travel::await_way(&scene.setting, &mut population.objects, row) {
+        // Its body had yet to set out, so the route that it holds has no way over the navmesh.
+        travel::ask_route(
+            &scene.setting,
+            &mut population.objects,
+            &mut population.router,
+            row,
+        );
     }
     agents.commands.close(&mut agents.brains.spawn[agent]);
     release_body(scene, &mut population.objects, &mut agents.commands, row);

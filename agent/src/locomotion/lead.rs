@@ -5,7 +5,7 @@
 //! second half runs.
 
 use bytemuck::Zeroable;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use populace_core::lanes::prefetch;
 use populace_core::{Column, Jobs, NONE, Part, Parts, flat, seconds};
 use populace_meta::{Objects, Places, Turns, travel};
@@ -18,7 +18,7 @@ use crate::locomotion::walk::figure::Figure;
 use crate::locomotion::walk::foes::Foes;
 use crate::locomotion::walk::queue::QueueEntry;
 use crate::locomotion::walk::shuffle::Footing;
-use crate::locomotion::walk::{BodiesPart, Chunk, Crowd, Pace, arrival, leg, trouble};
+use crate::locomotion::walk::{BodiesPart, Chunk, Crowd, Pace, arrival, leg, lines, trouble};
 use crate::locomotion::walker::{RouterRequests, Walker};
 use crate::locomotion::{overrides, ride};
 use crate::tables::{BrainsPart, GRAIN, view};
@@ -28,6 +28,9 @@ use crate::{Brains, Knowledge, Scene};
 
 /// A job prefetches the object this many places ahead of the one that it works on.
 const PREFETCH_AHEAD: usize = 3;
+/// A body that stands, or that follows links, steers once in this many seconds. That ends `LAST_STRETCH` metres short of a waypoint.
+const USUAL_HOLD: f32 = 0.28;
+const LAST_STRETCH: f32 = 0.5;
 /// A body that waits in a crowd leaves nearly all the effort to those who walk.
 const WAITING_YIELDS: f32 = 0.01;
 
@@ -58,6 +61,7 @@ pub fn lead(
             fact_context,
             commands,
             step: seconds(scene.setting.clocks.step),
+            forms_lines: lines::are_due(scene.setting.clocks),
             active,
             brains,
             corridors,
@@ -80,6 +84,8 @@ struct Share<'a> {
     commands: &'a Commands,
     /// Seconds in this frame.
     step: f32,
+    /// Whether lines are formed in it.
+    forms_lines: bool,
     active: &'a [u32],
     brains: BrainsPart<'a>,
     corridors: Part<'a, Corridor>,
@@ -110,6 +116,7 @@ impl Share<'_> {
             prefetch(std::slice::from_ref(&self.corridors[agent].finding), 0);
             prefetch(std::slice::from_ref(&self.brains.tasks[agent]), 0);
             prefetch(&self.brains.contacts[agent], 0);
+            prefetch(std::slice::from_ref(&self.brains.locomotion[agent]), 0);
         }
     }
 
@@ -148,7 +155,6 @@ impl Share<'_> {
             if std::mem::take(&mut steering.is_fresh) == 1 {
                 self.show_figure(agent);
             }
-            self.bodies.pace[agent] = NONE;
             if let Some(place) = self.intent_of(agent) {
                 steer::hold(
                     &view!(self.brains, self.fact_context, agent),
@@ -158,6 +164,9 @@ impl Share<'_> {
                     &mut self.intents[place],
                 );
             }
+        }
+        if self.forms_lines {
+            self.join_lines(agent, row, position);
         }
         self.join_crowd(agent, row, position);
     }
@@ -222,20 +231,23 @@ impl Share<'_> {
         steering.passes = pace.is_walking.into();
         steering.radius = scene.radius(objects, row);
         if !pace.is_walking {
-            // A body that keeps to links costs little, and steers in every frame.
-            let stands = walker.locomotion.is_aloft == 0
-                && !scene.host_moves(&walker.journey)
-                && (restraint.is_halted || !walker.journey.is_under_way());
-            let seconds = if stands { pace.longest_hold } else { 0.0 };
+            steering.yields_in_line = 0.0;
+            walker.locomotion.line = Zeroable::zeroed();
+            let motion = Motion {
+                velocity: own_intent.velocity.into(),
+                heading: Vec2::ZERO,
+            };
+            pace.follows_links = follows_links(&walker, motion);
+            let seconds = hold_off_mesh(&walker, &pace, motion, restraint).min(pace.longest_hold);
             let period = steering::period(seconds, self.step);
-            steering.hold(Motion::default(), own_intent, period, self.step);
+            steering.hold(motion, own_intent, period, self.step);
         }
+
+        steering.follows_links = pace.follows_links.into();
 
         let chunk = &mut *self.chunk;
         chunk.updates.extend(walker.update(agent));
-        self.bodies.pace[agent] = NONE;
-        if pace.is_walking || pace.footing != Footing::Fixed {
-            self.bodies.pace[agent] = (chunk.first_place + chunk.paces.len()) as u32;
+        if pace.is_walking || pace.follows_links || pace.footing != Footing::Fixed {
             chunk.paces.push(pace);
         }
     }
@@ -263,14 +275,40 @@ impl Share<'_> {
         );
     }
 
+    /// Has the body of the NPC `agent` leave its line, and ask for a new place at the narrow place that it is making for.
+    fn join_lines(&mut self, agent: usize, row: usize, position: Vec3) {
+        let FactContext { scene, objects, .. } = *self.fact_context;
+        let locomotion = &mut self.brains.locomotion[agent];
+        let steering = &mut self.brains.steering[agent];
+        if steering.queues + steering.passes == 0 {
+            return;
+        }
+        steering.yields_in_line = 0.0;
+        locomotion.line = Zeroable::zeroed();
+        if steering.queues == 1 {
+            let entry = QueueEntry::new(agent, position, locomotion);
+            steering.queues = entry.is_some().into();
+            self.chunk.queue_entries.extend(entry);
+        }
+        if steering.passes == 1 {
+            let waits_for_nobody = !scene.agent_type(objects, row).gives_way
+                || self.brains.contacts[agent][0].if_known().is_some();
+            let single_file = self.corridors[agent].single_file();
+            let right_of_way = &mut locomotion.right_of_way;
+            let passer = right_of_way.passer(agent, position, single_file, waits_for_nobody);
+            steering.passes = passer.is_some().into();
+            self.chunk.passers.extend(passer);
+        }
+    }
+
     /// Enters the body of the NPC `agent` in this frame's lists.
     #[inline]
     fn join_crowd(&mut self, agent: usize, row: usize, position: Vec3) {
-        let FactContext { scene, objects, .. } = *self.fact_context;
+        let objects = self.fact_context.objects;
         let intent = self.bodies.intent[agent];
         let view = view!(self.brains, self.fact_context, agent);
-        let locomotion = &mut self.brains.locomotion[agent];
-        let steering = &mut self.brains.steering[agent];
+        let locomotion = &self.brains.locomotion[agent];
+        let steering = &self.brains.steering[agent];
         // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
         let is_solid = objects.mover(row) == row && objects.health[row] > 0.0;
         let height = if is_solid { position.y } else { f32::INFINITY };
@@ -279,25 +317,15 @@ impl Share<'_> {
             place: flat(position),
             velocity: locomotion.velocity,
             radius: steering.radius,
-            yields: steering.yields,
+            yields: if steering.yields_in_line > 0.0 {
+                steering.yields_in_line
+            } else {
+                steering.yields
+            },
         };
 
         let chunk = &mut *self.chunk;
         chunk.has_packed |= steering.is_packed == 1;
-        if steering.queues == 1 {
-            let entry = QueueEntry::new(agent, position, locomotion);
-            steering.queues = entry.is_some().into();
-            chunk.queue_entries.extend(entry);
-        }
-        if steering.passes == 1 {
-            let waits_for_nobody =
-                !scene.agent_type(objects, row).gives_way || view.target.is_some();
-            let single_file = self.corridors[agent].single_file();
-            let right_of_way = &mut locomotion.right_of_way;
-            let passer = right_of_way.passer(agent, position, single_file, waits_for_nobody);
-            steering.passes = passer.is_some().into();
-            chunk.passers.extend(passer);
-        }
         if intent != NONE {
             if course::has_course(&view) {
                 chunk.bounded.push(intent as usize);
@@ -337,6 +365,34 @@ fn take_pace(view: &View<'_>, walker: &mut Walker<'_>, restraint: Restraint) -> 
     pace
 }
 
+/// Whether a body that does not walk over the navmesh has this `motion` on foot.
+#[inline]
+fn follows_links(walker: &Walker<'_>, motion: Motion) -> bool {
+    let routing = walker.scene.setting.routing;
+    let profile = routing.profile(walker.journey.traveller.profile);
+    flat(motion.velocity) != Vec2::ZERO
+        && profile.turn_radius.is_none()
+        && walker.locomotion.is_aloft == 0
+}
+
+/// The seconds for which such a body can hold that `motion`. A vehicle or a flier steers in every frame.
+#[inline]
+fn hold_off_mesh(walker: &Walker<'_>, pace: &Pace, motion: Motion, restraint: Restraint) -> f32 {
+    let journey = &walker.journey;
+    let stands = walker.locomotion.is_aloft == 0
+        && !walker.scene.host_moves(journey)
+        && (restraint.is_halted || !journey.is_under_way());
+    if stands {
+        return USUAL_HOLD;
+    } else if !pace.follows_links || walker.corridor.is_on_mesh() {
+        return 0.0;
+    }
+    // It turns or brakes in the last stretch to its waypoint.
+    let speed = motion.velocity.length();
+    let metres = flat(journey.waypoint - walker.position).length() - LAST_STRETCH;
+    (metres / speed - walker.locomotion.lag() - USUAL_HOLD).min(USUAL_HOLD)
+}
+
 /// Finds the body on the navmesh.
 #[inline]
 fn find_footing(walker: &mut Walker<'_>) {
@@ -345,18 +401,20 @@ fn find_footing(walker: &mut Walker<'_>) {
     if setting.mesh.tiles().is_empty() {
         return;
     }
-    walker.corridor.traveller = walker.journey.traveller;
-    travel::describe(
-        setting,
-        walker.objects,
-        walker.row,
-        &mut walker.corridor.traveller,
-    );
+    let mut traveller = walker.journey.traveller;
+    travel::describe(setting, walker.objects, walker.row, &mut traveller);
+    walker.corridor.traveller = traveller;
     let gates = setting.routing.open_gates();
     let passage = walker.corridor.passage(setting.routing, &gates);
-    walker
-        .corridor
-        .follow(setting.mesh, &passage, walker.position);
+    let corridor = &mut *walker.corridor;
+    corridor.follow(setting.mesh, &passage, walker.position);
+    if let Some(corner) = walker
+        .locomotion
+        .known_corners
+        .beyond_false_corner(corridor)
+    {
+        corridor.cut_across(setting.mesh, &passage, corner);
+    }
 }
 
 /// How a body that does not walk may be moved. One that `is_halted` plays an action.
@@ -379,7 +437,16 @@ fn footing(view: &View<'_>, walker: &Walker<'_>, is_halted: bool) -> Footing {
         && walker.locomotion.is_aloft == 0
         && (!journey.is_under_way() || (is_halted && journey.is_moving()))
         && (journey.is_under_way() || !arrival::has_own_spot(view));
-    match (is_movable, is_halted) {
+    // At the edge of a hazard, making room could take it inside.
+    let is_by_hazard = || {
+        let gates = scene.setting.routing.open_gates();
+        let passage = walker.corridor.passage(scene.setting.routing, &gates);
+        scene
+            .setting
+            .mesh
+            .is_in_hazard(&passage, walker.corridor.at)
+    };
+    match (is_movable, is_halted || (is_movable && is_by_hazard())) {
         (false, _) => Footing::Fixed,
         (true, true) => Footing::Busy,
         (true, false) => Footing::Free,

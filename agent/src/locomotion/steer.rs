@@ -239,7 +239,7 @@ pub(crate) fn hold(
 ) {
     let journey = &view.fact_context.objects.journey[view.row];
     let mut draft = draft_intent(view, overrides, journey, is_exiting, intent);
-    if steering.is_walking == 0 {
+    if steering.is_walking + steering.follows_links == 0 {
         draft.stroll();
     }
     steering.show_corners(intent, draft.position);

@@ -10,18 +10,20 @@ use populace_nav::{Corridor, Journey};
 use crate::Intent;
 use crate::locomotion::steer::{CORNERS, Motion};
 
-/// The seconds for which a motion holds while a body turns or brakes, and the metres that it may cover in those.
-const BUSY: f32 = 0.07;
+/// The seconds for which a motion holds while a body turns, brakes or avoids others.
+const BUSY: f32 = 0.14;
+/// The metres that it may cover in those: where it turns or brakes, and where its way is straight.
 const BUSY_METRES: f32 = 0.4;
-/// The same while its way is straight, and only other bodies change its motion.
-const AVOIDING: f32 = 0.14;
-const AVOIDING_METRES: f32 = 0.3;
+const AVOIDING_METRES: f32 = 0.7;
 /// The metres that a body covers on one motion, where nothing is in its way.
-const CLEAR_METRES: f32 = 0.7;
+const CLEAR_METRES: f32 = 1.3;
 /// A body steers again when it is this many metres farther from where it last did than its motion can have taken it.
 const PUSHED: f32 = 0.25;
-/// A motion may be held for this many times as long as was meant, because frames differ in length.
-const OVERTIME: f32 = 1.3;
+/// A motion may be held for this many times as long as was meant, because frames differ in length, and because a body that has just
+/// steered out of turn skips a turn.
+const OVERTIME: f32 = 1.4;
+/// It does so within this share of the longest hold.
+const JUST_STEERED: f32 = 0.2;
 /// The most frames from one steering to the next.
 const LONGEST_PERIOD: u32 = 64;
 
@@ -40,7 +42,7 @@ pub(crate) fn clear_seconds(speed: f32, metres: f32) -> f32 {
 /// The seconds for which a motion holds while a body at `speed` avoids others, and has this many `metres` of straight way.
 #[inline]
 pub(crate) fn avoiding_seconds(speed: f32, metres: f32) -> f32 {
-    AVOIDING.min(metres.min(AVOIDING_METRES) / speed.max(1e-3))
+    BUSY.min(metres.min(AVOIDING_METRES) / speed.max(1e-3))
 }
 
 /// The frames for which a motion is held that serves for some `seconds`. It is a power of two, so that bodies spread evenly over the
@@ -102,15 +104,20 @@ pub struct Steering {
     pub(crate) stops: u8,
     /// 1 if it steered in the last frame, so that others have yet to learn what came of that.
     pub(crate) is_fresh: u8,
-    /// 1 if it may be in line for a narrow place, and if it is near one that is one body wide.
+    /// 1 if it may be in line for a narrow place, and if it may be near one that is one body wide.
     pub(crate) queues: u8,
     pub(crate) passes: u8,
     /// 1 if it has come up against the crowd round its goal.
     pub(crate) is_packed: u8,
+    /// 1 if it walks along links.
+    pub(crate) follows_links: u8,
     corner_count: u8,
+    padding: [u8; 3],
     /// Those of its disc.
     pub(crate) radius: f32,
     pub(crate) yields: f32,
+    /// What takes the place of that while it is in a line, or zero.
+    pub(crate) yields_in_line: f32,
     pub(crate) motion: Motion,
     corners: [Vec3; CORNERS],
 }
@@ -121,17 +128,23 @@ impl Steering {
         usize::from(self.corner_count) <= CORNERS
             && are_tame(&self.corners)
             && are_tame(&self.motion)
-            && are_tame(&[self.radius, self.yields])
+            && are_tame(&[self.radius, self.yields, self.yields_in_line])
             && (0.0..=1e7).contains(&self.elapsed)
     }
 
     /// Whether the body at `position` must steer in a frame of this `step`. `phase` is the frame's number plus the agent's index.
     #[inline]
     pub(crate) fn is_due(&self, cues: Cues, position: Vec3, phase: u64, step: f32) -> bool {
-        (phase as u8 & self.phase_mask == 0)
+        ((phase as u8 & self.phase_mask == 0) & (self.elapsed >= JUST_STEERED * self.lifetime))
             | (self.elapsed + step > self.lifetime)
             | (position.distance_squared(self.position) > self.reach)
             | (cues != self.cues)
+    }
+
+    /// Has the body steer in the next frame.
+    #[inline]
+    pub(crate) fn expire(&mut self) {
+        self.lifetime = 0.0;
     }
 
     /// Notes that the body steers in this frame, at `position`.
@@ -181,6 +194,7 @@ mod tests {
             ..Motion::default()
         };
         steering.hold(motion, &Intent::default(), 16, STEP);
+        steering.elapsed = 8.0 * STEP;
         steering
     }
 

@@ -169,7 +169,7 @@ impl Alert {
         step: Time,
     ) -> bool {
         match (self.level(), script) {
-            (AlertLevel::Idle, Script::None) if self.value + self.rate == 0.0 => {}
+            _ if self.is_calm(script) => {}
             (_, Script::Hold) => self.fight(now, now),
             (AlertLevel::Combat, _)
                 if has_target || now - self.raised_at + self.cut < temper.memory => {}
@@ -205,6 +205,17 @@ impl Alert {
             }
         }
         self.level != self.announced
+    }
+
+    #[inline]
+    fn is_calm(&self, script: Script) -> bool {
+        self.level() == AlertLevel::Idle && script == Script::None && self.value + self.rate == 0.0
+    }
+
+    /// Whether [`Self::advance`] would do nothing, as for most NPCs.
+    #[inline]
+    pub(crate) fn is_at_rest(&self, script: Script) -> bool {
+        self.is_calm(script) && self.level == self.announced
     }
 }
 

@@ -326,6 +326,9 @@ pub fn sense(
                     });
                 }
                 review(&view, contacts, &mut alerts[agent]);
+                if contacts.iter().all(|contact| contact.known == 0) {
+                    continue;
+                }
                 let must_clear_way = locomotion[agent].must_clear_way(scene.now());
                 pick_target(
                     &view,

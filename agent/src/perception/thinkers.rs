@@ -182,6 +182,10 @@ fn advance_alert(
     brains: &mut BrainsPart<'_>,
     agent: usize,
 ) {
+    let script = brains.post[agent].script();
+    if brains.alert[agent].is_at_rest(script) {
+        return;
+    }
     let clocks = scene.setting.clocks;
     let row = brains.object[agent].index();
     let temper = &scene.agent_type(objects, row).senses.temper;
@@ -189,7 +193,6 @@ fn advance_alert(
     let has_target = alert.level() == AlertLevel::Combat && brains.contacts[agent][0].known == 1;
     let is_on_duty = squads.duties[agent].role != Name::default()
         && objects.routine[row].phase == Phase::SUSPENDED;
-    let script = brains.post[agent].script();
     let has_changed = alert.advance(
         temper,
         has_target,

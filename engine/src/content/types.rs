@@ -109,7 +109,7 @@ pub(super) struct TypeEntry {
     gives_way: Option<bool>,
     /// How long it makes no headway before it tries another way (1.5 s).
     patience: Option<PlayDuration>,
-    /// The longest that its body holds one velocity, where nothing is in its way (0.28 s). With less than two frames, it steers in each.
+    /// The longest that its body holds one velocity, where nothing is in its way (0.55 s). With less than two frames, it steers in each.
     steer_period: Option<PlayDuration>,
     /// Frames between thoughts (4).
     think_frames: Option<NonZeroU8>,
@@ -297,7 +297,7 @@ impl<'i> Types<'_, 'i> {
                 .map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
             steer_period: entry
                 .steer_period
-                .map_or(0.28, |period| populace_core::seconds(period.0)),
+                .map_or(0.55, |period| populace_core::seconds(period.0)),
             senses,
             side: entry
                 .faction

@@ -51,7 +51,7 @@ impl Axis {
     }
 
     #[inline]
-    fn sign(self) -> f64 {
+    fn sign(self) -> f32 {
         if self.is_negative() { -1.0 } else { 1.0 }
     }
 }
@@ -189,6 +189,7 @@ impl Space {
             signs: axes.map(Axis::sign),
             scale: self.units_per_metre,
             origin: self.origin.into(),
+            is_narrow: false,
         }
     }
 
@@ -250,8 +251,21 @@ impl Space {
     /// Converts `intents` into the host's space.
     pub(crate) fn intents_out(&self, intents: &mut [Intent]) {
         let outward = self.outward();
+        let is_narrow = self.origin == [0.0; 3] && f64::from(outward.scale as f32) == outward.scale;
         // The loop is quicker where the order of the axes is a constant.
         match outward.indexes {
+            indexes @ [0, 1, 2] if is_narrow => Outward {
+                indexes,
+                is_narrow,
+                ..outward
+            }
+            .intents(intents),
+            indexes @ [0, 2, 1] if is_narrow => Outward {
+                indexes,
+                is_narrow,
+                ..outward
+            }
+            .intents(intents),
             indexes @ [0, 1, 2] => Outward { indexes, ..outward }.intents(intents),
             indexes @ [0, 2, 1] => Outward { indexes, ..outward }.intents(intents),
             _ => outward.intents(intents),
@@ -264,31 +278,36 @@ impl Space {
 struct Outward {
     /// For each of our axes, the host's, and -1 if that points the other way.
     indexes: [usize; 3],
-    signs: [f64; 3],
+    signs: [f32; 3],
     scale: f64,
     origin: DVec3,
+    /// Whether single precision gives the same positions, because there is no origin to add.
+    is_narrow: bool,
 }
 
 impl Outward {
     #[inline(always)]
-    fn turn(&self, vector: [f32; 3]) -> DVec3 {
-        let mut turned = DVec3::ZERO;
+    fn turn(&self, vector: [f32; 3]) -> Vec3 {
+        let mut turned = Vec3::ZERO;
         for ((index, sign), value) in self.indexes.into_iter().zip(self.signs).zip(vector) {
-            turned[index] = f64::from(value) * sign;
+            turned[index] = value * sign;
         }
         turned
     }
 
     #[inline(always)]
     fn position(&self, position: [f32; 3]) -> [f32; 3] {
-        (self.turn(position) * self.scale + self.origin)
+        if self.is_narrow {
+            return (self.turn(position) * self.scale as f32 + 0.0).into();
+        }
+        (self.turn(position).as_dvec3() * self.scale + self.origin)
             .as_vec3()
             .into()
     }
 
     #[inline(always)]
     fn facing(&self, facing: [f32; 3]) -> [f32; 3] {
-        self.turn(facing).as_vec3().into()
+        self.turn(facing).into()
     }
 
     #[inline(always)]
@@ -302,7 +321,9 @@ impl Outward {
             }
             intent.facing = self.facing(intent.facing);
             intent.stop_facing = self.facing(intent.stop_facing);
-            intent.velocity = (self.turn(intent.velocity) * self.scale).as_vec3().into();
+            intent.velocity = (self.turn(intent.velocity).as_dvec3() * self.scale)
+                .as_vec3()
+                .into();
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct Assignment {
     pub is_flier: bool,
     /// Whether it is at a gate, or on a ferry.
     pub is_crossing: bool,
+    /// Whether it waits in line for its turn at a narrow place.
+    pub waits_its_turn: bool,
     /// Whether it is on an errand for the host.
     pub is_on_errand: bool,
     /// Whether that errand makes do with the nearest place that can be reached.
@@ -91,6 +93,9 @@ impl World {
             is_flier: profile.flight.is_some(),
             is_crossing: matches!(journey.stage, Stage::AT_GATE | Stage::CROSSING)
                 || journey.shore() != journey.node,
+            waits_its_turn: objects
+                .agent_of(row)
+                .is_some_and(|agent| observe::waits_its_turn(&self.tables.agents.brains, agent)),
             is_on_errand: routine.phase == Phase::SENT,
             or_nearest: journey.or_nearest == 1,
             errand_goal: routine.number().is_none().then_some(routine.goal),

@@ -62,7 +62,7 @@ pub fn draw_object(
         let is_real = objects.presence[row] == Presence::REAL;
         let ahead = match corridor {
             Some(corridor) if is_real && corridor.finding == Finding::WAY => {
-                Some(corridor.ahead(false))
+                Some(corridor.ahead(None))
             }
             _ => None,
         };

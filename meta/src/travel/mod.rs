@@ -102,7 +102,7 @@ pub fn go(
 }
 
 /// Has an object with no body, that has just set out on the navmesh, wait for its way over that. Returns whether it does.
-pub(crate) fn await_way(setting: &Setting<'_>, objects: &mut Objects, row: usize) -> bool {
+pub fn await_way(setting: &Setting<'_>, objects: &mut Objects, row: usize) -> bool {
     let position = objects.position(row);
     objects.presence[row] != Presence::REAL
         && objects.stray[row].crumbs == 0

@@ -48,6 +48,13 @@ pub struct KnownCorners {
 }
 
 impl KnownCorners {
+    /// The second corner of `corridor`, if the first may be one only because a border of tiles splits the ground there.
+    #[inline]
+    pub fn beyond_false_corner(&self, corridor: &Corridor) -> Option<Vec3> {
+        let is_current = self.count > 1 && self.revision == corridor.revision;
+        (is_current && is_on_border(self.corners[0])).then_some(self.corners[1])
+    }
+
     /// The [way ahead](Corridor::ahead) of `corridor`. It is worked out anew only where these corners may no longer hold.
     #[inline]
     pub fn ahead(
@@ -76,9 +83,12 @@ impl KnownCorners {
                 narrow: (self.has_narrow == 1).then_some(self.narrow),
             };
         }
-        let mut ahead = corridor.ahead(keeps_right);
-        let mut way = corridor.portals_ahead().iter();
-        ahead.narrow = way.find_map(|portal| narrow_place(mesh, passage, portal));
+        let mut way = corridor.portals_ahead().iter().zip(0..);
+        let (narrow, first_narrow) = way
+            .find_map(|(portal, nth)| Some((narrow_place(mesh, passage, portal)?, nth)))
+            .unzip();
+        let mut ahead = corridor.ahead(if keeps_right { first_narrow } else { None });
+        ahead.narrow = narrow;
         *self = Self {
             origin: here,
             corners: ahead.corners,
@@ -93,6 +103,13 @@ impl KnownCorners {
     }
 }
 
+/// Whether `point` lies on the border of a tile. The end of a portal there is most likely in open ground, or on a straight wall.
+#[inline]
+fn is_on_border(point: Vec3) -> bool {
+    let is_on_line = |axis: f32| (axis / TILE) as i32 as f32 * TILE == axis;
+    is_on_line(point.x) || is_on_line(point.z)
+}
+
 /// The ends of the gap that `portal` lies in, if that is narrow. The border of a tile can split a gap, and a portal then spans only a part.
 #[inline]
 fn narrow_place(mesh: &Navmesh, passage: &Passage<'_>, portal: &Portal) -> Option<[Vec3; 2]> {
@@ -100,10 +117,9 @@ fn narrow_place(mesh: &Navmesh, passage: &Passage<'_>, portal: &Portal) -> Optio
     if !is_narrow(&portal.ends) {
         return None;
     }
-    let is_on_border = |axis: f32| (axis / TILE) as i32 as f32 * TILE == axis;
     let [a, b] = portal.ends.map(flat);
     let widen = |end: Vec3, side: f32| {
-        if !is_on_border(end.x) && !is_on_border(end.z) {
+        if !is_on_border(end) {
             return end;
         }
         let across = (b - a).normalize_or_zero();
@@ -119,17 +135,17 @@ fn narrow_place(mesh: &Navmesh, passage: &Passage<'_>, portal: &Portal) -> Optio
 }
 
 impl Corridor {
-    /// The way ahead, kept wide of the walls. It must have one. One that `keeps_right` leaves the left half of each narrow
-    /// place to those who come the other way.
+    /// The way ahead, kept wide of the walls. It must have one. From the portal `shared_from` on, it leaves the left
+    /// half of each narrow one to those who come the other way.
     #[inline]
-    pub fn ahead(&self, keeps_right: bool) -> Ahead {
+    pub fn ahead(&self, shared_from: Option<usize>) -> Ahead {
         /// Most ways have no more portals than this, and are quicker to copy.
         const SHORT: usize = 8;
         let way = self.portals_ahead();
         if way.len() <= SHORT {
-            self.ahead_through(way, &mut [Portal::zeroed(); SHORT], keeps_right)
+            self.ahead_through(way, &mut [Portal::zeroed(); SHORT], shared_from)
         } else {
-            self.ahead_through(way, &mut [Portal::zeroed(); LENGTH], keeps_right)
+            self.ahead_through(way, &mut [Portal::zeroed(); LENGTH], shared_from)
         }
     }
 
@@ -145,7 +161,12 @@ impl Corridor {
     }
 
     /// The way ahead through the portals of `way`, which it narrows in `scratch`.
-    fn ahead_through(&self, way: &[Portal], scratch: &mut [Portal], keeps_right: bool) -> Ahead {
+    fn ahead_through(
+        &self,
+        way: &[Portal],
+        scratch: &mut [Portal],
+        shared_from: Option<usize>,
+    ) -> Ahead {
         let mut ahead = Ahead::default();
         let mut last = self.at.point;
         let portals = &mut scratch[..way.len()];
@@ -153,7 +174,8 @@ impl Corridor {
         for (nth, Portal { ends: [a, b], .. }) in portals.iter_mut().enumerate() {
             let width = flat(*b - *a).length().max(1e-6);
             let margin = (WALL_MARGIN / width).min(0.4);
-            let is_shared = keeps_right && width < NARROW;
+            let margins = [*a, *b].map(|end| if is_on_border(end) { 0.0 } else { margin });
+            let is_shared = shared_from.is_some_and(|first| nth >= first) && width < NARROW;
             let shares = if is_shared {
                 [0.8, (1.0 - margin).max(0.85)]
             } else if nth == 0 {
@@ -163,13 +185,13 @@ impl Corridor {
                 let own = along.dot(offset);
                 let slack = along.perp_dot(offset).abs();
                 [
-                    (own + slack).clamp(0.0, margin),
-                    (own - slack).clamp(1.0 - margin, 1.0),
+                    (own + slack).clamp(0.0, margins[0]),
+                    (own - slack).clamp(1.0 - margins[1], 1.0),
                 ]
             } else {
-                [margin, 1.0 - margin]
+                [margins[0], 1.0 - margins[1]]
             };
-            [*a, *b] = shares.map(|share| a.lerp(*b, share));
+            [*a, *b] = shares.map(|share| *a * (1.0 - share) + *b * share);
         }
         let end = match portals.last() {
             Some(last) if self.is_whole == 0 => last.ends[0].midpoint(last.ends[1]),

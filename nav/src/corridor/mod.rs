@@ -1,12 +1,13 @@
 //! Where a body is on the navmesh, and the polygons that lead from there to its journey's waypoint.
 
 mod ahead;
+mod mend;
 
 pub use ahead::{Ahead, KnownCorners};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::validity::is_point;
-use populace_core::{Ticket, code, flat, nearest_on_segment};
+use populace_core::{Ticket, code, flat};
 
 use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Recut, Spot};
 use crate::single_file::Narrows;
@@ -18,8 +19,6 @@ const LENGTH: usize = 32;
 const FOOTING: f32 = 1.2;
 /// A body that cuts a corner aims at least this many metres wide of it.
 const PORTAL_INSET: f32 = 0.05;
-/// A body that must go back to its way through a portal of less than this many metres asks for a new way.
-const CRAMPED: f32 = 1.0;
 
 /// Within this many metres of its end, a body goes straight there if it can. Keeping wide of the corners of polygons would
 /// take it round and round an end that lies on one.
@@ -238,7 +237,7 @@ impl Corridor {
             if self.strays_over_hazard_edge(mesh, passage, before) {
                 self.forget();
             } else {
-                self.mend(mesh, before);
+                self.mend(mesh, passage, before);
             }
         }
     }
@@ -267,54 +266,6 @@ impl Corridor {
             }
             [true, true] | [false, false] => false,
         }
-    }
-
-    /// Makes the way start from the body's polygon, after it has left the one `before`.
-    fn mend(&mut self, mesh: &Navmesh, before: PolygonId) {
-        let next = usize::from(self.next);
-        let len = usize::from(self.len);
-        let place_of = |id| (next..len).find(|&place| self.portals[place].into == id);
-        if let Some(place) = place_of(self.at.polygon) {
-            return self.next = place as u8 + 1;
-        }
-        // It was pushed aside. It goes back by the neighbour that is farthest along, through the nearest edge that they share.
-        let here = flat(self.at.point);
-        let distance = |portal: Portal| {
-            let [a, b] = portal.ends.map(flat);
-            nearest_on_segment(a, b, here).distance_squared(here)
-        };
-        let mut back = None;
-        mesh.neighbours(self.at.polygon, |_, portal| {
-            let rank = place_of(portal.into)
-                .map(|place| place + 1)
-                .or((portal.into == before).then_some(0));
-            back = rank
-                .filter(|&rank| {
-                    back.is_none_or(|(best, other)| {
-                        rank > best || (rank == best && distance(portal) < distance(other))
-                    })
-                })
-                .map(|rank| (rank, portal))
-                .or(back);
-        });
-        let place = match back {
-            None => return self.forget(),
-            Some((0, _)) if next == 0 => {
-                self.portals.copy_within(..LENGTH - 1, 1);
-                self.narrows.shift();
-                self.len = LENGTH.min(len + 1) as u8;
-                self.is_whole &= u8::from(len < LENGTH);
-                0
-            }
-            Some((0, _)) => next - 1,
-            Some((rank, _)) => rank - 1,
-        };
-        self.next = place as u8;
-        self.portals[place] = back.expect("there is a way back").1;
-        let [a, b] = self.portals[place].ends;
-        self.is_detour = u8::from(a.distance_squared(b) < CRAMPED * CRAMPED);
-        self.narrows
-            .replace(mesh, self.traveller.size, place, &self.portals[place]);
     }
 
     /// Finds the way to its target.

@@ -160,10 +160,18 @@ impl Journey {
             self.flags |= DOUBTFUL;
             return false;
         }
-        let is_same_way = could_arrive && !self.is_hopeless() && self.goal_node == old_goal_node;
-        if is_same_way && self.stage == Stage::APPROACHING && self.leapt == 1 {
-            // A body that is making its own way there only turns for the new point.
+        let can_arrive = could_arrive && !self.is_hopeless();
+        let is_same_way = can_arrive && self.goal_node == old_goal_node;
+        let has_stepped = || {
+            can_arrive
+                && has_only_moved
+                && routing.is_short_walk(&self.traveller, old_goal_node, self.goal_node)
+        };
+        if self.stage == Stage::APPROACHING && self.leapt == 1 && (is_same_way || has_stepped()) {
+            // A body that is making its own way there only turns for the new point. So a chase seldom needs a route.
             self.waypoint = self.end;
+            self.node = self.goal_node;
+            self.behind = self.goal_node;
             return true;
         }
         let goes_on = is_same_way

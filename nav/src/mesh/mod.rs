@@ -71,6 +71,17 @@ pub struct Passage<'a> {
 }
 
 impl Passage<'_> {
+    /// What a metre of `polygon` costs.
+    #[inline]
+    pub(crate) fn rate(&self, polygon: &Polygon) -> f32 {
+        let rate = self.costs[usize::from(polygon.property % 64)] * polygon.factor;
+        if polygon.hazards() & self.shuns == 0 {
+            rate
+        } else {
+            rate * SHUNNED
+        }
+    }
+
     /// One that may go anywhere, and pass any gate.
     pub fn free(size: u8) -> Self {
         Self {

@@ -12,7 +12,7 @@ use populace_core::{NONE, Random, flat};
 
 use super::escape::Escape;
 use super::view::{View, metres};
-use super::{Lost, Navmesh, Passage, Path, Polygon, PolygonId, Portal, SHUNNED, Spot};
+use super::{Lost, Navmesh, Passage, Path, PolygonId, Portal, SHUNNED, Spot};
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -178,7 +178,7 @@ impl<'a> Finder<'a> {
         let step = &Step {
             passage,
             parent,
-            rate: rate(passage, polygon),
+            rate: passage.rate(polygon),
             goal: goal.map(Vec3A::from),
             least,
         };
@@ -301,7 +301,7 @@ impl<'a> Finder<'a> {
         let last_rate = self
             .mesh
             .get(node.into)
-            .map_or(1.0, |(_, polygon)| rate(passage, polygon));
+            .map_or(1.0, |(_, polygon)| passage.rate(polygon));
         let extra = node.extra + metres(node.point, to.into()) * (last_rate - 1.0);
         while node.parent != NONE {
             let Portal {
@@ -547,14 +547,4 @@ fn trade(heap: &mut [u64], item: u64) -> u64 {
     }
     heap[place] = item;
     least
-}
-
-#[inline]
-fn rate(passage: &Passage<'_>, polygon: &Polygon) -> f32 {
-    let rate = passage.costs[usize::from(polygon.property % 64)] * polygon.factor;
-    if polygon.hazards() & passage.shuns == 0 {
-        rate
-    } else {
-        rate * SHUNNED
-    }
 }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use populace_core::{flat, nearest_on_segment, sides};
 
-use super::{Navmesh, Passage, PolygonId, Spot};
+use super::{Navmesh, Passage, PolygonId, Portal, Spot};
 
 /// How a line ended.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,18 @@ pub struct Trace {
 impl Navmesh {
     /// Walks straight from `from` toward `to`, until it is there or meets a wall.
     pub fn trace(&self, passage: &Passage<'_>, from: Spot, to: Vec2) -> Trace {
+        self.trace_portals(passage, from, to, |_| {})
+    }
+
+    /// The same, and calls `visit` with each portal that it passes.
+    #[inline(always)]
+    pub(crate) fn trace_portals(
+        &self,
+        passage: &Passage<'_>,
+        from: Spot,
+        to: Vec2,
+        mut visit: impl FnMut(Portal),
+    ) -> Trace {
         let start = flat(from.point);
         let mut id = from.polygon;
         let along = to - start;
@@ -57,22 +69,23 @@ impl Navmesh {
                 .start
                 .lerp(b.start, off(a.start) / (off(a.start) - off(b.start)));
             reached = flat(point);
-            let mut next = self.get(a.across).map(|(_, other)| (other, a.across));
+            let portal = Portal {
+                into: a.across,
+                ends: [a.start, b.start],
+            };
+            let mut next = self.get(a.across).map(|(_, other)| (other, portal));
             if next.take_if(|(other, _)| other.is_cut()).is_some() {
-                let portal = super::Portal {
-                    into: a.across,
-                    ends: [a.start, b.start],
-                };
                 self.pieces_along(id, portal, &mut |piece, portal| {
                     if off(portal.ends[0]) <= 0.0 && off(portal.ends[1]) > 0.0 {
-                        next = piece.map(|piece| (piece, portal.into));
+                        next = piece.map(|piece| (piece, portal));
                     }
                 });
             }
             let Some((_, next)) = next.filter(|(other, _)| passage.may_step(polygon, other)) else {
                 break;
             };
-            id = next;
+            visit(next);
+            id = next.into;
         }
         Trace {
             end: self.spot(id, reached),

@@ -86,6 +86,9 @@ impl Headway {
                     format!("{detail}, behind {kind} {}", other.id),
                 )
             }
+            None if sample.assignment.waits_its_turn => {
+                (AnomalyKind::HeldUp, format!("{detail}, waiting its turn"))
+            }
             None if self.hemmed_in > self.seconds / 2.0 => {
                 (AnomalyKind::HeldUp, format!("{detail}, among others"))
             }

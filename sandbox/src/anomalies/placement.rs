@@ -150,6 +150,10 @@ impl PlacementWatch {
         let seconds = self
             .in_hazard
             .look(sample, &sample.world.hazards_of(sample.id))?;
+        // A turret cannot leave one that was put down on it.
+        if sample.assignment.walk_speed == 0.0 {
+            return None;
+        }
         Some((
             AnomalyKind::InHazard,
             format!("has been inside a hazard for {seconds:.1} s"),

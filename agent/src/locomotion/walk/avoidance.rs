@@ -2,22 +2,23 @@
 
 use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3};
-use populace_core::{Column, Jobs, NONE, Parts, flat, seconds};
+use populace_core::{Column, Jobs, Parts, flat, seconds};
 use populace_nav::mesh::Passage;
 use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid, Wish};
 
 use super::arrival::touches_arrivals;
 use super::figure::Figure;
 use super::lane::Lane;
+use super::lines;
 use super::neighbours::{
     PARTING, is_opposed, keep_berth, keep_headway, push_out, size_up, stands_beyond,
 };
 use super::pack::{Gathering, GoalKind, count_crowds, touched_member};
-use super::queue::line_up;
 use super::shuffle::{self, Stander};
-use super::turns::{Signal, take_turns};
+use super::touch;
+use super::turns::Signal;
 use super::wish::{left, slide, straight_metres, wish};
-use super::{Chunk, Crowd, LocomotionState, Pace};
+use super::{Crowd, LocomotionState, Pace};
 use crate::locomotion::steer::{Intent, Motion};
 use crate::locomotion::steering::{self, Steering};
 use crate::{GRAIN, Scene};
@@ -35,7 +36,7 @@ const FOLLOWS: f32 = 0.25;
 /// The most seconds that count of being held up.
 const LONGEST_HOLD_UP: f32 = 4.0;
 /// A body that others have kept on the spot for this many seconds presses past them, and does so fully after `PRESSING` more.
-const DEADLOCK: f32 = 6.0;
+const DEADLOCK: f32 = 9.0;
 const PRESSING: f32 = 1.5;
 /// A body that waits in a crowd looks for a gap once in this many seconds.
 const LOOKS_FOR_GAP: f32 = 0.14;
@@ -65,10 +66,12 @@ pub fn avoid_neighbours(
     mut intents: &mut [Intent],
     jobs: &mut Jobs,
 ) {
+    if lines::are_due(scene.setting.clocks) {
+        lines::form_lines(crowd, locomotion, steering);
+    }
     if crowd.chunks.iter().all(|chunk| chunk.paces.is_empty()) {
         return;
     }
-    form_lines(crowd);
     let discs = &crowd.bodies.disc[..];
     crowd.gatherings.clear();
     if crowd.chunks.iter().any(|chunk| chunk.has_packed) {
@@ -100,6 +103,9 @@ pub fn avoid_neighbours(
                 let count = wishes.len();
                 if pace.is_walking {
                     wishes.push(neighbourhood.wish_of(locomotion, pace));
+                } else if pace.follows_links {
+                    let intent = pace.intent.map(|place| &mut intents[place]);
+                    neighbourhood.keep_in_file(pace, locomotion, &mut steering[pace.agent], intent);
                 } else {
                     wishes.extend(neighbourhood.wish_of_stander(locomotion, pace));
                 }
@@ -123,6 +129,8 @@ pub fn avoid_neighbours(
                     let period = neighbourhood.period(pace, steering::busy_seconds(pace.speed));
                     (settle_stander(wish, velocity, locomotion), period)
                 };
+                let endangered = touch::endangered(discs, wish, flat(motion.velocity));
+                chunk.endangered.extend(endangered);
                 let intent = pace.intent.map_or(&mut unused, |place| &mut intents[place]);
                 let corners = &pace.ahead.corners[..pace.ahead.count];
                 pace.draft.finish_walking(intent, motion, corners);
@@ -130,40 +138,9 @@ pub fn avoid_neighbours(
             }
         },
     );
-}
-
-/// Gives each body its turn at the narrow place that it is making for.
-fn form_lines(crowd: &mut Crowd) {
-    fn pace_at(chunks: &mut [Chunk], place: u32) -> Option<&mut Pace> {
-        (place != NONE).then(|| &mut chunks[place as usize / GRAIN].paces[place as usize % GRAIN])
+    for &agent in crowd.chunks.iter().flat_map(|chunk| &chunk.endangered) {
+        steering[agent as usize].expire();
     }
-    let Crowd { chunks, bodies, .. } = crowd;
-    crowd.queue_entries.clear();
-    crowd.passers.clear();
-    for chunk in &*chunks {
-        crowd.queue_entries.extend(&chunk.queue_entries);
-        crowd.passers.extend(&chunk.passers);
-    }
-    for (agent, turn) in line_up(&mut crowd.queue_entries) {
-        // Those at the head of a line have the right of way.
-        bodies.disc[agent].yields = (0.2 + 0.4 * turn.rank as f32).min(1.0);
-        if let Some(pace) = pace_at(chunks, bodies.pace[agent]) {
-            pace.turn = turn;
-        }
-    }
-    take_turns(
-        &mut crowd.passers,
-        &mut crowd.sides,
-        |agent, signal, turn| {
-            if signal.is_red() {
-                bodies.disc[agent].yields = 1.0;
-            }
-            if let Some(pace) = pace_at(chunks, bodies.pace[agent]) {
-                pace.signal = signal;
-                pace.turn = turn.unwrap_or(pace.turn);
-            }
-        },
-    );
 }
 
 /// How a body that stood moves, now that the kernel has answered its `wish` with a `velocity`.
@@ -198,6 +175,26 @@ impl Neighbourhood<'_> {
     #[inline]
     fn period(&self, pace: &Pace, seconds: f32) -> u32 {
         steering::period(seconds.min(pace.longest_hold), self.step)
+    }
+
+    /// Slows a body that follows links, if it would walk into one ahead.
+    fn keep_in_file(
+        &self,
+        pace: &Pace,
+        locomotion: &mut LocomotionState,
+        steering: &mut Steering,
+        intent: Option<&mut Intent>,
+    ) {
+        let agent = pace.agent;
+        let velocity = flat(steering.motion.velocity);
+        let range = 1.0 + self.discs[agent].radius + 0.3 * velocity.length();
+        let (neighbours, count) = self.neighbours(agent, range);
+        let share = touch::keep_behind(self.discs, agent, &neighbours[..count], velocity);
+        steering.motion.velocity *= share;
+        locomotion.asked = velocity * share;
+        if let Some(intent) = intent {
+            intent.velocity = steering.motion.velocity.into();
+        }
     }
 
     /// What a body that stands asks of the avoidance kernel, if it should step aside.
@@ -247,7 +244,7 @@ impl Neighbourhood<'_> {
         passage: &Passage<'_>,
     ) -> Option<Lane> {
         let is_in_jam = locomotion.give_way.priority() > 0 || locomotion.trouble.dodge().is_some();
-        if !pace.turn.is_in_line() || pace.signal != Signal::None || is_in_jam {
+        if !pace.turn.is_in_line() || pace.signal != Signal::NONE || is_in_jam {
             return None;
         }
         let disc = &self.discs[pace.agent];
@@ -267,6 +264,8 @@ impl Neighbourhood<'_> {
             step,
             ..
         } = *self;
+        pace.turn = locomotion.line.turn;
+        pace.signal = locomotion.line.signal;
         let routing = self.scene.setting.routing;
         let mesh = self.scene.setting.mesh;
         let gates = routing.open_gates();
@@ -358,7 +357,7 @@ impl Neighbourhood<'_> {
             pace.elapsed,
         );
         let is_packed = member.is_some();
-        let [is_met, is_barred] = size_up(
+        let company = size_up(
             discs,
             figures,
             &mut wish,
@@ -376,9 +375,15 @@ impl Neighbourhood<'_> {
             } else {
                 0.0
             };
-            locomotion
-                .give_way
-                .steer(discs, figures, &mut wish, has_turn, pinned, pace.elapsed);
+            locomotion.give_way.steer(
+                discs,
+                figures,
+                &mut wish,
+                company.is_asked,
+                has_turn,
+                pinned,
+                pace.elapsed,
+            );
         }
         if locomotion.give_way.is_giving_way() {
             locomotion.bearing = wish.velocity.normalize_or_zero();
@@ -388,14 +393,14 @@ impl Neighbourhood<'_> {
         }
         pace.push = push_out(discs, &wish, pace.speed);
         keep_headway(discs, &mut wish, locomotion.lag());
-        locomotion.wary = if is_met {
+        locomotion.wary = if company.is_met {
             3.0
         } else {
             (locomotion.wary - pace.elapsed).max(0.0)
         };
-        locomotion.is_barred = is_barred.into();
+        locomotion.is_barred = company.is_barred.into();
         locomotion.is_opposed =
-            u32::from(is_barred && is_opposed(discs, figures, &wish, &pace.foes));
+            u32::from(company.is_barred && is_opposed(discs, figures, &wish, &pace.foes));
         let neighbours = &wish.neighbours.0[..wish.neighbours.1];
         locomotion.touches_arrivals = u32::from(
             locomotion.hindered > 0.0
@@ -447,6 +452,7 @@ impl Neighbourhood<'_> {
             return (motion, self.period(pace, LOOKS_FOR_GAP));
         }
         let velocity = (velocity + pace.push).clamp_length_max(pace.speed);
+        let velocity = touch::keep_clear(self.discs, wish, velocity);
         let (floor, period) = self.look_ahead(wish, velocity, locomotion, pace);
         // It is drawn back onto the mesh and to the floor, if it has strayed from either.
         let seconds = Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(period as f32 * self.step));
@@ -482,6 +488,15 @@ impl Neighbourhood<'_> {
             && locomotion.hindered == 0.0
             && locomotion.give_way.priority() == 0
             && pace.turn.rank == 0;
+        // One that does not steer, such as a player, gives no warning of a change.
+        let is_unsteered = |&other: &u32| {
+            let other = &self.discs[other as usize];
+            other.yields == 0.0 && other.velocity != Vec2::ZERO
+        };
+        let is_clear = is_clear
+            && !wish.neighbours.0[..wish.neighbours.1]
+                .iter()
+                .any(is_unsteered);
         let busy = steering::busy_seconds(pace.speed);
         let seconds = match corridor.finding {
             _ if pace.is_turning && locomotion.hindered == 0.0 => 0.0,

@@ -49,13 +49,14 @@ impl GiveWay {
     }
 
     /// Moves on by the seconds that have `elapsed`, for a body that has been `pinned` for some. It changes the velocity of the `wish` of
-    /// one that gives way.
+    /// one that gives way. It `is_asked` if any of its neighbours insists.
     #[inline]
     pub(super) fn steer(
         &mut self,
         discs: &[Disc],
         figures: &[Figure],
         wish: &mut Wish,
+        is_asked: bool,
         has_turn: bool,
         pinned: f32,
         elapsed: f32,
@@ -71,7 +72,8 @@ impl GiveWay {
             self.left = INSISTING;
         }
         let own = &discs[wish.disc as usize];
-        for &other in &wish.neighbours.0[..wish.neighbours.1] {
+        let count = if is_asked { wish.neighbours.1 } else { 0 };
+        for &other in &wish.neighbours.0[..count] {
             let figure = &figures[other as usize];
             if figure.priority <= own_priority || figure.priority < self.priority {
                 continue;
@@ -132,7 +134,7 @@ mod tests {
             neighbours: ([other; populace_nav::NEIGHBOURS], 1),
             ..Wish::default()
         };
-        GiveWay::zeroed().steer(&discs, &figures, &mut wish, false, 9.0, 0.1);
+        GiveWay::zeroed().steer(&discs, &figures, &mut wish, true, false, 9.0, 0.1);
         wish.velocity
     }
 

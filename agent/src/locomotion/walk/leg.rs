@@ -131,7 +131,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
         // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
         let has_tried = locomotion.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
         let is_in_group = is_held_up && has_tried && is_last && joins_group;
-        if is_in_group || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5) {
+        if is_in_group || ((is_there || is_near) && corridor.ahead(None).length <= metres + 0.5) {
             if is_last {
                 // A prop, or its own size, may keep it from the goal.
                 let is_short = from_goal(corridor.end) > AT_GOAL + radius

@@ -8,10 +8,12 @@ pub mod foes;
 mod give_way;
 mod lane;
 pub mod leg;
+pub mod lines;
 mod neighbours;
 pub mod pack;
 pub mod queue;
 pub mod shuffle;
+mod touch;
 pub mod trouble;
 pub mod turns;
 mod wish;
@@ -19,6 +21,7 @@ mod wish;
 use bytemuck::{Pod, Zeroable};
 use give_way::GiveWay;
 use glam::{Vec2, Vec3};
+use lines::PlaceInLine;
 use pack::{Gathering, GoalKind, Pack};
 use populace_core::{NONE, SECOND, Time, flat, table};
 use populace_meta::Objects;
@@ -82,7 +85,8 @@ pub struct LocomotionState {
     pub(crate) skirts_hazards: u32,
     /// 1 if it is off the ground.
     pub(crate) is_aloft: u32,
-    known_corners: KnownCorners,
+    pub(super) known_corners: KnownCorners,
+    pub(crate) line: PlaceInLine,
     pub(crate) trouble: Trouble,
     pub(crate) right_of_way: RightOfWay,
     pub(crate) give_way: GiveWay,
@@ -171,6 +175,8 @@ pub(crate) struct Pace {
     pub(super) longest_hold: f32,
     /// Whether it moves over the navmesh, and not along links.
     pub(crate) is_walking: bool,
+    /// Whether it walks along links, where there is no navmesh.
+    pub(crate) follows_links: bool,
     /// Whether it is to stop at its waypoint.
     pub(super) stops: bool,
     /// What kind of goal that is, if it has come up against anyone.
@@ -201,16 +207,13 @@ table! {
         disc: Disc as "disc",
         /// The place of its intent, or `NONE` if it is suspended.
         intent: u32 as "intent",
-        /// The place of its pace among those of all chunks, or `NONE` if it does not steer round others in this frame.
-        pace: u32 as "pace",
     }
 }
 
 /// What one job of Move has worked out. It has its own cache lines, since each job writes its own.
 #[repr(align(128))]
 pub(crate) struct Chunk {
-    /// Where its paces start among those of all chunks, and which intents are theirs.
-    pub(super) first_place: usize,
+    /// Which intents are those of its bodies.
     pub(super) first_intent: usize,
     intent_count: usize,
     /// One for each body that steers round others in this frame.
@@ -220,15 +223,16 @@ pub(crate) struct Chunk {
     pub(super) updates: Vec<JourneyUpdate>,
     pub(super) queue_entries: Vec<QueueEntry>,
     pub(super) passers: Vec<Passer>,
+    /// The agents who must steer in the next frame, because one of its bodies has come into their way.
+    endangered: Vec<u32>,
     /// The intents that hazards and zones may change, and the bodies that ride others.
     pub(super) bounded: Vec<usize>,
     pub(super) riders: Vec<Rider>,
 }
 
 impl Chunk {
-    fn new(first_place: usize) -> Self {
+    fn new() -> Self {
         Self {
-            first_place,
             first_intent: 0,
             intent_count: 0,
             paces: Vec::with_capacity(GRAIN),
@@ -236,6 +240,7 @@ impl Chunk {
             updates: Vec::with_capacity(GRAIN),
             queue_entries: Vec::with_capacity(GRAIN),
             passers: Vec::with_capacity(GRAIN),
+            endangered: Vec::with_capacity(GRAIN * touch::NEAREST),
             bounded: Vec::with_capacity(GRAIN),
             riders: Vec::with_capacity(GRAIN),
         }
@@ -248,6 +253,7 @@ impl Chunk {
         self.updates.clear();
         self.queue_entries.clear();
         self.passers.clear();
+        self.endangered.clear();
         self.bounded.clear();
         self.riders.clear();
     }
@@ -277,7 +283,7 @@ impl Crowd {
         let mut bodies = Bodies::with_capacity(capacity);
         (0..capacity).for_each(|agent| bodies.zero_row(agent));
         Self {
-            chunks: (0..capacity).step_by(GRAIN).map(Chunk::new).collect(),
+            chunks: (0..capacity).step_by(GRAIN).map(|_| Chunk::new()).collect(),
             bodies,
             queue_entries: Vec::with_capacity(capacity),
             passers: Vec::with_capacity(capacity),

@@ -60,7 +60,7 @@ pub(super) fn keep_berth(figures: &[Figure], wish: &mut Wish, goal: Vec3, lag: f
     {
         if figures[other as usize]
             .packs_toward()
-            .is_some_and(|its| its.distance(goal) < SAME_CROWD)
+            .is_some_and(|its| its.distance_squared(goal) < SAME_CROWD * SAME_CROWD)
         {
             *squeeze = -(BERTH[0] + BERTH[1] * lag);
         }
@@ -109,8 +109,18 @@ pub(super) fn is_opposed(discs: &[Disc], figures: &[Figure], wish: &Wish, foes: 
     wish.neighbours.0[..wish.neighbours.1].iter().any(opposes)
 }
 
-/// Works out how a body deals with its neighbours, and returns whether any comes the other way, and whether
-/// any stands still right in front of it.
+/// What a body has found among its neighbours.
+#[derive(Default)]
+pub(super) struct Company {
+    /// Whether any comes the other way.
+    pub(super) is_met: bool,
+    /// Whether any stands still right in front of it.
+    pub(super) is_barred: bool,
+    /// Whether any insists on its way.
+    pub(super) is_asked: bool,
+}
+
+/// Works out how a body deals with its neighbours.
 ///
 /// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes.
 /// Where ways cross from all sides, it bears farther the longer it is held up, so the crowd turns like a roundabout.
@@ -125,12 +135,11 @@ pub(super) fn size_up(
     is_packed: bool,
     left: f32,
     hindered: f32,
-) -> [bool; 2] {
+) -> Company {
     let own = &discs[wish.disc as usize];
     let own_figure = &figures[wish.disc as usize];
     let direction = wish.velocity.normalize_or_zero();
-    let mut is_met = false;
-    let mut is_barred = false;
+    let mut company = Company::default();
     let mut bears_right = false;
     let mut is_crossed = false;
     for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
@@ -148,8 +157,9 @@ pub(super) fn size_up(
         };
         let aside = direction.perp_dot(offset).abs();
         let is_oncoming = (agreement < -0.3) | (other.velocity.dot(direction) < -0.5);
-        is_met |= is_oncoming;
-        is_barred |= figure.is_still() & is_ahead & is_within(BARS_WITHIN);
+        company.is_asked |= figure.priority > 0;
+        company.is_met |= is_oncoming;
+        company.is_barred |= figure.is_still() & is_ahead & is_within(BARS_WITHIN);
         let is_head_on = is_oncoming & !has_lane & (aside < 1.0 + own.radius);
         let is_dead_ahead = !is_oncoming & (aside < 0.05) & figure.is_still();
         bears_right |=
@@ -162,7 +172,7 @@ pub(super) fn size_up(
         let goal = own_figure.goal();
         let is_same_crowd = goal
             .zip(figure.goal())
-            .is_some_and(|(own, its)| own.distance(its) < SAME_CROWD);
+            .is_some_and(|(own, its)| own.distance_squared(its) < SAME_CROWD * SAME_CROWD);
         is_crossed |= figure.is_walking()
             && !is_same_crowd
             && agreement < CROSSING
@@ -173,14 +183,26 @@ pub(super) fn size_up(
             && !(is_same_crowd && figure.is_walking());
         *squeeze = if may_brush { BRUSH * pressing } else { 0.0 };
     }
-    if is_crossed && hindered > 0.0 && !has_lane && !is_packed {
+    // One who insists on its way keeps to that, since the others make room there.
+    let insists = own_figure.priority > 0;
+    if is_crossed && hindered > 0.0 && !has_lane && !is_packed && !insists {
         let turn = Vec2::new(
             1.0,
             (BEARS_RIGHT.y / BEARS_RIGHT.x + SWIRL * hindered).min(WIDEST_SWIRL),
         );
-        wish.velocity = turn.normalize().rotate(wish.velocity);
+        bear_right(wish, turn.normalize());
     } else if bears_right && !is_packed {
-        wish.velocity = BEARS_RIGHT.rotate(wish.velocity);
+        bear_right(wish, BEARS_RIGHT);
     }
-    [is_met, is_barred]
+    company
+}
+
+/// Turns the velocity of `wish` by `turn`, unless that leads into a wall. A body would stand there, and take itself to be held up.
+#[inline]
+fn bear_right(wish: &mut Wish, turn: Vec2) {
+    let turned = turn.rotate(wish.velocity);
+    let along_walls = slide(turned, &wish.walls.0[..wish.walls.1]);
+    if along_walls.dot(turned) >= 0.5 * turned.length_squared() {
+        wish.velocity = turned;
+    }
 }

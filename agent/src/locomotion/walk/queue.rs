@@ -2,6 +2,7 @@
 //!
 //! Avoidance alone cannot do that: those behind press on, until nobody has room to step aside.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::flat;
 
@@ -23,10 +24,15 @@ const ASIDE: f32 = 0.9;
 const MOUTH: f32 = 1.2;
 /// One who is within this many metres of the middle goes on, whatever its rank. To stop there would block those who come before it.
 const IN_THE_GAP: f32 = 0.7;
+/// One who is this many metres short of where it would stop joins the line only if the cosine between its way and that to the place is
+/// above `ON_COURSE`.
+const FAR_BACK: f32 = 1.0;
+const ON_COURSE: f32 = 0.5;
 const CROWD: usize = 4;
 
 /// One body's place in the line for a narrow place.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Turn {
     /// The middle of that place, and the unit vector to the right there.
     pub(super) middle: Vec3,
@@ -136,7 +142,7 @@ impl Turn {
         }
         let rank = self.rank as f32;
         let mut stops_at = (GAP * rank).min((FAN * rank).sqrt()) - 0.5;
-        if signal == Signal::None {
+        if signal == Signal::NONE {
             // The second keeps out of the lane until the first is in it. Where sides take turns, that would cost too much time.
             stops_at = stops_at.max(GAP);
         }
@@ -145,6 +151,10 @@ impl Turn {
             let back = self.right.perp();
             let spot = back * MOUTH + self.right * ASIDE;
             return (spot - offset).clamp_length_max(0.7) * speed;
+        }
+        if room > FAR_BACK && wish.dot(offset) > -ON_COURSE * wish.length() * offset.length() {
+            // Its way there bends. Edging to the right could undo each step along that.
+            return wish;
         }
         let lack = ASIDE.min(0.25 * offset.length()) - offset.dot(self.right);
         let onward = wish.clamp_length_max((room / (0.4 + lag)).max(0.0));
@@ -196,7 +206,7 @@ mod tests {
     #[test]
     fn the_first_goes_on_while_the_others_wait_on_their_right() {
         let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 0);
-        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2, Signal::None);
+        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2, Signal::NONE);
         assert_eq!(velocity(0), Vec2::X);
         assert_eq!(velocity(3), Vec2::new(0.0, 0.5));
     }
@@ -204,7 +214,7 @@ mod tests {
     #[test]
     fn one_who_waits_in_the_mouth_backs_off_to_its_right() {
         let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 2);
-        let velocity = turn.heed(-0.5 * Vec2::X, Vec2::X, 1.0, 0.2, Signal::Wait);
+        let velocity = turn.heed(-0.5 * Vec2::X, Vec2::X, 1.0, 0.2, Signal::WAIT);
         assert!(velocity.x < 0.0 && velocity.y > 0.0);
     }
 }

@@ -52,7 +52,7 @@ pub(crate) enum Footing {
     /// Not at all: it is in a slot or a cover, or does not give way.
     #[default]
     Fixed,
-    /// Only out of another body, since it plays an action.
+    /// Only out of another body, since it plays an action or is at the edge of a hazard.
     Busy,
     /// For anyone who must pass too.
     Free,

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::flat;
+use populace_core::{code, flat};
 use populace_nav::SingleFile;
 
 use super::queue::Turn;
@@ -81,21 +81,23 @@ impl Mouth {
     }
 }
 
-/// What a body is told in this frame.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Signal {
-    #[default]
-    None,
-    Go,
-    /// The other side has the turn, or is given it.
-    Wait,
-    /// Its own side has the turn, but no more may go in.
-    WaitBehind,
+code! {
+    /// What a body is told.
+    pub struct Signal {
+        /// Nothing.
+        NONE = 0,
+        /// It has the turn.
+        GO = 1,
+        /// The other side has the turn, or is given it.
+        WAIT = 2,
+        /// Its own side has the turn, but no more may go in.
+        WAIT_BEHIND = 3,
+    }
 }
 
 impl Signal {
     pub(super) fn is_red(self) -> bool {
-        matches!(self, Self::Wait | Self::WaitBehind)
+        matches!(self, Self::WAIT | Self::WAIT_BEHIND)
     }
 }
 
@@ -118,11 +120,11 @@ impl RightOfWay {
         let distance = place
             .entry
             .map_or(0.0, |[a, b]| position.distance(a.midpoint(b)));
-        if distance > WAITS_WITHIN {
+        if distance > if fights { GIVEN_WITHIN } else { WAITS_WITHIN } {
             self.has_turn = 0;
             return None;
         }
-        self.has_turn |= u32::from(place.entry.is_none() || (fights && distance < GIVEN_WITHIN));
+        self.has_turn |= u32::from(place.entry.is_none() || fights);
         Some(Passer {
             agent,
             position,
@@ -145,18 +147,18 @@ impl RightOfWay {
         self.has_turn == 1
     }
 
-    pub(super) fn is_waiting(&self) -> bool {
+    pub(crate) fn is_waiting(&self) -> bool {
         self.waited > 0.0
     }
 
     #[inline]
     pub(super) fn heed(&mut self, signal: Signal, step: f32) {
-        self.has_turn |= u32::from(signal == Signal::Go);
+        self.has_turn |= u32::from(signal == Signal::GO);
         self.waited = match signal {
-            Signal::Wait => self.waited + step,
+            Signal::WAIT => self.waited + step,
             // So the other side has waited longer, and goes next.
-            Signal::WaitBehind => step,
-            Signal::Go | Signal::None => 0.0,
+            Signal::WAIT_BEHIND => step,
+            _ => 0.0,
         };
     }
 }
@@ -247,7 +249,7 @@ pub(super) fn take_turns(
         let mut waiting_ranks = FIRST_RANK.max(holders)..;
         for passer in group {
             let Some(entry) = passer.place.entry else {
-                tell(passer.agent, Signal::Go, Some(Turn::default()));
+                tell(passer.agent, Signal::GO, Some(Turn::default()));
                 continue;
             };
             let mouth = Mouth::at(entry);
@@ -261,15 +263,15 @@ pub(super) fn take_turns(
             let turn = |rank| Turn::before(entry, rank);
             if !passer.has_turn && opposed.any(must_wait) {
                 let signal = if side.has_turn {
-                    Signal::WaitBehind
+                    Signal::WAIT_BEHIND
                 } else {
-                    Signal::Wait
+                    Signal::WAIT
                 };
                 tell(passer.agent, signal, waiting_ranks.next().map(turn));
             } else if passer.has_turn || passer.distance < GIVEN_WITHIN {
                 holders += u32::from(!passer.has_turn);
                 let rank = if is_contested { ranks.next() } else { None };
-                tell(passer.agent, Signal::Go, rank.map(turn));
+                tell(passer.agent, Signal::GO, rank.map(turn));
             }
         }
     }
@@ -298,7 +300,7 @@ mod tests {
         let mut passers: Vec<_> = bodies.iter().enumerate().filter_map(passer).collect();
         let mut told = Vec::new();
         take_turns(&mut passers, &mut Vec::new(), |agent, signal, _| {
-            told.push((agent, signal == Signal::Go))
+            told.push((agent, signal == Signal::GO))
         });
         told.sort_unstable();
         told

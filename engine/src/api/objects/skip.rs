@@ -2,8 +2,8 @@
 
 use populace_agent::tactical::volume;
 use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
-use populace_meta::scheduler::skip;
 use populace_meta::routine::obstruction;
+use populace_meta::scheduler::skip;
 use populace_meta::spawning::upkeep;
 use populace_meta::{Skip, object_tables, travel};
 
