@@ -81,15 +81,16 @@ pub fn resolve(
             .traveller
             .combat = agents.brains.contacts[agent][0].known;
     }
-    report::tell_allies(
-        scene,
-        &population.objects,
-        &mut agents.brains,
-        &agents.knowledge.squads,
-        &mut agents.reports,
-        &agents.thinkers,
-        active,
-    );
+    if report::are_due(scene.setting.clocks) {
+        report::tell_allies(
+            scene,
+            &population.objects,
+            &mut agents.brains,
+            &agents.knowledge.squads,
+            &mut agents.reports,
+            active,
+        );
+    }
     carry_out(scene, population, agents, events);
     for agent in agents.thinkers.iter().map(|&agent| agent as usize) {
         // Its tree has had its say, even if that is to run nothing.

@@ -256,7 +256,8 @@ impl Share<'_> {
     #[inline]
     fn show_figure(&mut self, agent: usize) {
         let FactContext { scene, objects, .. } = *self.fact_context;
-        let agent_type = scene.agent_type(objects, self.brains.object[agent].index());
+        let row = self.brains.object[agent].index();
+        let agent_type = scene.agent_type(objects, row);
         let locomotion = &self.brains.locomotion[agent];
         let steering = &mut self.brains.steering[agent];
         let gives_way = steering.is_walking == 1 && agent_type.gives_way;
@@ -272,6 +273,7 @@ impl Share<'_> {
             steering,
             self.corridors[agent].target,
             self.brains.contacts[agent][0].if_known().is_some(),
+            objects.routine[row].keeps_place(),
         );
     }
 

@@ -1,12 +1,12 @@
 //! NPCs in combat tell their allies in earshot what they have sensed. The allies do not pass that on.
 //!
-//! A frame's reports are delivered together. Each listener takes only the latest that it hears about a hostile, so a horde that sees one
+//! The reports of a few frames are delivered together. Each listener takes only the latest that it hears about a hostile, so a horde that sees one
 //! player costs in proportion to its size.
 
 use std::cmp::Reverse;
 
 use glam::Vec3;
-use populace_core::{SECOND, Time};
+use populace_core::{Clocks, SECOND, Time};
 use populace_meta::Objects;
 
 use crate::perception::alert::AlertLevel;
@@ -16,6 +16,8 @@ use crate::{Brains, Scene};
 
 /// How often an NPC tells its allies what it knows.
 const TELLS_EVERY: Time = SECOND / 2;
+/// Short frames from one delivery to the next. That costs as much for one report as for many.
+const DELIVERED_EVERY: u64 = 4;
 
 /// What one NPC tells of one hostile.
 struct Report {
@@ -43,19 +45,23 @@ impl Reports {
     }
 }
 
-/// Has each of `tellers` tell those of `active` what it has sensed since it last did.
+/// Whether reports are delivered in this frame.
+pub(crate) fn are_due(clocks: &Clocks) -> bool {
+    clocks.frame % DELIVERED_EVERY == DELIVERED_EVERY / 2 || clocks.step > SECOND / 25
+}
+
+/// Has each of `active` tell the others what it has sensed since it last did.
 pub fn tell_allies(
     scene: &Scene<'_>,
     objects: &Objects,
     brains: &mut Brains,
     squads: &Squads,
     reports: &mut Reports,
-    tellers: &[u32],
     active: &[u32],
 ) {
     let Reports { list, listeners } = reports;
     list.clear();
-    for &agent in tellers {
+    for &agent in active {
         make_reports(scene, objects, brains, agent as usize, list);
     }
     if list.is_empty() {
@@ -103,6 +109,9 @@ fn make_reports(
         return;
     }
     let row = brains.object[agent].index();
+    if !objects.decides(row) {
+        return;
+    }
     for contact in &brains.contacts[agent] {
         if contact.known == 1 && contact.is_first_hand == 1 && contact.seen_at > told_at {
             alert.told_at = scene.now();

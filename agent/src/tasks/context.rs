@@ -1,7 +1,7 @@
 //! What a running task can read in Act, and change in Resolve.
 
 use glam::Vec3;
-use populace_core::{ClaimRequest, Events, ObjectId, Reason};
+use populace_core::{ClaimRequest, Events, ObjectId, Reason, SECOND};
 use populace_meta::Population;
 use populace_nav::Journey;
 use populace_planner::tree::CHANNELS;
@@ -26,6 +26,13 @@ impl StepContext<'_> {
     #[inline]
     pub(crate) fn journey(&self) -> &Journey {
         self.view.journey()
+    }
+
+    /// Whether it is this NPC's turn for what it does once in so many short `frames`.
+    #[inline]
+    pub(crate) fn is_turn(&self, frames: u64) -> bool {
+        let clocks = self.scene.setting.clocks;
+        (clocks.frame + self.view.agent as u64).is_multiple_of(frames) || clocks.step > SECOND / 25
     }
 }
 

@@ -238,6 +238,12 @@ impl Routine {
         self.hurries == 1
     }
 
+    /// Whether the object sets its speed so as to keep its place by another.
+    #[inline]
+    pub fn keeps_place(&self) -> bool {
+        self.pace > 0.0
+    }
+
     /// Metres a second, for an object that walks and runs at these `paces`.
     #[inline]
     pub fn speed(&self, paces: [f32; 2]) -> f32 {

@@ -9,6 +9,8 @@ use crate::mesh::{Navmesh, Passage, Portal, pull};
 
 /// A body aims this many metres wide of a corner, where there is room.
 const WALL_MARGIN: f32 = 0.4;
+/// The same for one on the border of a tile. That is most likely in open ground, or on a straight wall.
+const BORDER_MARGIN: f32 = 0.1;
 /// Two streams of bodies keep apart in a place that is narrower than this many metres.
 const NARROW: f32 = 3.0;
 /// The width of a gap is measured this many metres beyond its portal.
@@ -52,7 +54,8 @@ impl KnownCorners {
     #[inline]
     pub fn beyond_false_corner(&self, corridor: &Corridor) -> Option<Vec3> {
         let is_current = self.count > 1 && self.revision == corridor.revision;
-        (is_current && is_on_border(self.corners[0])).then_some(self.corners[1])
+        (is_current && from_border(self.corners[0]) < 1.1 * BORDER_MARGIN)
+            .then_some(self.corners[1])
     }
 
     /// The [way ahead](Corridor::ahead) of `corridor`. It is worked out anew only where these corners may no longer hold.
@@ -103,11 +106,16 @@ impl KnownCorners {
     }
 }
 
-/// Whether `point` lies on the border of a tile. The end of a portal there is most likely in open ground, or on a straight wall.
+/// Metres from `point` to the nearest border of a tile.
+#[inline]
+fn from_border(point: Vec3) -> f32 {
+    let from_line = |axis: f32| (axis.abs() - (axis.abs() / TILE + 0.5) as i32 as f32 * TILE).abs();
+    from_line(point.x).min(from_line(point.z))
+}
+
 #[inline]
 fn is_on_border(point: Vec3) -> bool {
-    let is_on_line = |axis: f32| (axis / TILE) as i32 as f32 * TILE == axis;
-    is_on_line(point.x) || is_on_line(point.z)
+    from_border(point) == 0.0
 }
 
 /// The ends of the gap that `portal` lies in, if that is narrow. The border of a tile can split a gap, and a portal then spans only a part.
@@ -174,7 +182,8 @@ impl Corridor {
         for (nth, Portal { ends: [a, b], .. }) in portals.iter_mut().enumerate() {
             let width = flat(*b - *a).length().max(1e-6);
             let margin = (WALL_MARGIN / width).min(0.4);
-            let margins = [*a, *b].map(|end| if is_on_border(end) { 0.0 } else { margin });
+            let least = (BORDER_MARGIN / width).min(margin);
+            let margins = [*a, *b].map(|end| if is_on_border(end) { least } else { margin });
             let is_shared = shared_from.is_some_and(|first| nth >= first) && width < NARROW;
             let shares = if is_shared {
                 [0.8, (1.0 - margin).max(0.85)]
@@ -191,7 +200,7 @@ impl Corridor {
             } else {
                 [margins[0], 1.0 - margins[1]]
             };
-            [*a, *b] = shares.map(|share| *a * (1.0 - share) + *b * share);
+            [*a, *b] = shares.map(|share| a.lerp(*b, share));
         }
         let end = match portals.last() {
             Some(last) if self.is_whole == 0 => last.ends[0].midpoint(last.ends[1]),

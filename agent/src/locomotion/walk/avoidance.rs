@@ -189,7 +189,11 @@ impl Neighbourhood<'_> {
         let velocity = flat(steering.motion.velocity);
         let range = 1.0 + self.discs[agent].radius + 0.3 * velocity.length();
         let (neighbours, count) = self.neighbours(agent, range);
-        let share = touch::keep_behind(self.discs, agent, &neighbours[..count], velocity);
+        // A leader and a follower would else slow each other down.
+        let others = neighbours[..count].iter().map(|&other| other as usize);
+        let others = others.filter(|&other| !self.figures[other].keeps_place());
+        let others = others.map(|other| &self.discs[other]);
+        let share = touch::keep_behind(&self.discs[agent], others, velocity);
         steering.motion.velocity *= share;
         locomotion.asked = velocity * share;
         if let Some(intent) = intent {
@@ -299,6 +303,7 @@ impl Neighbourhood<'_> {
         };
         wish.neighbours = self.neighbours(agent, range);
         locomotion.bearing = wish.velocity.normalize_or_zero();
+        locomotion.is_in_crush = touch::is_in_crush(discs, &wish).into();
         locomotion.narrow = pace.ahead.narrow.unwrap_or_default();
         let lane = self.lane(locomotion, pace, &passage);
         if let Some(direction) = lane.as_ref().and_then(|lane| lane.direction) {

@@ -34,6 +34,7 @@ const IS_WALKING: u32 = 1 << 4;
 const IS_STILL: u32 = 1 << 5;
 const FIGHTS: u32 = 1 << 6;
 const NEEDS_ROOM: u32 = 1 << 7;
+const KEEPS_PLACE: u32 = 1 << 8;
 
 impl Figure {
     /// That of a body whose corridor leads to `target`.
@@ -43,6 +44,7 @@ impl Figure {
         steering: &Steering,
         target: Vec3,
         fights: bool,
+        keeps_place: bool,
     ) -> Self {
         let has_way = steering.is_walking == 1;
         let is_waiting = locomotion.pack.is_waiting == 1;
@@ -63,6 +65,7 @@ impl Figure {
             (IS_WALKING, (has_way && !is_waiting) || is_carried_along),
             (IS_STILL, is_waiting || stands),
             (FIGHTS, fights),
+            (KEEPS_PLACE, keeps_place),
             (NEEDS_ROOM, locomotion.is_barred == 1 && must_pass),
         ];
         Self {
@@ -136,6 +139,12 @@ impl Figure {
     #[inline]
     pub(super) fn fights(&self) -> bool {
         self.has(FIGHTS)
+    }
+
+    /// Whether it sets its speed so as to keep its place behind a leader.
+    #[inline]
+    pub(super) fn keeps_place(&self) -> bool {
+        self.has(KEEPS_PLACE)
     }
 
     /// Whether it is held up by one who stands, and must pass.

@@ -61,6 +61,8 @@ pub struct LocomotionState {
     wary: f32,
     /// The ends of the narrow place that it was last making for. They are the same if there was none.
     narrow: [Vec3; 2],
+    /// 1 if it has others close by on all sides.
+    is_in_crush: u32,
     /// How many came before it there.
     rank: u32,
     /// 1 if someone stood still in its way.

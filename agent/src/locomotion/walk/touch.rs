@@ -45,6 +45,17 @@ fn nearest<'a>(discs: &'a [Disc], wish: &'a Wish) -> impl Iterator<Item = Near> 
     neighbours.iter().zip(&wish.squeeze).map_while(near)
 }
 
+/// Whether the body of `wish` has others close by on all sides.
+#[inline]
+pub(super) fn is_in_crush(discs: &[Disc], wish: &Wish) -> bool {
+    /// Metres from it to the farthest of those.
+    const CLOSE: f32 = 1.5;
+    let place = |agent: u32| discs[agent as usize].place;
+    let (neighbours, count) = &wish.neighbours;
+    *count >= NEAREST
+        && place(neighbours[NEAREST - 1]).distance_squared(place(wish.disc)) < CLOSE * CLOSE
+}
+
 /// `velocity`, without what would take the body of `wish` into another soon.
 #[inline]
 pub(super) fn keep_clear(discs: &[Disc], wish: &Wish, velocity: Vec2) -> Vec2 {
@@ -59,17 +70,20 @@ pub(super) fn keep_clear(discs: &[Disc], wish: &Wish, velocity: Vec2) -> Vec2 {
     slide(clear, &wish.walls.0[..wish.walls.1])
 }
 
-/// The share of its `velocity` at which the body `own` keeps behind those of its `neighbours` who go the same way. It is for one that
+/// The share of its `velocity` at which the body `own` keeps behind those of the `others` who go the same way. It is for one that
 /// follows links, and so cannot step aside. It never stops, since nobody would make room.
 #[inline]
-pub(super) fn keep_behind(discs: &[Disc], own: usize, neighbours: &[u32], velocity: Vec2) -> f32 {
+pub(super) fn keep_behind<'a>(
+    own: &Disc,
+    others: impl Iterator<Item = &'a Disc>,
+    velocity: Vec2,
+) -> f32 {
     const SLOWEST: f32 = 0.3;
     /// The seconds in which it closes or opens a gap.
     const EASING: f32 = 0.5;
-    let own = &discs[own];
     let (direction, speed) = velocity.normalize_and_length();
     let mut fastest = speed;
-    for other in neighbours.iter().map(|&other| &discs[other as usize]) {
+    for other in others {
         let offset = other.place - own.place;
         let touching = own.radius + other.radius;
         let ahead = offset.dot(direction);

@@ -76,8 +76,9 @@ pub(super) fn wish(
     } else {
         1.0
     };
-    // A sharp turn is spread over frames, in each of which it steers.
+    // A sharp turn is spread over frames, in each of which it steers. In a crush, it is the others who decide where it goes.
     pace.is_turning = locomotion.asked.length_squared() > 0.04
+        && locomotion.is_in_crush == 0
         && locomotion.bearing.distance(direction) > SHARP_TURN;
     let turning_seconds = if pace.is_turning {
         step

@@ -15,6 +15,10 @@ use crate::facts::zone;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Reach, Step, Task};
 
+/// One who is this many metres out of range looks for its subject only once in `LOOKS_EVERY` frames.
+const FAR: f32 = 4.0;
+const LOOKS_EVERY: u64 = 4;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Approach {
     pub(crate) reach: Reach,
@@ -65,6 +69,11 @@ impl TaskLogic for Approach {
         }
         let view = &context.view;
         let journey = context.journey();
+        let metres = self.reach.metres + FAR;
+        let is_far = journey.goal.distance_squared(view.position()) > metres * metres;
+        if is_far && journey.is_moving() && !context.is_turn(LOOKS_EVERY) {
+            return;
+        }
         let Some(place) = view.locate(self.subject).map(|spot| spot.place) else {
             // One whose tether is taken away, as between two orders, is no longer outside it.
             return if self.subject == Subject::Tether {

@@ -5,7 +5,7 @@ use populace_agent::{AlertLevel, Stimulus};
 
 use crate::systems::fixture::*;
 
-fn tell_allies(f: &mut Fixture, npc: Npc) {
+fn tell_allies(f: &mut Fixture) {
     run!(
         f,
         report::tell_allies(
@@ -14,7 +14,6 @@ fn tell_allies(f: &mut Fixture, npc: Npc) {
             brains,
             squads,
             &mut report::Reports::new(8),
-            &[npc.agent as u32],
             active
         )
     );
@@ -146,8 +145,8 @@ fn allies_in_earshot_are_told_of_a_hostile_and_do_not_pass_that_on() {
     let [witness, near, far] = [0.0, 15.0, 30.0].map(|x| f.npc("guard", x));
     let bandit = f.npc("bandit", 5.0);
     f.threaten(witness, bandit, 1.0);
-    tell_allies(&mut f, witness);
-    tell_allies(&mut f, near);
+    tell_allies(&mut f);
+    tell_allies(&mut f);
     assert_eq!(
         [near, far].map(|npc| f.target(npc)),
         [bandit.id, ObjectId::NULL]
@@ -161,19 +160,7 @@ fn a_listener_takes_the_report_that_it_can_hear_though_a_farther_ally_tells_of_t
     let bandit = f.npc("bandit", 5.0);
     f.threaten(far, bandit, 1.0);
     f.threaten(near, bandit, 1.0);
-    let tellers = [far, near].map(|npc| npc.agent as u32);
-    run!(
-        f,
-        report::tell_allies(
-            scene,
-            objects,
-            brains,
-            squads,
-            &mut report::Reports::new(8),
-            &tellers,
-            active
-        )
-    );
+    tell_allies(&mut f);
     assert_eq!(f.target(listener), bandit.id);
 }
 
