@@ -297,6 +297,17 @@ impl Volumes {
         (self.all.len()..MAX_VOLUMES).for_each(|place| self.index.remove(place));
     }
 
+    /// Whether any may be of a kind that `accept` takes. That spares most questions a search.
+    #[inline]
+    fn has_kind(
+        &self,
+        definitions: &AgentDefinitions,
+        accept: impl Fn(&VolumeKind) -> bool,
+    ) -> bool {
+        let is_there = |kind: &VolumeKind| accept(kind) && self.names.contains(&kind.name);
+        !self.names.is_empty() && definitions.volumes.iter().any(is_there)
+    }
+
     /// Those that come within `metres` of the line between two `ends`, and some others, in the order in which they came.
     #[inline]
     fn near(&self, ends: [Vec3; 2], metres: f32) -> impl Iterator<Item = &Volume> + Clone {
@@ -373,6 +384,9 @@ impl Volumes {
         sort: Sort,
         place: Vec3,
     ) -> bool {
+        if !self.has_kind(definitions, |kind| kind.rules.feared) {
+            return false;
+        }
         let mut near = self
             .near([place; 2], 0.0)
             .filter(|volume| volume.distance(place) == 0.0);
@@ -412,6 +426,9 @@ impl Volumes {
         posted: VolumeId,
         place: Vec3,
     ) -> Option<&'a Volume> {
+        if !self.has_kind(definitions, |kind| kind.rules.hard) {
+            return None;
+        }
         let is_zone = |volume: &&Volume| {
             volume
                 .rules(definitions, sort)
@@ -450,8 +467,7 @@ impl Volumes {
     /// What smoke multiplies the range of sight by, between two points.
     #[inline]
     pub(crate) fn clarity(&self, definitions: &AgentDefinitions, from: Vec3, to: Vec3) -> f32 {
-        let dims = |kind: &VolumeKind| kind.rules.sight.0 < 1.0 && self.names.contains(&kind.name);
-        if !definitions.volumes.iter().any(dims) {
+        if !self.has_kind(definitions, |kind| kind.rules.sight.0 < 1.0) {
             return 1.0;
         }
         let factor = |volume: &Volume| {
@@ -485,7 +501,9 @@ pub fn review_volumes(scene: &Scene<'_>, ambiences: &mut Vec<Ambience>, volumes:
         })
     };
     ambiences.clear();
-    ambiences.extend(volumes.all.iter().filter_map(ambience));
+    if volumes.has_kind(scene.definitions, |kind| kind.mood.is_some()) {
+        ambiences.extend(volumes.all.iter().filter_map(ambience));
+    }
 }
 
 /// Tells the meta AI of the tethers and the hard zones among `volumes`, and of who is posted to any.

@@ -18,6 +18,9 @@ use super::tile::{mask, overlapping};
 use super::weave::{NEAR, shared};
 use super::{Navmesh, Obstacle, ObstacleKey, Polygon, PolygonId, Portal, Tile};
 
+/// Pieces lie along all of a portal if less than this many metres of it are left.
+const COVERED: f32 = 1e-3;
+
 /// How cutting one polygon again has changed the ids of its tile.
 #[derive(Clone, Debug)]
 pub struct Recut {
@@ -192,10 +195,18 @@ impl Navmesh {
         let is_on_line = |point: Vec2| along.perp_dot(point - start).abs();
         let pieces = whole.pieces();
         let near = mask(tile.corner, start.min(end) - NEAR, start.max(end) + NEAR);
+        let is_sibling = from.tile() == portal.into.tile() && pieces.contains(&from.index());
+        let mut left = length;
         for index in overlapping(&tile.masks[pieces.clone()], near).map(|nth| pieces.start + nth) {
+            if left < COVERED {
+                return;
+            }
             let piece = &tile.polygons[index];
             let into = PolygonId::new(portal.into.tile(), index);
             for (edge, next) in sides(tile.edges(piece)) {
+                if (edge.across == portal.into) != is_sibling {
+                    continue;
+                }
                 let [c, d] = [edge.start, next.start].map(flat);
                 // This spares most edges the exact test. One that is far longer than the portal may end farther from its line.
                 let may_share = is_on_line(c).min(is_on_line(d)) < 1.0 && along.dot(d - c) < 0.0;
@@ -204,6 +215,7 @@ impl Navmesh {
                     && into != from
                     && let Some(stretch) = shared(start, end, c, d)
                 {
+                    left -= (stretch[1] - stretch[0]).abs();
                     let ends = stretch.map(|metres| a.lerp(b, metres / length));
                     visit(Some(piece), Portal { into, ends });
                 }

@@ -12,7 +12,7 @@ use super::wish::slide;
 pub(super) const NEAREST: usize = 4;
 /// Two are about to touch if they would do so within this many seconds.
 const SOON: f32 = 0.12;
-/// One that would come no more than this many metres inside a body is not made to steer.
+/// Two may come this many metres inside each other in that time.
 const SLACK: f32 = 0.02;
 
 /// One who is near a body.
@@ -59,15 +59,24 @@ pub(super) fn is_in_crush(discs: &[Disc], wish: &Wish) -> bool {
 /// `velocity`, without what would take the body of `wish` into another soon.
 #[inline]
 pub(super) fn keep_clear(discs: &[Disc], wish: &Wish, velocity: Vec2) -> Vec2 {
+    let fastest = |near: &Near| (near.gap / SOON + near.leaving).max(0.0);
     let mut clear = velocity;
     for near in nearest(discs, wish) {
-        let fastest = (near.gap / SOON + near.leaving).max(0.0);
-        clear -= near.toward * (clear.dot(near.toward) - fastest).max(0.0);
+        clear -= near.toward * (clear.dot(near.toward) - fastest(&near)).max(0.0);
     }
     if clear == velocity {
         return velocity;
     }
-    slide(clear, &wish.walls.0[..wish.walls.1])
+    clear = slide(clear, &wish.walls.0[..wish.walls.1]);
+    // Sliding past one, or along a wall, may lead into another. Slowing down never does.
+    for near in nearest(discs, wish) {
+        let closing = clear.dot(near.toward);
+        let allowed = fastest(&near) + SLACK / SOON;
+        if closing > allowed {
+            clear *= allowed / closing;
+        }
+    }
+    clear
 }
 
 /// The share of its `velocity` at which the body `own` keeps behind those of the `others` who go the same way. It is for one that

@@ -1,6 +1,7 @@
 //! Routes, the navmesh, and bodies that move on those.
 
 mod changes;
+mod distant;
 mod ground;
 mod links;
 mod obstacles;
