@@ -457,7 +457,7 @@ impl Neighbourhood<'_> {
             return (motion, self.period(pace, LOOKS_FOR_GAP));
         }
         let velocity = (velocity + pace.push).clamp_length_max(pace.speed);
-        let velocity = touch::keep_clear(self.discs, wish, velocity);
+        let velocity = touch::keep_clear(self.discs, wish, velocity, locomotion.lag());
         let (floor, period) = self.look_ahead(wish, velocity, locomotion, pace);
         // It is drawn back onto the mesh and to the floor, if it has strayed from either.
         let seconds = Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(period as f32 * self.step));

@@ -12,6 +12,8 @@ use super::wish::slide;
 pub(super) const NEAREST: usize = 4;
 /// Two are about to touch if they would do so within this many seconds.
 const SOON: f32 = 0.12;
+/// A body leaves free this share of what it covers in its lag.
+const OVERRUN: f32 = 0.6;
 /// Two may come this many metres inside each other in that time.
 const SLACK: f32 = 0.02;
 
@@ -25,20 +27,21 @@ struct Near {
     leaving: f32,
 }
 
-/// Those of the nearest to the body of `wish` who could touch it soon.
+/// Those of the nearest to the body of `wish` who could touch it soon. It takes `lag` seconds to stop.
 #[inline]
-fn nearest<'a>(discs: &'a [Disc], wish: &'a Wish) -> impl Iterator<Item = Near> {
-    let range = 2.0 * wish.speed * SOON;
+fn nearest<'a>(discs: &'a [Disc], wish: &'a Wish, lag: f32) -> impl Iterator<Item = Near> {
+    let range = wish.speed * (2.0 * SOON + OVERRUN * lag);
     let own = &discs[wish.disc as usize];
     let neighbours = &wish.neighbours.0[..wish.neighbours.1.min(NEAREST)];
     let near = move |(&agent, &squeeze): (&u32, &f32)| {
         let other = &discs[agent as usize];
         let (toward, distance) = (other.place - own.place).normalize_and_length();
         let gap = distance - (own.radius + other.radius) * (1.0 - squeeze.max(0.0));
+        let overrun = OVERRUN * lag * own.velocity.dot(toward).max(0.0);
         (gap < range).then(|| Near {
             agent,
             toward,
-            gap: gap.max(0.0),
+            gap: gap.max(0.0) - overrun,
             leaving: other.velocity.dot(toward),
         })
     };
@@ -56,12 +59,12 @@ pub(super) fn is_in_crush(discs: &[Disc], wish: &Wish) -> bool {
         && place(neighbours[NEAREST - 1]).distance_squared(place(wish.disc)) < CLOSE * CLOSE
 }
 
-/// `velocity`, without what would take the body of `wish` into another soon.
+/// `velocity`, without what would take the body of `wish` into another soon, if it takes `lag` seconds to stop.
 #[inline]
-pub(super) fn keep_clear(discs: &[Disc], wish: &Wish, velocity: Vec2) -> Vec2 {
+pub(super) fn keep_clear(discs: &[Disc], wish: &Wish, velocity: Vec2, lag: f32) -> Vec2 {
     let fastest = |near: &Near| (near.gap / SOON + near.leaving).max(0.0);
     let mut clear = velocity;
-    for near in nearest(discs, wish) {
+    for near in nearest(discs, wish, lag) {
         clear -= near.toward * (clear.dot(near.toward) - fastest(&near)).max(0.0);
     }
     if clear == velocity {
@@ -69,7 +72,7 @@ pub(super) fn keep_clear(discs: &[Disc], wish: &Wish, velocity: Vec2) -> Vec2 {
     }
     clear = slide(clear, &wish.walls.0[..wish.walls.1]);
     // Sliding past one, or along a wall, may lead into another. Slowing down never does.
-    for near in nearest(discs, wish) {
+    for near in nearest(discs, wish, lag) {
         let closing = clear.dot(near.toward);
         let allowed = fastest(&near) + SLACK / SOON;
         if closing > allowed {
@@ -118,5 +121,7 @@ pub(super) fn endangered<'a>(
         let closing = velocity.dot(near.toward) - near.leaving;
         near.leaving < 0.0 && closing * SOON > near.gap + SLACK
     };
-    nearest(discs, wish).filter(runs_in).map(|near| near.agent)
+    nearest(discs, wish, 0.0)
+        .filter(runs_in)
+        .map(|near| near.agent)
 }

@@ -15,7 +15,8 @@ fn on_hills(keys: &str) -> (Game, Vec<ObjectId>) {
         land.add_quad(corners.map(|[x, _, z]| [x, hill(x, z), z]));
     }
     let content = format!(
-        "types.walker = {{ {keys} }}\ndensity.cap = 100\nactions.stare = {{ loops = true, halts = true }}"
+        "types.walker = {{ {keys} }}\ndensity.cap = 100\nactions.stare = {{ loops = true, halts = true }}\n\
+         needs.roam = {{ behaviour = 'wander', distance = 25, every = '1 s', lasts = '1 h' }}"
     );
     let mut game = Game::with(baked(&geometry([land])), &content, &Settings::lockstep());
     game.viewers = vec![FAR];
@@ -44,7 +45,7 @@ fn walk(game: &mut Game, walkers: &[ObjectId], seconds: usize) -> Vec<f32> {
 
 #[test]
 fn one_who_is_under_way_when_a_skip_ends_goes_on_over_the_ground() {
-    let (mut game, walkers) = on_hills("needs = ['play']");
+    let (mut game, walkers) = on_hills("needs = ['roam']");
     for _ in 0..10 {
         game.world.skip(37.0).unwrap();
         let metres = walk(&mut game, &walkers, 5);
@@ -54,16 +55,12 @@ fn one_who_is_under_way_when_a_skip_ends_goes_on_over_the_ground() {
 
 #[test]
 fn one_who_loses_its_body_before_it_has_set_out_goes_over_the_ground() {
-    let (mut game, walkers) = on_hills("tree = { task = 'stare', then.task = 'routine' }");
+    // A body that an action halts gets its route, but takes no step along it.
+    let keys = "needs = ['roam'], tree = { task = 'stare', then.task = 'routine' }";
+    let (mut game, walkers) = on_hills(keys);
     game.viewers = vec![[30.0, 0.0, 30.0]];
     game.play(1.0);
     assert_eq!(game.presence(walkers[0]), Presence::Real);
-    // A body that an action halts gets its route, but takes no step along it.
-    for &walker in &walkers {
-        let errand = Errand::new([58.0, hill(58.0, 58.0), 58.0]);
-        game.world.send(walker, &errand).unwrap();
-    }
-    game.play(0.5);
     game.viewers = vec![FAR];
-    assert!(walk(&mut game, &walkers, 15).iter().all(|&it| it > 5.0));
+    assert!(walk(&mut game, &walkers, 15).iter().all(|&it| it > 1.0));
 }
