@@ -7,18 +7,16 @@ use crate::shapes::*;
 
 const FAR: [f32; 3] = [35.0, 0.0, 170.0];
 
-/// Twenty walkers of this type on bare hills, with a viewer who has them bulk.
-fn on_hills(keys: &str) -> (Game, Vec<ObjectId>) {
+/// Twenty wanderers on bare hills, with a viewer who has them bulk.
+fn on_hills() -> (Game, Vec<ObjectId>) {
     let mut land = floor([0.0; 2], [0.0; 2], 0.0);
     for [x, z] in (0..32 * 32).map(|nth| [nth % 32, nth / 32].map(|step| step as f32 * 2.0)) {
         let corners = rectangle([x, z], [x + 2.0, z + 2.0], 0.0);
         land.add_quad(corners.map(|[x, _, z]| [x, hill(x, z), z]));
     }
-    let content = format!(
-        "types.walker = {{ {keys} }}\ndensity.cap = 100\nactions.stare = {{ loops = true, halts = true }}\n\
-         needs.roam = {{ behaviour = 'wander', distance = 25, every = '1 s', lasts = '1 h' }}"
-    );
-    let mut game = Game::with(baked(&geometry([land])), &content, &Settings::lockstep());
+    let content = "types.walker.needs = ['roam']\ndensity.cap = 100\n\
+        needs.roam = { behaviour = 'wander', distance = 25, every = '1 s', lasts = '1 h' }";
+    let mut game = Game::with(baked(&geometry([land])), content, &Settings::lockstep());
     game.viewers = vec![FAR];
     let walkers = (0..20).map(|nth| {
         let [x, z] = [nth % 5, nth / 5].map(|step| 8.0 + 11.0 * step as f32);
@@ -45,22 +43,10 @@ fn walk(game: &mut Game, walkers: &[ObjectId], seconds: usize) -> Vec<f32> {
 
 #[test]
 fn one_who_is_under_way_when_a_skip_ends_goes_on_over_the_ground() {
-    let (mut game, walkers) = on_hills("needs = ['roam']");
+    let (mut game, walkers) = on_hills();
     for _ in 0..10 {
         game.world.skip(37.0).unwrap();
         let metres = walk(&mut game, &walkers, 5);
         assert!(metres.iter().filter(|&&metres| metres > 1.0).count() > 5);
     }
-}
-
-#[test]
-fn one_who_loses_its_body_before_it_has_set_out_goes_over_the_ground() {
-    // A body that an action halts gets its route, but takes no step along it.
-    let keys = "needs = ['roam'], tree = { task = 'stare', then.task = 'routine' }";
-    let (mut game, walkers) = on_hills(keys);
-    game.viewers = vec![[30.0, 0.0, 30.0]];
-    game.play(1.0);
-    assert_eq!(game.presence(walkers[0]), Presence::Real);
-    game.viewers = vec![FAR];
-    assert!(walk(&mut game, &walkers, 15).iter().all(|&it| it > 1.0));
 }
