@@ -1,6 +1,6 @@
 //! Places that a traveller can use: how it reaches a given point, and picking one at random that can surely be walked to.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use populace_core::{NONE, Random, flat};
 
 use crate::floor::{BESIDE_FLOOR, FURNITURE, LAST_STRETCH, LinkPoint, footing};
@@ -12,19 +12,34 @@ const STROLL_SLACK: f32 = 20.0;
 const MOST_STROLL_NODES: usize = 64;
 
 impl Routing {
-    /// Whether `point` lies on a link of its nearest node for `profile`, to within some `metres`.
-    pub fn is_on_link(&self, profile: u8, point: Vec3, metres: f32) -> bool {
+    /// Where there is no navmesh, the ground is taken to reach this many metres to each side of a link.
+    pub const BY_LINK: f32 = 0.8;
+
+    /// The offset of `point` from each link of its nearest node for `profile`.
+    fn offsets_from_links(&self, profile: u8, point: Vec3) -> impl Iterator<Item = Vec3> {
         let node = self.nearest(profile, point);
         let links = self.network.links();
         let positions = self.network.positions();
         let offset = point - positions[node as usize];
-        let is_on = |link| {
+        links.leaving(node).map(move |link| {
             let way = positions[links.target(link) as usize] - positions[node as usize];
-            offset
-                .distance(way * (offset.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 0.5))
-                < metres
-        };
-        links.leaving(node).any(is_on)
+            offset - way * (offset.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 0.5)
+        })
+    }
+
+    /// Whether `point` lies on a link of its nearest node for `profile`, to within some `metres`.
+    pub fn is_on_link(&self, profile: u8, point: Vec3, metres: f32) -> bool {
+        let mut offsets = self.offsets_from_links(profile, point);
+        offsets.any(|offset| offset.length() < metres)
+    }
+
+    /// What keeps a body at `point` by its link for some `seconds`, as a wall of a [`Wish`](crate::Wish). One that is well away has none.
+    pub fn verge(&self, profile: u8, point: Vec3, seconds: f32) -> Option<(Vec2, f32)> {
+        let offsets = self.offsets_from_links(profile, point).map(flat);
+        let offset = offsets.min_by_key(|offset| offset.length_squared().to_bits())?;
+        let (outward, metres) = offset.normalize_and_length();
+        let room = (Self::BY_LINK - metres).max(0.0);
+        (metres < 1.5 * Self::BY_LINK).then_some((-outward, -room / seconds))
     }
 
     /// The node from which one of `profile` approaches a slot at `point` that hangs from `node`. If the profile has no link

@@ -400,12 +400,12 @@ fn hold_off_mesh(walker: &Walker<'_>, pace: &Pace, motion: Motion, restraint: Re
 fn find_footing(walker: &mut Walker<'_>) {
     let setting = &walker.scene.setting;
 
-    if setting.mesh.tiles().is_empty() {
-        return;
-    }
     let mut traveller = walker.journey.traveller;
     travel::describe(setting, walker.objects, walker.row, &mut traveller);
     walker.corridor.traveller = traveller;
+    if setting.mesh.tiles().is_empty() {
+        return;
+    }
     let gates = setting.routing.open_gates();
     let passage = walker.corridor.passage(setting.routing, &gates);
     let corridor = &mut *walker.corridor;
@@ -430,8 +430,7 @@ fn footing(view: &View<'_>, walker: &Walker<'_>, is_halted: bool) -> Footing {
         ..
     } = *walker;
     let profile = scene.setting.routing.profile(journey.traveller.profile);
-    let is_movable = walker.corridor.is_on_mesh()
-        && objects.decides(row)
+    let is_movable = objects.decides(row)
         && objects.mover(row) == row
         && scene.agent_type(objects, row).gives_way
         && profile.turn_radius.is_none()
@@ -439,19 +438,28 @@ fn footing(view: &View<'_>, walker: &Walker<'_>, is_halted: bool) -> Footing {
         && walker.locomotion.is_aloft == 0
         && (!journey.is_under_way() || (is_halted && journey.is_moving()))
         && (journey.is_under_way() || !arrival::has_own_spot(view));
-    // At the edge of a hazard, making room could take it inside.
     let is_by_hazard = || {
         let gates = scene.setting.routing.open_gates();
         let passage = walker.corridor.passage(scene.setting.routing, &gates);
-        scene
-            .setting
-            .mesh
-            .is_in_hazard(&passage, walker.corridor.at)
+        let mesh = scene.setting.mesh;
+        mesh.is_in_hazard(&passage, walker.corridor.at)
     };
-    match (is_movable, is_halted || (is_movable && is_by_hazard())) {
-        (false, _) => Footing::Fixed,
-        (true, true) => Footing::Busy,
-        (true, false) => Footing::Free,
+    if !is_movable {
+        Footing::Fixed
+    } else if !walker.corridor.is_on_mesh() {
+        // The navmesh may only be out of memory, or the body in furniture.
+        let is_by_mesh = scene.setting.network.is_on_mesh(walker.position);
+        if is_by_mesh {
+            Footing::Fixed
+        } else {
+            Footing::Busy
+        }
+    } else if is_halted {
+        Footing::Busy
+    } else if is_by_hazard() {
+        Footing::Wary
+    } else {
+        Footing::Free
     }
 }
 

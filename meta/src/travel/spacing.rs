@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use populace_core::flat;
+use populace_nav::Routing;
 
 use crate::travel;
 use crate::{Cells, Objects, Presence, Setting, density};
@@ -19,8 +20,6 @@ const SPIRAL: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
 const THINNING: f32 = 0.07;
 /// The farthest that those who stand together move one from its place, in metres.
 const WIDEST_CROWD: f32 = 12.0;
-/// Where there is no navmesh, the ground is taken to reach this many metres to each side of a link.
-const BY_LINK: f32 = 0.8;
 /// The metres within which floor is looked for round one who walks, and round one who stands.
 const ON_FLOOR: f32 = 0.5;
 const IN_FURNITURE: f32 = 1.2;
@@ -46,7 +45,7 @@ pub(super) fn reach<const N: usize>(
     let is_by_link = |point| {
         setting
             .routing
-            .is_on_link(traveller.profile, point, BY_LINK)
+            .is_on_link(traveller.profile, point, Routing::BY_LINK)
     };
     let safe = setting.mesh.nearest_safe(&passage, from, range);
     match safe.or_else(|| setting.mesh.nearest(&passage, from, range)) {

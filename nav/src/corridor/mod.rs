@@ -323,6 +323,18 @@ impl Corridor {
             };
     }
 
+    /// The unit vector across the edge by which its way leaves a hazard, if it does so within a few polygons.
+    pub fn way_out_of_hazard(&self, mesh: &Navmesh, passage: &Passage<'_>) -> Option<Vec2> {
+        const FEW: usize = 3;
+        let is_outside = |portal: &&Portal| {
+            let polygon = portal.into;
+            !mesh.is_in_hazard(passage, Spot { polygon, ..self.at })
+        };
+        let way = &self.portals[self.next.into()..self.len.into()];
+        let [a, b] = way.iter().take(FEW).find(is_outside)?.ends.map(flat);
+        (a - b).perp().try_normalize()
+    }
+
     /// The next stretch of its way on which two bodies cannot pass each other.
     #[inline]
     pub fn single_file(&self) -> Option<SingleFile> {

@@ -29,7 +29,7 @@ const GOAL_REACH: f32 = 2.0;
 pub(super) struct Headway {
     spot: Vec3,
     seconds: f32,
-    /// For how many of those it has touched another body.
+    /// For how many of those it has touched another body, or waited its turn.
     hemmed_in: f32,
     last_look: f32,
     /// When it was last under way.
@@ -68,7 +68,8 @@ impl Headway {
         let goal = goal?;
         self.seconds += elapsed;
         // Looking for neighbours is costly, and most NPCs get on at once.
-        if self.seconds > STUCK_SECONDS / 5.0 && sample.obstructor().is_some() {
+        let is_hemmed_in = || self.seconds > STUCK_SECONDS / 5.0 && sample.obstructor().is_some();
+        if sample.assignment.waits_its_turn || is_hemmed_in() {
             self.hemmed_in += elapsed;
         }
         if self.seconds < STUCK_SECONDS {
@@ -85,9 +86,6 @@ impl Headway {
                     AnomalyKind::HeldUp,
                     format!("{detail}, behind {kind} {}", other.id),
                 )
-            }
-            None if sample.assignment.waits_its_turn => {
-                (AnomalyKind::HeldUp, format!("{detail}, waiting its turn"))
             }
             None if self.hemmed_in > self.seconds / 2.0 => {
                 (AnomalyKind::HeldUp, format!("{detail}, among others"))

@@ -4,7 +4,7 @@ use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3};
 use populace_core::{Column, Jobs, Parts, flat, seconds};
 use populace_nav::mesh::Passage;
-use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid, Wish};
+use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid, WALLS, Wish};
 
 use super::arrival::touches_arrivals;
 use super::figure::Figure;
@@ -17,7 +17,7 @@ use super::pack::{Gathering, GoalKind, count_crowds, touched_member};
 use super::shuffle::{self, Stander};
 use super::touch;
 use super::turns::Signal;
-use super::wish::{left, slide, straight_metres, wish};
+use super::wish::{keep_leaving_hazard, left, slide, straight_metres, wish};
 use super::{Crowd, LocomotionState, Pace};
 use crate::locomotion::steer::{Intent, Motion};
 use crate::locomotion::steering::{self, Steering};
@@ -29,6 +29,9 @@ pub const ARENA_BYTES: usize = GRAIN * (size_of::<Wish>() + 32) + 1024;
 const HORIZON: f32 = 1.2;
 /// The most seconds that a wall is sure to be away.
 const CLEAR_OF_WALLS: f32 = 0.1;
+/// The seconds for which a body holds a motion where there is little room: by a wall, in a line, or in a crush if it lags by over `SLUGGISH`.
+const CRAMPED: f32 = 0.07;
+const SLUGGISH: f32 = 0.2;
 /// A body goes as it wishes if others change its velocity by less than this share of its speed, and if its pose shows a velocity that
 /// is within `FOLLOWS` of that.
 const UNHINDERED: f32 = 0.1;
@@ -126,7 +129,7 @@ pub fn avoid_neighbours(
                     neighbourhood.settle(wish, velocity, locomotion, pace)
                 } else {
                     pace.draft.stroll();
-                    let period = neighbourhood.period(pace, steering::busy_seconds(pace.speed));
+                    let period = neighbourhood.period(pace, CRAMPED);
                     (settle_stander(wish, velocity, locomotion), period)
                 };
                 let endangered = touch::endangered(discs, wish, flat(motion.velocity));
@@ -219,12 +222,13 @@ impl Neighbourhood<'_> {
         let gates = routing.open_gates();
         let corridor = &self.corridors[agent];
         let seconds = self.step.max(CLEAR_OF_WALLS) + 1.5 * locomotion.lag();
-        let walls = corridor.walls(
-            self.scene.setting.mesh,
-            &corridor.passage(routing, &gates),
-            pace.speed,
-            seconds,
-        );
+        let walls = if corridor.is_on_mesh() {
+            let passage = corridor.passage(routing, &gates);
+            corridor.walls(self.scene.setting.mesh, &passage, pace.speed, seconds)
+        } else {
+            let verge = routing.verge(corridor.traveller.profile, self.positions[agent], seconds);
+            ([verge.unwrap_or_default(); WALLS], verge.iter().count())
+        };
         // In a long frame, it must not go farther than a step.
         let speed = pace.speed.min(0.4 / self.step.max(1e-3));
         Some(Wish {
@@ -296,6 +300,7 @@ impl Neighbourhood<'_> {
             walls,
             ..Wish::default()
         };
+        let is_in_hazard = keep_leaving_hazard(mesh, &passage, corridor, &mut wish);
         let range = if discs[agent].yields > 0.0 {
             2.0 + discs[agent].radius + pace.speed * HORIZON
         } else {
@@ -374,11 +379,11 @@ impl Neighbourhood<'_> {
         if is_packed || discs[agent].yields == 0.0 {
             locomotion.give_way = bytemuck::Zeroable::zeroed();
         } else {
-            let has_turn = locomotion.right_of_way.has_turn();
-            let pinned = if locomotion.hindered > 0.0 {
-                locomotion.trouble.pinned()
-            } else {
-                0.0
+            let has_turn = locomotion.right_of_way.has_turn() || is_in_hazard;
+            let pinned = match (locomotion.hindered > 0.0, is_in_hazard) {
+                (false, _) => 0.0,
+                (true, false) => locomotion.trouble.pinned(),
+                (true, true) => f32::INFINITY,
             };
             locomotion.give_way.steer(
                 discs,
@@ -502,9 +507,12 @@ impl Neighbourhood<'_> {
             && !wish.neighbours.0[..wish.neighbours.1]
                 .iter()
                 .any(is_unsteered);
+        let is_cramped =
+            pace.turn.is_in_line() || (locomotion.is_in_crush == 1 && locomotion.lag() > SLUGGISH);
         let busy = steering::busy_seconds(pace.speed);
         let seconds = match corridor.finding {
             _ if pace.is_turning && locomotion.hindered == 0.0 => 0.0,
+            _ if is_cramped => CRAMPED.min(busy),
             Finding::WAY if is_clear => {
                 steering::clear_seconds(pace.speed, straight_metres(corridor, locomotion, pace))
             }
@@ -530,7 +538,7 @@ impl Neighbourhood<'_> {
         let period = if trace.is_clear {
             period
         } else {
-            self.period(pace, busy)
+            self.period(pace, CRAMPED.min(busy))
         };
         (floor.with_y(trace.end.point.y), period)
     }

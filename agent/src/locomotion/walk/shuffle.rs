@@ -52,8 +52,10 @@ pub(crate) enum Footing {
     /// Not at all: it is in a slot or a cover, or does not give way.
     #[default]
     Fixed,
-    /// Only out of another body, since it plays an action or is at the edge of a hazard.
+    /// Only out of another body, since it plays an action or has no navmesh under it.
     Busy,
+    /// And back to where it stood. It is at the edge of a hazard, where making room could take it inside.
+    Wary,
     /// For anyone who must pass too.
     Free,
 }
@@ -166,7 +168,7 @@ impl Shuffle {
             }
             (Purpose::RETURNING, None)
                 if self.left > 0.0
-                    && stander.footing == Footing::Free
+                    && matches!(stander.footing, Footing::Free | Footing::Wary)
                     && place.distance(self.home) > BACK =>
             {
                 let way = (self.home - place) / PARTING;

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use populace_core::flat;
 use populace_nav::mesh::{Navmesh, Passage};
-use populace_nav::{Corridor, Finding};
+use populace_nav::{Corridor, Finding, WALLS, Wish};
 
 use super::{LocomotionState, Pace};
 use crate::locomotion::steering::busy_seconds;
@@ -105,6 +105,30 @@ pub(super) fn wish(
         } else {
             (0.7 + 0.4 * alignment).min(1.0)
         }
+}
+
+/// Keeps a body that is in a hazard from being jostled deeper into that. Returns whether it is in one.
+#[inline]
+pub(super) fn keep_leaving_hazard(
+    mesh: &Navmesh,
+    passage: &Passage<'_>,
+    corridor: &Corridor,
+    wish: &mut Wish,
+) -> bool {
+    if passage.shuns == 0 || passage.dares || !mesh.is_in_hazard(passage, corridor.at) {
+        return false;
+    }
+    let (walls, count) = &mut wish.walls;
+    if corridor.finding != Finding::WAY {
+        // It must not coast on in.
+        wish.velocity = Vec2::ZERO;
+    } else if *count < WALLS
+        && let Some(outward) = corridor.way_out_of_hazard(mesh, passage)
+    {
+        walls[*count] = (outward, 0.0);
+        *count += 1;
+    }
+    true
 }
 
 /// Metres from a body to where it stops, as the crow flies.
