@@ -49,6 +49,10 @@ impl Corridor {
     /// Has the way lead straight toward a later `point` of itself, over ground that costs no more. Returns whether it has changed.
     /// Open ground may be split into slivers, and a crowd would jam where all go through one.
     pub fn cut_across(&mut self, mesh: &Navmesh, passage: &Passage<'_>, point: Vec3) -> bool {
+        // A way out of a hazard is not the straight one.
+        if mesh.is_in_hazard(passage, self.at) {
+            return false;
+        }
         let mut crossed = [Portal::zeroed(); LONGEST_SHORT_CUT];
         let mut count = 0;
         mesh.trace_portals(passage, self.at, flat(point), |portal| {

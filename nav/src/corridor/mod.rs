@@ -242,7 +242,7 @@ impl Corridor {
         }
     }
 
-    /// Whether the body has crossed the edge of a hazard, from the polygon `before`, and its way would now lead it through that.
+    /// Whether the body has strayed into, out of or within a hazard, from the polygon `before`, and its way would now lead it through that.
     fn strays_over_hazard_edge(
         &self,
         mesh: &Navmesh,
@@ -264,7 +264,8 @@ impl Corridor {
                 let passed = way().position(|id| id == self.at.polygon);
                 way().skip(passed.unwrap_or(0)).any(is_hazard)
             }
-            [true, true] | [false, false] => false,
+            [true, true] => way().all(|id| id != self.at.polygon),
+            [false, false] => false,
         }
     }
 

@@ -8,6 +8,7 @@ use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid
 
 use super::arrival::touches_arrivals;
 use super::figure::Figure;
+use super::give_way::PINNED;
 use super::lane::Lane;
 use super::lines;
 use super::neighbours::{
@@ -41,6 +42,8 @@ const LONGEST_HOLD_UP: f32 = 4.0;
 /// A body that others have kept on the spot for this many seconds presses past them, and does so fully after `PRESSING` more.
 const DEADLOCK: f32 = 9.0;
 const PRESSING: f32 = 1.5;
+/// The last rank of those who may wedge each other at a narrow place.
+const HEAD_OF_LINE: u32 = 2;
 /// A body that waits in a crowd looks for a gap once in this many seconds.
 const LOOKS_FOR_GAP: f32 = 0.14;
 
@@ -251,7 +254,9 @@ impl Neighbourhood<'_> {
         pace: &Pace,
         passage: &Passage<'_>,
     ) -> Option<Lane> {
-        let is_in_jam = locomotion.give_way.priority() > 0 || locomotion.trouble.dodge().is_some();
+        let insists = locomotion.give_way.priority() > 0 && locomotion.trouble.pinned() > PINNED;
+        let is_in_jam =
+            insists || locomotion.give_way.is_giving_way() || locomotion.trouble.dodge().is_some();
         if !pace.turn.is_in_line() || pace.signal != Signal::NONE || is_in_jam {
             return None;
         }
@@ -315,7 +320,11 @@ impl Neighbourhood<'_> {
             wish.velocity = direction * wish.velocity.length();
             locomotion.bearing = direction;
         }
-        if !lane.as_ref().is_some_and(|lane| lane.is_inside) {
+        // At the head of a line, one who stands before another that insists must go first.
+        let is_urged = locomotion.give_way.priority() > 0
+            && pace.turn.rank <= HEAD_OF_LINE
+            && !pace.signal.is_red();
+        if !is_urged && !lane.as_ref().is_some_and(|lane| lane.is_inside) {
             wish.velocity = pace.turn.heed(
                 discs[agent].place,
                 wish.velocity,

@@ -12,11 +12,13 @@ use super::shuffle::Step;
 
 /// A body insists when others have kept it on the spot for this many seconds, or half as long if it has the turn at a narrow place.
 /// It goes on for `INSISTING` after that.
-const PINNED: f32 = 3.0;
+pub(super) const PINNED: f32 = 3.0;
 const INSISTING: f32 = 2.0;
 /// A body gives way to one within this many metres of touching it, and for `GIVING` seconds after that.
 const ASKED_WITHIN: f32 = 0.4;
 const GIVING: f32 = 0.6;
+/// It does so at up to this many metres a second. At a run, it would go metres too far.
+const FASTEST: f32 = 1.6;
 /// The metres that it leaves between itself and the line of one who passes.
 const ELBOW_ROOM: f32 = 0.05;
 /// Two go the same way if the cosine between their ways is above this.
@@ -75,7 +77,9 @@ impl GiveWay {
         let count = if is_asked { wish.neighbours.1 } else { 0 };
         for &other in &wish.neighbours.0[..count] {
             let figure = &figures[other as usize];
-            if figure.priority <= own_priority || figure.priority < self.priority {
+            // One that does not insist gives way to any that does, or a stream could pass that for ever.
+            let is_own = figure.priority == own_priority;
+            if is_own || figure.priority < self.priority.max(1) {
                 continue;
             }
             let disc = &discs[other as usize];
@@ -107,7 +111,7 @@ impl GiveWay {
                 along: self.along,
                 side: self.side,
             };
-            wish.velocity = step.velocity(wish.speed, &wish.walls.0[..wish.walls.1]);
+            wish.velocity = step.velocity(wish.speed.min(FASTEST), &wish.walls.0[..wish.walls.1]);
         }
     }
 }

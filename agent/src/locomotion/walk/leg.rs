@@ -27,6 +27,8 @@ const END_HEIGHT: f32 = 0.5;
 /// One that touches those who have arrived presses on for this many seconds for each metre to the goal, up to a limit.
 const PRESS: f32 = 0.3;
 const LONGEST_PRESS: f32 = 3.0;
+/// It has not joined them while it goes faster than this many metres a second, since it would run on past.
+const STOPPED: f32 = 1.0;
 
 /// Moves a body's journey on, if it walks over the navmesh. It `joins_group` if it touches others who have arrived at a goal
 /// that they can share.
@@ -130,7 +132,8 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
             };
         // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
         let has_tried = locomotion.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
-        let is_in_group = is_held_up && has_tried && is_last && joins_group;
+        let has_stopped = locomotion.velocity.length_squared() < STOPPED * STOPPED;
+        let is_in_group = is_held_up && has_stopped && has_tried && is_last && joins_group;
         if is_in_group || ((is_there || is_near) && corridor.ahead(None).length <= metres + 0.5) {
             if is_last {
                 // A prop, or its own size, may keep it from the goal.

@@ -24,6 +24,8 @@ const ASIDE: f32 = 0.9;
 const MOUTH: f32 = 1.2;
 /// One who is within this many metres of the middle goes on, whatever its rank. To stop there would block those who come before it.
 const IN_THE_GAP: f32 = 0.7;
+/// In a wide place, so does one who is within this many metres of either end.
+const BY_THE_POST: f32 = 0.15;
 /// One who is this many metres short of where it would stop joins the line only if the cosine between its way and that to the place is
 /// above `ON_COURSE`.
 const FAR_BACK: f32 = 1.0;
@@ -137,7 +139,9 @@ impl Turn {
     ) -> Vec2 {
         let waits = signal.is_red();
         let offset = place - flat(self.middle);
-        if self.rank == 0 || (!waits && offset.length() < IN_THE_GAP) {
+        if self.rank == 0
+            || (!waits && offset.length() < IN_THE_GAP.max(self.half_width + BY_THE_POST))
+        {
             return wish;
         }
         let rank = self.rank as f32;
