@@ -42,8 +42,6 @@ const LONGEST_HOLD_UP: f32 = 4.0;
 /// A body that others have kept on the spot for this many seconds presses past them, and does so fully after `PRESSING` more.
 const DEADLOCK: f32 = 9.0;
 const PRESSING: f32 = 1.5;
-/// The last rank of those who may wedge each other at a narrow place.
-const HEAD_OF_LINE: u32 = 2;
 /// A body that waits in a crowd looks for a gap once in this many seconds.
 const LOOKS_FOR_GAP: f32 = 0.14;
 
@@ -320,11 +318,7 @@ impl Neighbourhood<'_> {
             wish.velocity = direction * wish.velocity.length();
             locomotion.bearing = direction;
         }
-        // At the head of a line, one who stands before another that insists must go first.
-        let is_urged = locomotion.give_way.priority() > 0
-            && pace.turn.rank <= HEAD_OF_LINE
-            && !pace.signal.is_red();
-        if !is_urged && !lane.as_ref().is_some_and(|lane| lane.is_inside) {
+        if !lane.as_ref().is_some_and(|lane| lane.is_inside) {
             wish.velocity = pace.turn.heed(
                 discs[agent].place,
                 wish.velocity,

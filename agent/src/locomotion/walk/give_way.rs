@@ -77,9 +77,7 @@ impl GiveWay {
         let count = if is_asked { wish.neighbours.1 } else { 0 };
         for &other in &wish.neighbours.0[..count] {
             let figure = &figures[other as usize];
-            // One that does not insist gives way to any that does, or a stream could pass that for ever.
-            let is_own = figure.priority == own_priority;
-            if is_own || figure.priority < self.priority.max(1) {
+            if figure.priority <= own_priority || figure.priority < self.priority {
                 continue;
             }
             let disc = &discs[other as usize];
