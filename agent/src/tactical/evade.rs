@@ -20,6 +20,9 @@ const TURNS: [[f32; 2]; 7] = [
     [-0.28, -0.96],
 ];
 
+/// A body that leaps skids on, so a leap that a wall cuts short ends this many metres before that.
+const SKID: f32 = 0.8;
+
 /// How far the object in `row` gets if it walks straight by `offset`, unless it is off the navmesh.
 pub(crate) fn trace_from(
     scene: &Scene<'_>,
@@ -58,7 +61,10 @@ pub(crate) fn way_out(
     let away = flat(away_from(view, danger)) * metres;
     let ends = TURNS.iter().filter_map(|&turn| {
         let offset = away.rotate(Vec2::from(turn));
-        trace_from(scene, objects, view.row, Vec3::new(offset.x, 0.0, offset.y))
+        let end = trace_from(scene, objects, view.row, Vec3::new(offset.x, 0.0, offset.y))?;
+        let length = flat(end - here).length();
+        let skid = if length < 0.99 * metres { SKID } else { 0.0 };
+        Some(end.move_towards(here, skid.min(length / 2.0)))
     });
     let volumes = view.fact_context.volumes;
     let zone = zone::zone(view);

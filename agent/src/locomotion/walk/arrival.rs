@@ -6,15 +6,13 @@ use populace_meta::Phase;
 use populace_nav::Disc;
 
 use super::figure::Figure;
-use super::pack::GoalKind;
+use super::pack::{GoalKind, TOUCH};
 use crate::directive::Layer;
 use crate::facts::values::View;
 use crate::tasks::kinds::TaskKind;
 
 /// A body is at the goal of its errand within this many metres, plus its radius.
 pub(super) const AT_GOAL: f32 = 0.55;
-/// Two bodies touch if the gap between them is under this many metres.
-const TOUCH: f32 = 0.35;
 /// Two goals within this many metres are the same, and a body that is as near to a goal stands on it.
 const SAME_GOAL: f32 = 0.5;
 

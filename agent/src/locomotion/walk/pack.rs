@@ -8,8 +8,8 @@ use populace_nav::{Disc, Wish};
 
 use super::figure::Figure;
 
-/// Two bodies touch if the gap between them is under this many metres.
-const TOUCH: f32 = 0.45;
+/// Two bodies touch if the gap between them is under this many metres. Arriving uses the same, or one could wait for ever just out of touch.
+pub(super) const TOUCH: f32 = 0.45;
 /// The same for one that goes round a crowd. It would else lose touch at each step, and turn back.
 const TOUCH_WHILE_CIRCLING: f32 = 0.9;
 /// One who fights within this many metres of a loose goal, besides the two radii, is at the front of its crowd.

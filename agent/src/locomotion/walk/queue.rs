@@ -210,9 +210,10 @@ mod tests {
     #[test]
     fn the_first_goes_on_while_the_others_wait_on_their_right() {
         let turn = Turn::before(entry(0, -1.0, true).unwrap().ends, 0);
-        let velocity = |rank| Turn { rank, ..turn }.heed(-Vec2::X, Vec2::X, 1.0, 0.2, Signal::NONE);
+        let velocity =
+            |rank| Turn { rank, ..turn }.heed(-1.2 * Vec2::X, Vec2::X, 1.0, 0.2, Signal::NONE);
         assert_eq!(velocity(0), Vec2::X);
-        assert_eq!(velocity(3), Vec2::new(0.0, 0.5));
+        assert_eq!(velocity(3), Vec2::new(0.0, 0.6));
     }
 
     #[test]
