@@ -9,7 +9,7 @@ use crate::mesh::{Navmesh, Passage, Portal, pull};
 
 /// A body aims this many metres wide of a corner, where there is room.
 const WALL_MARGIN: f32 = 0.4;
-/// The same for one on the border of a tile. That is most likely in open ground, or on a straight wall.
+/// The same for the end of a narrow portal on the border of a tile. That is most likely a sliver of open ground.
 const BORDER_MARGIN: f32 = 0.1;
 /// Two streams of bodies keep apart in a place that is narrower than this many metres.
 const NARROW: f32 = 3.0;
@@ -54,8 +54,7 @@ impl KnownCorners {
     #[inline]
     pub fn beyond_false_corner(&self, corridor: &Corridor) -> Option<Vec3> {
         let is_current = self.count > 1 && self.revision == corridor.revision;
-        (is_current && from_border(self.corners[0]) < 1.1 * BORDER_MARGIN)
-            .then_some(self.corners[1])
+        (is_current && from_border(self.corners[0]) < 1.1 * WALL_MARGIN).then_some(self.corners[1])
     }
 
     /// The [way ahead](Corridor::ahead) of `corridor`. It is worked out anew only where these corners may no longer hold.
@@ -182,7 +181,11 @@ impl Corridor {
         for (nth, Portal { ends: [a, b], .. }) in portals.iter_mut().enumerate() {
             let width = flat(*b - *a).length().max(1e-6);
             let margin = (WALL_MARGIN / width).min(0.4);
-            let least = (BORDER_MARGIN / width).min(margin);
+            let least = if width < NARROW {
+                (BORDER_MARGIN / width).min(margin)
+            } else {
+                margin
+            };
             let margins = [*a, *b].map(|end| if is_on_border(end) { least } else { margin });
             let is_shared = shared_from.is_some_and(|first| nth >= first) && width < NARROW;
             let shares = if is_shared {
