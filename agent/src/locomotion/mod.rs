@@ -4,6 +4,7 @@ pub mod drive;
 pub mod gate;
 pub mod lead;
 pub mod overrides;
+mod pace;
 pub mod ride;
 pub mod steer;
 pub mod steering;

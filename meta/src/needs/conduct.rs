@@ -130,7 +130,10 @@ fn pass_time(
     let riding = objects.riding[row];
     match (objects.routine[row].phase, journey.stage) {
         (Phase::SENT, _) => errand::advance_errand(setting, objects, router, row, events),
-        (Phase::IDLE, _) if mood::mood_overrules(setting.rules, objects, ambiences, row) => {
+        (Phase::IDLE, _)
+            if objects.routine[row].has_escaped(journey)
+                || mood::mood_overrules(setting.rules, objects, ambiences, row) =>
+        {
             objects.routine[row].until = 0
         }
         (Phase::IDLE, _)

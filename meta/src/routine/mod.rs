@@ -261,6 +261,12 @@ impl Routine {
         }
     }
 
+    /// Whether the object is idle, and has run out of an obstacle as far as it could. It may still be inside.
+    #[inline]
+    pub(crate) fn has_escaped(&self, journey: &Journey) -> bool {
+        self.hurries == 1 && journey.stage == Stage::ARRIVED
+    }
+
     /// Whether a tick would find anything to do.
     #[inline]
     pub fn is_due(&self, journey: &Journey, clocks: &Clocks) -> bool {
@@ -270,7 +276,7 @@ impl Routine {
             || match self.phase {
                 Phase::SUSPENDED => false,
                 Phase::GOING | Phase::SENT => stopped || looks,
-                Phase::IDLE => self.until <= clocks.play,
+                Phase::IDLE => self.until <= clocks.play || self.has_escaped(journey),
                 _ => stopped || looks || self.until <= clocks.now(self.clock()),
             }
     }

@@ -1,7 +1,8 @@
 //! What objects do when a prop or a hazard comes: they plan their ways again, or get out of it.
 
+use glam::Vec3;
 use populace_core::{Column, Events, Reason, SECOND};
-use populace_nav::{Area, Stage};
+use populace_nav::{Area, Journey, Stage};
 
 use crate::objects::family;
 use crate::routine::{Motive, ending};
@@ -15,6 +16,8 @@ const EVERY: u64 = 6;
 const FARTHEST_WAY: f32 = 450.0;
 /// One who gets out of an obstacle stops this many metres beyond its edge, or the second if others have kept it inside.
 const CLEARANCES: [f32; 2] = [1.0, 4.0];
+/// The radius in metres of the place that it then keeps away from.
+const JAM_RADIUS: f32 = 1.0;
 
 /// Every few frames, has all objects heed the obstacles that have come. `rows` is scratch memory.
 pub fn heed_obstacles(
@@ -136,13 +139,14 @@ pub(crate) fn escape(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: 
             let edge = way_out(here)?;
             way_out(edge + (edge - here).with_y(0.0).normalize_or_zero() * clearance)
         };
-        let exit = obstacles::exit_from_hazard(setting, objects, row, clearance);
+        let avoid = jam_ahead(journey, here);
+        let exit = obstacles::exit_from_hazard(setting, objects, row, clearance, avoid);
         let Some(goal) = exit.or_else(by_straight_line) else {
             return;
         };
         let trip = Trip {
             goal,
-            avoid: bytemuck::Zeroable::zeroed(),
+            avoid,
             or_nearest: false,
             run: true,
         };
@@ -150,6 +154,18 @@ pub(crate) fn escape(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: 
         travel::set_out(setting, objects, tables.router, row, &trip);
     }
     objects.routine[row].hurries = 1;
+}
+
+/// The ball in front of one whom others have stopped `here`, short of the end of its `journey`, or else nothing.
+fn jam_ahead(journey: &Journey, here: Vec3) -> Area {
+    if journey.stage != Stage::ARRIVED || here.distance(journey.end) < JAM_RADIUS {
+        return Area::default();
+    }
+    Area {
+        centre: here + (journey.end - here).normalize() * 1.1 * JAM_RADIUS,
+        radius: JAM_RADIUS,
+        factor: Area::DETOUR,
+    }
 }
 
 /// Puts an object that has no body yet beside the solid prop that it stands in, unless that is the furniture of its slot.

@@ -88,15 +88,18 @@ fn shuns(setting: &Setting<'_>, objects: &Objects, row: usize) -> u16 {
     shuns.copied().unwrap_or(0)
 }
 
-/// Where the object in `row` comes out of the hazard that it stands in, by the shortest walk, and goes on by `clearance` metres.
+/// Where the object in `row` comes out of the hazard that it stands in, by the shortest walk that it need not `avoid`, and goes on by
+/// `clearance` metres.
 pub(crate) fn exit_from_hazard(
     setting: &Setting<'_>,
     objects: &Objects,
     row: usize,
     clearance: f32,
+    avoid: Area,
 ) -> Option<Vec3> {
     let mesh = setting.mesh;
-    let traveller = travel::traveller(setting, objects, row);
+    let mut traveller = travel::traveller(setting, objects, row);
+    traveller.avoid = avoid;
     let gates = setting.routing.open_gates();
     let passage = setting.routing.passage(&traveller, traveller.size, &gates);
     let from = mesh.nearest(&passage, objects.position(row), MARGIN)?;

@@ -1,10 +1,12 @@
 //! Bulk objects in view pass beside each other, and beside bodies.
 
+use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use populace_core::{Grid, flat};
 
 use super::motion;
 use super::spacing::{STOREY, radius, reach};
+use super::traffic::SWERVE;
 use crate::{Objects, Presence, Setting};
 
 /// A walker looks this many seconds ahead, and for others within this many metres.
@@ -21,6 +23,8 @@ const SAME_PACE: f32 = 0.5;
 const ROOM_TO_PASS: f32 = 0.7;
 /// A walker is back on its way by the end of that: it is no farther aside than this share of the metres that are left.
 const HOMING: f32 = 0.6;
+/// A walker looks for floor beside where it will be in this many seconds.
+const GLANCE: f32 = 0.5;
 
 /// A body, or a bulk object in view.
 #[derive(Clone, Copy)]
@@ -39,6 +43,8 @@ struct Pedestrian {
     follows: Option<usize>,
     /// Whether it is a bulk walker, and so steps aside here.
     steps_aside: bool,
+    /// Whether it is a vehicle or a real body out of a slot. Those do not see a bulk object that stands, so that must make room.
+    is_heedless: bool,
 }
 
 /// What a pedestrian wants to do about the others.
@@ -88,7 +94,7 @@ impl Pedestrians {
         self.all.extend(real.iter().filter_map(pedestrian));
         let all = &self.all;
         self.grid.sort(all.len(), |nth| flat(all[nth].position));
-        for own in &all[..bulk_count] {
+        for own in all[..bulk_count].iter().filter(|own| !own.is_heedless) {
             let spans = self.grid.spans(flat(own.position), RANGE);
             let near = spans.flat_map(|span| &self.grid.order()[span]);
             let others = near.map(|&other| &all[other as usize]).filter(|other| {
@@ -98,14 +104,14 @@ impl Pedestrians {
             let evasion = if own.is_walking() {
                 own.evade(others)
             } else {
-                // One that stands keeps its place, unless that is a slot.
+                // One that stands keeps its place, unless that is beside its slot.
                 let keeps_place = !objects.routine[own.row].is_settled();
-                Evasion {
-                    offset: dodge.wanted() * f32::from(keeps_place),
-                    ..Evasion::default()
-                }
+                own.make_room(dodge.wanted() * f32::from(keeps_place), others)
             };
-            if evasion.offset != Vec2::ZERO || evasion.crowding > 0.0 || !dodge.is_zero() {
+            if own.is_walking() && objects.visible[own.row] == 0 {
+                // It is moved too seldom to mind the walls beside its way.
+                objects.dodge[own.row] = Zeroable::zeroed();
+            } else if evasion.offset != Vec2::ZERO || evasion.crowding > 0.0 || !dodge.is_zero() {
                 own.follow(setting, objects, &evasion);
             }
         }
@@ -113,15 +119,16 @@ impl Pedestrians {
 }
 
 impl Pedestrian {
-    /// The object in `row`, unless it is a vehicle, is carried or is dead.
+    /// The object in `row`, unless it is carried or is dead.
     #[inline]
     fn of(setting: &Setting<'_>, objects: &Objects, row: usize) -> Option<Self> {
         let journey = &objects.journey[row];
         let profile = setting.routing.profile(journey.traveller.profile);
-        if profile.turn_radius.is_some() || objects.mover(row) != row || objects.health[row] <= 0.0
-        {
+        if objects.mover(row) != row || objects.health[row] <= 0.0 {
             return None;
         }
+        let is_vehicle = profile.turn_radius.is_some();
+        let is_bulk = objects.presence[row] == Presence::BULK;
         let position = objects.position(row);
         let offset = flat(objects.dodge[row].offset());
         let mut pedestrian = Self {
@@ -134,12 +141,13 @@ impl Pedestrian {
             horizon: HORIZON,
             follows: objects.ids.row(objects.routine[row].target),
             steps_aside: false,
+            is_heedless: is_vehicle || !(is_bulk || objects.routine[row].is_settled()),
         };
         if journey.has_route() {
             let speed = journey.speed(setting.routing, motion::own_speed(objects, row));
             pedestrian.velocity = flat(objects.facing[row]) * speed;
             pedestrian.end = flat(journey.end);
-            pedestrian.steps_aside = objects.presence[row] == Presence::BULK;
+            pedestrian.steps_aside = is_bulk && !is_vehicle;
             pedestrian.horizon = HORIZON.min(position.distance(journey.end) / speed);
         }
         Some(pedestrian)
@@ -165,21 +173,33 @@ impl Pedestrian {
         if objects.journey[self.row].is_in_lane(setting.routing) {
             return 0.0;
         }
-        let onward = flat(self.position) + self.velocity * 0.5;
+        let onward = flat(self.position) + self.velocity * GLANCE;
         let [ahead] = reach(setting, objects, self.row, self.position, [onward]);
         let [beside] = reach(setting, objects, self.row, ahead, [flat(ahead) + wanted]);
         let room = flat(end - self.position).length();
-        (room.min(flat(beside - ahead).length()) / wanted.length()).min(1.0)
+        let share = (room.min(flat(beside - ahead).length()) / wanted.length()).min(1.0);
+        // It needs time to get back to its way before a post that stands beside that.
+        let seconds = GLANCE + room / SWERVE;
+        let start = self
+            .position
+            .lerp(end, 0.9 * share * wanted.length() / room.max(1e-3));
+        let along = self.velocity * seconds.min(self.horizon);
+        let [stop] = reach(setting, objects, self.row, start, [flat(start) + along]);
+        share * (flat(stop - start).length() / along.length().max(1e-3)).min(1.0)
     }
 
     /// Gives it the dodge for an `evasion`, as far as the floor has room for that.
     fn follow(&self, setting: &Setting<'_>, objects: &mut Objects, evasion: &Evasion) {
         let goals = [evasion.offset, self.offset].map(|offset| flat(self.position) + offset);
         let [end, shown] = reach(setting, objects, self.row, self.position, goals);
-        let share = if self.is_walking() && evasion.offset != Vec2::ZERO {
-            self.share_of_room(setting, objects, evasion.offset, end)
-        } else {
+        let share = if evasion.offset == Vec2::ZERO {
             1.0
+        } else if self.is_walking() {
+            self.share_of_room(setting, objects, evasion.offset, end)
+        } else if evasion.offset == objects.dodge[self.row].wanted() {
+            1.0
+        } else {
+            (flat(end - self.position).length() / evasion.offset.length()).min(1.0)
         };
         let queues = share < ROOM_TO_PASS || evasion.is_touching;
         let dodge = &mut objects.dodge[self.row];
@@ -188,6 +208,24 @@ impl Pedestrian {
             QUEUEING * evasion.crowding * f32::from(queues),
         );
         dodge.set_rise((shown.y - self.position.y) * f32::from(self.offset != Vec2::ZERO));
+    }
+
+    /// What one that would stand at `offset` must do to be missed by the heedless among the `others`.
+    fn make_room<'a>(&self, mut offset: Vec2, others: impl Iterator<Item = &'a Self>) -> Evasion {
+        for other in others.filter(|other| other.is_heedless) {
+            let apart = flat(self.position - other.position) + offset - other.offset;
+            let seconds = apart.dot(other.velocity) / other.velocity.length_squared().max(1e-3);
+            let miss = apart - other.velocity * seconds.clamp(0.0, other.horizon);
+            let touching = self.radius + other.radius;
+            if miss.length() < touching {
+                let away = miss.normalize_or(other.velocity.perp().normalize_or(Vec2::X));
+                offset += away * (touching + ELBOW_ROOM - miss.length());
+            }
+        }
+        Evasion {
+            offset,
+            ..Evasion::default()
+        }
     }
 
     /// What a walker must do to miss the `others`.
@@ -227,7 +265,7 @@ impl Pedestrian {
                 other.velocity.dot(self.velocity) > SAME_PACE * self.velocity.length_squared();
             let is_in_line =
                 apart.perp_dot(self.velocity).abs() < touching * self.velocity.length();
-            if (lead, other.row) > (0.0, self.row)
+            if ((lead, other.row) > (0.0, self.row) || other.is_heedless)
                 && keeps_pace
                 && is_in_line
                 && other.follows != Some(self.row)

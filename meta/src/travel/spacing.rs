@@ -143,7 +143,10 @@ fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize
         direction = direction.rotate(SPIRAL);
         if is_free(place, 1.0) {
             let [spot] = reach(setting, objects, row, here, [place]);
-            if flat(spot) == place && !travel::obstacles::is_barred(setting, objects, row, spot) {
+            // On a ledge or in a passage, few lines end where they are meant to.
+            if is_free(flat(spot), 1.0)
+                && !travel::obstacles::is_barred(setting, objects, row, spot)
+            {
                 return Some(spot);
             }
         }

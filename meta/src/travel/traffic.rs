@@ -10,7 +10,7 @@ use crate::travel::pedestrians::Pedestrians;
 use crate::{Objects, Presence, Setting};
 
 /// Metres a second at which a vehicle pulls aside.
-const SWERVE: f32 = 1.5;
+pub(super) const SWERVE: f32 = 1.5;
 /// The largest share of its speed that a vehicle gives up. None stops altogether, so that no ring
 /// of vehicles can lock.
 const HARDEST: f32 = 0.97;

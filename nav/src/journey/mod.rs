@@ -183,7 +183,13 @@ impl Journey {
             self.stage = Stage::STILL;
         }
         self.reason = 0;
-        if self.stage != Stage::TRAVELLING || self.take(AWAITS_WAY) {
+        if self.stage == Stage::APPROACHING
+            && let Some(node) = self.node_along_link(routing, position)
+        {
+            // It would else walk back to its own node, whenever a goal that it follows has moved on.
+            self.behind = std::mem::replace(&mut self.node, node);
+            self.waypoint = routing.network().positions()[node as usize];
+        } else if self.stage != Stage::TRAVELLING || self.take(AWAITS_WAY) {
             self.waypoint = routing.network().positions()[self.node as usize];
             self.behind = self.node;
         }

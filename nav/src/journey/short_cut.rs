@@ -1,6 +1,7 @@
 //! Starting and ending in the middle of a link, and not by way of the node at its far end.
 
 use glam::Vec3;
+use populace_core::{flat, nearest_on_segment};
 
 use super::{Hop, Journey, Stage, Window};
 use crate::floor::LAST_STRETCH;
@@ -34,6 +35,33 @@ impl Journey {
             && lies_between(from, point, to, LANE)
             && (lies_between(from, point, to, CLEARANCE) || !routing.network().is_on_mesh(point))
             && routing.gate_on(&self.traveller, self.node, hop).is_none()
+    }
+
+    /// The far end of the link that it is on at `position`, off the navmesh, if its goal lies that way and it could come back.
+    pub(super) fn node_along_link(&self, routing: &Routing, position: Vec3) -> Option<u32> {
+        if self.landing != 0 || routing.network().is_on_mesh(position) {
+            return None;
+        }
+        let positions = routing.network().positions();
+        let links = routing.network().links();
+        let leads_on = |&other: &u32| {
+            let [from, to] = [self.node, other].map(|node| positions[node as usize]);
+            let nearest = nearest_on_segment(flat(from), flat(to), flat(position));
+            let hop = routing.hop(self.node, other);
+            nearest != flat(from)
+                && nearest.distance(flat(position)) < Routing::BY_LINK
+                && (to - from).dot(self.end - position) > 0.0
+                && !self.passes(routing, hop, self.end)
+                && routing.gate_on(&self.traveller, self.node, hop).is_none()
+                && routing
+                    .link_cost(&self.traveller, self.node, other)
+                    .is_some()
+                && routing
+                    .link_cost(&self.traveller, other, self.node)
+                    .is_some()
+        };
+        let mut others = links.leaving(self.node).map(|link| links.target(link));
+        others.find(leads_on)
     }
 
     /// Leaves out its node, where that would be a detour from `start` to its new route.

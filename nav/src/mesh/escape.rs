@@ -5,11 +5,14 @@ use glam::{Vec2, Vec3};
 use populace_core::{flat, nearest_on_segment};
 
 use super::{Navmesh, Passage, Portal, Spot};
+use crate::Area;
 
 /// The most polygons that a search for the way out comes to.
 const MOST_STEPS: usize = 64;
 /// A way out crosses the edge within this many metres of the nearest point. Any less would count as a narrow place.
 const LEEWAY: f32 = 1.6;
+/// A way out counts as this many metres longer if it leads through a place where its body has been held up.
+const JAM: f32 = 20.0;
 
 /// How a search has come to a polygon.
 #[derive(Clone, Copy)]
@@ -67,7 +70,10 @@ impl Escape {
             mesh.neighbours(spot.polygon, |other, portal| {
                 let [a, b] = portal.ends.map(flat);
                 let place = nearest_on_segment(a, b, step.place);
-                let metres = step.metres + step.place.distance(place);
+                let [from, to] = [step.place, place].map(|it| Vec3::new(it.x, spot.point.y, it.y));
+                let is_jammed =
+                    passage.avoid.factor == Area::DETOUR && passage.avoid.meets(from, to);
+                let metres = step.metres + step.place.distance(place) + JAM * f32::from(is_jammed);
                 let known = steps[..count]
                     .iter()
                     .position(|step| step.portal.into == portal.into);
@@ -100,11 +106,15 @@ impl Escape {
         std::iter::once(edge).chain(earlier.map(|nth| self.steps[nth].portal))
     }
 
+    /// The unit vector that leads straight out over the edge.
+    pub fn outward(&self) -> Vec2 {
+        let [a, b] = self.steps[self.last].portal.ends.map(flat);
+        -(b - a).perp().normalize_or_zero()
+    }
+
     /// The place that lies up to some `metres` beyond the exit, straight out from the edge.
     pub fn beyond(&self, mesh: &Navmesh, passage: &Passage<'_>, metres: f32) -> Vec3 {
-        let [a, b] = self.steps[self.last].portal.ends.map(flat);
-        let outward = -(b - a).perp().normalize_or_zero();
-        let goal = flat(self.exit.point) + outward * metres;
+        let goal = flat(self.exit.point) + self.outward() * metres;
         mesh.trace(passage, self.exit, goal).end.point
     }
 }

@@ -35,6 +35,9 @@ struct Intrusion {
     spell: Spell,
     last_position: Option<Vec3>,
     has_walked_in: bool,
+    /// Whether it was within the edge of one at the last look, and when one was last put down on it.
+    is_within_edge: bool,
+    caught_at: Option<f32>,
 }
 
 impl Intrusion {
@@ -51,8 +54,17 @@ impl Intrusion {
             })
         };
         let before = self.last_position.replace(sample.position);
+        if !self.is_within_edge && before.is_some_and(|before| is_inside(before, 0.0)) {
+            self.caught_at = Some(sample.time);
+        }
+        self.is_within_edge = is_inside(sample.position, 0.0);
         if self.spell.since.is_none() {
-            self.has_walked_in = before.is_some_and(|before| !is_inside(before, DEPTH));
+            // One that was caught at the edge may have to leave by the other side.
+            let is_caught = self
+                .caught_at
+                .is_some_and(|time| sample.time - time < ESCAPE_SECONDS);
+            self.has_walked_in =
+                !is_caught && before.is_some_and(|before| !is_inside(before, DEPTH));
         }
         let seconds = self
             .spell

@@ -4,23 +4,21 @@ use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3};
 use populace_core::{Column, Jobs, Parts, flat, seconds};
 use populace_nav::mesh::Passage;
-use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, ProximityGrid, WALLS, Wish};
+use populace_nav::{Avoidance, Corridor, Disc, NEIGHBOURS, ProximityGrid, Wish};
 
-use super::arrival::touches_arrivals;
+use super::arrival::{stops_short, touches_arrivals};
 use super::figure::Figure;
 use super::give_way::PINNED;
 use super::lane::Lane;
 use super::lines;
-use super::neighbours::{
-    PARTING, is_opposed, keep_berth, keep_headway, push_out, size_up, stands_beyond,
-};
+use super::neighbours::{PARTING, is_opposed, keep_berth, keep_headway, push_out, size_up};
 use super::pack::{Gathering, GoalKind, count_crowds, touched_member};
-use super::shuffle::{self, Stander};
+use super::standers::settle_stander;
 use super::touch;
 use super::turns::Signal;
-use super::wish::{keep_leaving_hazard, left, slide, straight_metres, wish};
+use super::wish::{keep_leaving_hazard, left, wish};
 use super::{Crowd, LocomotionState, Pace};
-use crate::locomotion::steer::{Intent, Motion};
+use crate::locomotion::steer::Intent;
 use crate::locomotion::steering::{self, Steering};
 use crate::{GRAIN, Scene};
 
@@ -29,33 +27,21 @@ pub const ARENA_BYTES: usize = GRAIN * (size_of::<Wish>() + 32) + 1024;
 /// Seconds for which a velocity must meet nobody.
 const HORIZON: f32 = 1.2;
 /// The most seconds that a wall is sure to be away.
-const CLEAR_OF_WALLS: f32 = 0.1;
-/// The seconds for which a body holds a motion where there is little room: by a wall, in a line, or in a crush if it lags by over `SLUGGISH`.
-const CRAMPED: f32 = 0.07;
-const SLUGGISH: f32 = 0.2;
-/// A body goes as it wishes if others change its velocity by less than this share of its speed, and if its pose shows a velocity that
-/// is within `FOLLOWS` of that.
-const UNHINDERED: f32 = 0.1;
-const FOLLOWS: f32 = 0.25;
-/// The most seconds that count of being held up.
-const LONGEST_HOLD_UP: f32 = 4.0;
-/// A body that others have kept on the spot for this many seconds presses past them, and does so fully after `PRESSING` more.
-const DEADLOCK: f32 = 9.0;
-const PRESSING: f32 = 1.5;
-/// A body that waits in a crowd looks for a gap once in this many seconds.
-const LOOKS_FOR_GAP: f32 = 0.14;
+pub(super) const CLEAR_OF_WALLS: f32 = 0.1;
+/// The seconds for which a body holds a motion where there is little room: by a wall, in a line, or in a crush.
+pub(super) const CRAMPED: f32 = 0.07;
 
 /// What the jobs of avoidance read.
-struct Neighbourhood<'a> {
-    scene: &'a Scene<'a>,
-    corridors: &'a [Corridor],
-    discs: &'a [Disc],
-    figures: &'a [Figure],
-    positions: &'a [Vec3],
+pub(super) struct Neighbourhood<'a> {
+    pub(super) scene: &'a Scene<'a>,
+    pub(super) corridors: &'a [Corridor],
+    pub(super) discs: &'a [Disc],
+    pub(super) figures: &'a [Figure],
+    pub(super) positions: &'a [Vec3],
     grid: &'a ProximityGrid,
     gatherings: &'a [Gathering],
     /// Seconds in this frame.
-    step: f32,
+    pub(super) step: f32,
 }
 
 /// The second half of Move: gives each body of `active` that steers a velocity which meets nobody, and finishes its intent.
@@ -147,29 +133,10 @@ pub fn avoid_neighbours(
     }
 }
 
-/// How a body that stood moves, now that the kernel has answered its `wish` with a `velocity`.
-#[inline]
-fn settle_stander(wish: &Wish, velocity: Vec2, locomotion: &mut LocomotionState) -> Motion {
-    // It pushes its way out, and those whom it then enters part from it in turn. So a heap spreads from within.
-    let velocity = if locomotion.shuffle.is_parting() {
-        slide(wish.velocity, &wish.walls.0[..wish.walls.1])
-    } else {
-        velocity
-    };
-    locomotion.asked = velocity;
-    locomotion.bearing = wish.velocity.normalize_or_zero();
-    locomotion.is_barred =
-        u32::from(velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared());
-    Motion {
-        velocity: Vec3::new(velocity.x, 0.0, velocity.y),
-        heading: velocity.normalize_or_zero(),
-    }
-}
-
 impl Neighbourhood<'_> {
     /// The nearest bodies within `range` of that of the NPC `agent`, on its floor.
     #[inline]
-    fn neighbours(&self, agent: usize, range: f32) -> ([u32; NEIGHBOURS], usize) {
+    pub(super) fn neighbours(&self, agent: usize, range: f32) -> ([u32; NEIGHBOURS], usize) {
         let simd = self.scene.setting.simd;
         self.grid
             .neighbours(simd, agent as u32, self.positions[agent], range)
@@ -177,71 +144,8 @@ impl Neighbourhood<'_> {
 
     /// The frames for which the body that has this `pace` holds a motion that serves for some `seconds`.
     #[inline]
-    fn period(&self, pace: &Pace, seconds: f32) -> u32 {
+    pub(super) fn period(&self, pace: &Pace, seconds: f32) -> u32 {
         steering::period(seconds.min(pace.longest_hold), self.step)
-    }
-
-    /// Slows a body that follows links, if it would walk into one ahead.
-    fn keep_in_file(
-        &self,
-        pace: &Pace,
-        locomotion: &mut LocomotionState,
-        steering: &mut Steering,
-        intent: Option<&mut Intent>,
-    ) {
-        let agent = pace.agent;
-        let velocity = flat(steering.motion.velocity);
-        let range = 1.0 + self.discs[agent].radius + 0.3 * velocity.length();
-        let (neighbours, count) = self.neighbours(agent, range);
-        // A leader and a follower would else slow each other down.
-        let others = neighbours[..count].iter().map(|&other| other as usize);
-        let others = others.filter(|&other| !self.figures[other].keeps_place());
-        let others = others.map(|other| &self.discs[other]);
-        let share = touch::keep_behind(&self.discs[agent], others, velocity);
-        steering.motion.velocity *= share;
-        locomotion.asked = velocity * share;
-        if let Some(intent) = intent {
-            intent.velocity = steering.motion.velocity.into();
-        }
-    }
-
-    /// What a body that stands asks of the avoidance kernel, if it should step aside.
-    fn wish_of_stander(&self, locomotion: &mut LocomotionState, pace: &Pace) -> Option<Wish> {
-        let agent = pace.agent;
-        let neighbours = self.neighbours(agent, shuffle::RANGE + self.discs[agent].radius);
-        let stander = Stander {
-            discs: self.discs,
-            figures: self.figures,
-            own: agent,
-            neighbours: &neighbours.0[..neighbours.1],
-            foes: pace.foes,
-            footing: pace.footing,
-            speed: pace.speed,
-        };
-        let step = locomotion.shuffle.review(&stander, pace.elapsed)?;
-        let routing = self.scene.setting.routing;
-        let gates = routing.open_gates();
-        let corridor = &self.corridors[agent];
-        let seconds = self.step.max(CLEAR_OF_WALLS) + 1.5 * locomotion.lag();
-        let walls = if corridor.is_on_mesh() {
-            let passage = corridor.passage(routing, &gates);
-            corridor.walls(self.scene.setting.mesh, &passage, pace.speed, seconds)
-        } else {
-            let verge = routing.verge(corridor.traveller.profile, self.positions[agent], seconds);
-            ([verge.unwrap_or_default(); WALLS], verge.iter().count())
-        };
-        // In a long frame, it must not go farther than a step.
-        let speed = pace.speed.min(0.4 / self.step.max(1e-3));
-        Some(Wish {
-            disc: agent as u32,
-            velocity: step
-                .velocity(speed, &walls.0[..walls.1])
-                .clamp_length_max(speed),
-            speed,
-            neighbours,
-            walls,
-            ..Wish::default()
-        })
     }
 
     /// The lane of a body that is in line for a narrow place, unless it is in a jam that it must get out of.
@@ -421,128 +325,17 @@ impl Neighbourhood<'_> {
                 && ((is_packed && goal_kind == GoalKind::Loose)
                     || touches_arrivals(discs, figures, agent, neighbours, corridor.target)),
         );
+        let pinned = locomotion.trouble.pinned();
+        locomotion.is_in_hazard = is_in_hazard.into();
+        locomotion.stops_short = u32::from(
+            goal_kind == GoalKind::Loose
+                && stops_short(
+                    pinned,
+                    left(corridor, pace),
+                    company.is_barred,
+                    is_in_hazard,
+                ),
+        );
         wish
-    }
-
-    /// How a body moves, now that the kernel has answered its `wish` with a `velocity`, and for how many frames.
-    #[inline]
-    fn settle(
-        &self,
-        wish: &Wish,
-        velocity: Vec2,
-        locomotion: &mut LocomotionState,
-        pace: &Pace,
-    ) -> (Motion, u32) {
-        let corridor = &self.corridors[pace.agent];
-        let own = &self.discs[pace.agent];
-        // With nobody ahead, it is the walls that hold it, and waiting would not help.
-        let is_ahead = |&other: &u32| {
-            let other = &self.discs[other as usize];
-            (other.place - own.place).dot(wish.velocity) > 0.0
-                && !stands_beyond(own, other, left(corridor, pace))
-        };
-        let is_held_up = velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared()
-            && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
-        let change = if is_held_up {
-            pace.elapsed
-        } else {
-            -pace.elapsed
-        };
-        locomotion.hindered = (locomotion.hindered + change).clamp(0.0, LONGEST_HOLD_UP);
-        let presses = locomotion.hindered > 0.0 && locomotion.trouble.pinned() > DEADLOCK;
-        let change = if presses { pace.elapsed } else { -pace.elapsed };
-        locomotion.pressing = (locomotion.pressing + change / PRESSING).clamp(0.0, 1.0);
-        if locomotion
-            .pack
-            .holds_back(wish.velocity, velocity, locomotion.hindered, pace.elapsed)
-        {
-            locomotion.hindered = locomotion.hindered.max(1.0);
-            locomotion.asked = pace.push;
-            let motion = Motion {
-                velocity: Vec3::new(pace.push.x, 0.0, pace.push.y),
-                heading: pace.push.normalize_or_zero(),
-            };
-            return (motion, self.period(pace, LOOKS_FOR_GAP));
-        }
-        let velocity = (velocity + pace.push).clamp_length_max(pace.speed);
-        let velocity = touch::keep_clear(self.discs, wish, velocity, locomotion.lag());
-        let (floor, period) = self.look_ahead(wish, velocity, locomotion, pace);
-        // It is drawn back onto the mesh and to the floor, if it has strayed from either.
-        let seconds = Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(period as f32 * self.step));
-        let back = (floor - self.positions[pace.agent]) / seconds;
-        let drawn_back = Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
-        locomotion.asked = flat(drawn_back);
-        // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
-        // never into a wall.
-        let walls = &wish.walls.0[..wish.walls.1];
-        let heading = slide(velocity + wish.velocity * 0.25, walls).normalize_or_zero();
-        let motion = Motion {
-            velocity: drawn_back,
-            heading: (heading + flat(back) * 2.0).normalize_or_zero(),
-        };
-        (motion, period)
-    }
-
-    /// A body's point on the navmesh, at the height to which this `velocity` takes it, and the frames for which it can hold that.
-    #[inline]
-    fn look_ahead(
-        &self,
-        wish: &Wish,
-        velocity: Vec2,
-        locomotion: &LocomotionState,
-        pace: &Pace,
-    ) -> (Vec3, u32) {
-        let corridor = &self.corridors[pace.agent];
-        let is_within = |other: Vec2, share: f32| {
-            velocity.distance_squared(other) < (share * pace.speed) * (share * pace.speed)
-        };
-        let is_clear = is_within(wish.velocity, UNHINDERED)
-            && is_within(locomotion.velocity, FOLLOWS)
-            && locomotion.hindered == 0.0
-            && locomotion.give_way.priority() == 0
-            && pace.turn.rank == 0;
-        // One that does not steer, such as a player, gives no warning of a change.
-        let is_unsteered = |&other: &u32| {
-            let other = &self.discs[other as usize];
-            other.yields == 0.0 && other.velocity != Vec2::ZERO
-        };
-        let is_clear = is_clear
-            && !wish.neighbours.0[..wish.neighbours.1]
-                .iter()
-                .any(is_unsteered);
-        let is_cramped =
-            pace.turn.is_in_line() || (locomotion.is_in_crush == 1 && locomotion.lag() > SLUGGISH);
-        let busy = steering::busy_seconds(pace.speed);
-        let seconds = match corridor.finding {
-            _ if pace.is_turning && locomotion.hindered == 0.0 => 0.0,
-            _ if is_cramped => CRAMPED.min(busy),
-            Finding::WAY if is_clear => {
-                steering::clear_seconds(pace.speed, straight_metres(corridor, locomotion, pace))
-            }
-            Finding::WAY => {
-                let speed = velocity.length().max(locomotion.velocity.length());
-                let metres = straight_metres(corridor, locomotion, pace);
-                steering::avoiding_seconds(speed, metres).max(busy)
-            }
-            _ => busy,
-        };
-        let period = self.period(pace, seconds);
-        let seconds = period as f32 * self.step;
-        let floor = corridor.at.point;
-        if seconds <= CLEAR_OF_WALLS {
-            return (floor, period);
-        }
-        let setting = &self.scene.setting;
-        let gates = setting.routing.open_gates();
-        let passage = corridor.passage(setting.routing, &gates);
-        let trace = setting
-            .mesh
-            .trace(&passage, corridor.at, flat(floor) + velocity * seconds);
-        let period = if trace.is_clear {
-            period
-        } else {
-            self.period(pace, CRAMPED.min(busy))
-        };
-        (floor.with_y(trace.end.point.y), period)
     }
 }

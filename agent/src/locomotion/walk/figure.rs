@@ -35,6 +35,7 @@ const IS_STILL: u32 = 1 << 5;
 const FIGHTS: u32 = 1 << 6;
 const NEEDS_ROOM: u32 = 1 << 7;
 const KEEPS_PLACE: u32 = 1 << 8;
+const ESCAPES: u32 = 1 << 9;
 
 impl Figure {
     /// That of a body whose corridor leads to `target`.
@@ -66,6 +67,10 @@ impl Figure {
             (IS_STILL, is_waiting || stands),
             (FIGHTS, fights),
             (KEEPS_PLACE, keeps_place),
+            (
+                ESCAPES,
+                (has_way && locomotion.is_in_hazard == 1) || locomotion.shuffle.is_clearing(),
+            ),
             (NEEDS_ROOM, locomotion.is_barred == 1 && must_pass),
         ];
         Self {
@@ -145,6 +150,12 @@ impl Figure {
     #[inline]
     pub(super) fn keeps_place(&self) -> bool {
         self.has(KEEPS_PLACE)
+    }
+
+    /// Whether it is on its way out of a hazard, or clears the way for one who is.
+    #[inline]
+    pub(super) fn escapes(&self) -> bool {
+        self.has(ESCAPES)
     }
 
     /// Whether it is held up by one who stands, and must pass.

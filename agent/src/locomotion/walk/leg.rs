@@ -117,7 +117,8 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
         let is_last = journey.stage == Stage::APPROACHING;
         let is_errand = is_last && objects.routine[row].phase == Phase::SENT;
         let from_goal = |point: Vec3| flat(point - journey.goal).length();
-        let is_held_up = locomotion.hindered > if locomotion.is_barred == 1 { 0.4 } else { 3.0 };
+        let patience = if locomotion.is_barred == 1 { 0.4 } else { 3.0 };
+        let is_held_up = locomotion.hindered > patience && locomotion.is_in_hazard == 0;
         let is_there = if journey.stops_at_waypoint() {
             metres <= ARRIVED
         } else {
@@ -133,7 +134,8 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
         // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
         let has_tried = locomotion.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
         let has_stopped = locomotion.velocity.length_squared() < STOPPED * STOPPED;
-        let is_in_group = is_held_up && has_stopped && has_tried && is_last && joins_group;
+        let has_waited = (is_held_up && has_tried) || locomotion.stops_short == 1;
+        let is_in_group = has_waited && has_stopped && is_last && joins_group;
         if is_in_group || ((is_there || is_near) && corridor.ahead(None).length <= metres + 0.5) {
             if is_last {
                 // A prop, or its own size, may keep it from the goal.
@@ -145,6 +147,7 @@ pub(crate) fn follow(walker: &mut Walker<'_>, joins_group: bool) -> Pace {
                 journey.fell_short |= u8::from(is_errand && is_short && !is_at_end);
                 locomotion.arrived_at = corridor.target;
                 locomotion.has_arrived = 1;
+                locomotion.stops_short = 0;
                 locomotion.trouble.move_up();
             }
             match journey

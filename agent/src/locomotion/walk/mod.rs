@@ -9,10 +9,12 @@ mod give_way;
 mod lane;
 pub mod leg;
 pub mod lines;
+mod motion;
 mod neighbours;
 pub mod pack;
 pub mod queue;
 pub mod shuffle;
+mod standers;
 mod touch;
 pub mod trouble;
 pub mod turns;
@@ -73,6 +75,10 @@ pub struct LocomotionState {
     clears_way_until: u32,
     /// 1 if it touches one who stands on its goal, or who has arrived there.
     pub(super) touches_arrivals: u32,
+    /// 1 if others have kept it for so long from a goal, near which is as good, that it stops where it is.
+    pub(super) stops_short: u32,
+    /// 1 if it is on its way out of a hazard.
+    is_in_hazard: u32,
     /// The goal at which it has arrived, while `has_arrived` is 1.
     pub(super) arrived_at: Vec3,
     pub(super) has_arrived: u32,

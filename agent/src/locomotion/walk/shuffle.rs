@@ -18,6 +18,8 @@ const PARTING: f32 = 0.4;
 /// A body makes room for one who is held up within this many metres of touching it, and goes on while any comes at it within `IN_THE_WAY`.
 const ASKED_WITHIN: f32 = 0.6;
 const IN_THE_WAY: f32 = 1.2;
+/// It is ahead of another if the cosine between that one's way and the line to it is above this.
+const AHEAD: f32 = 0.5;
 /// The metres that it leaves between itself and one who passes.
 const ELBOW_ROOM: f32 = 0.1;
 /// Seconds for which nobody must walk near it before it goes back, and for which it tries to part or to go back beyond what that takes.
@@ -43,18 +45,22 @@ code! {
         RETURNING = 4,
         /// It could not part from another, and stands before it tries again.
         RESTING = 5,
+        /// It goes on ahead of one who leaves a hazard.
+        CLEARING = 6,
     }
 }
 
 /// How a body that stands may be moved.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Footing {
-    /// Not at all: it is in a slot or a cover, or does not give way.
+    /// Not at all: it is in furniture, or does not give way.
     #[default]
     Fixed,
+    /// Only for one who insists, and then back, since it is in a slot or a cover.
+    Posted,
     /// Only out of another body, since it plays an action or has no navmesh under it.
     Busy,
-    /// And back to where it stood. It is at the edge of a hazard, where making room could take it inside.
+    /// And outward for one who leaves the hazard at whose edge it is. Making room for others could take it inside.
     Wary,
     /// For anyone who must pass too.
     Free,
@@ -106,7 +112,12 @@ impl Shuffle {
 
     #[inline]
     pub(crate) fn is_making_room(&self) -> bool {
-        self.purpose == Purpose::MAKING_ROOM
+        matches!(self.purpose, Purpose::MAKING_ROOM | Purpose::CLEARING)
+    }
+
+    #[inline]
+    pub(super) fn is_clearing(&self) -> bool {
+        self.purpose == Purpose::CLEARING
     }
 
     #[inline]
@@ -119,6 +130,7 @@ impl Shuffle {
         match self.purpose {
             Purpose::PARTING => Some("it steps out of another body"),
             Purpose::MAKING_ROOM | Purpose::ASIDE => Some("it makes room for one who must pass"),
+            Purpose::CLEARING => Some("it clears the way out of a hazard"),
             Purpose::RETURNING => Some("it goes back to where it stood"),
             _ => None,
         }
@@ -133,7 +145,19 @@ impl Shuffle {
     pub(super) fn review(&mut self, stander: &Stander<'_>, seconds: f32) -> Option<Step> {
         let place = stander.discs[stander.own].place;
         self.left = (self.left - seconds).max(0.0);
-        if stander.footing == Footing::Free
+        if stander.footing != Footing::Busy
+            && let Some(way) = stander.way_to_clear()
+        {
+            if matches!(
+                self.purpose,
+                Purpose::NONE | Purpose::PARTING | Purpose::RESTING
+            ) {
+                self.home = place;
+            }
+            self.turn_to(Purpose::CLEARING, 0.0);
+            return Some(Step::Straight(way * stander.speed));
+        }
+        if matches!(stander.footing, Footing::Free | Footing::Posted)
             && let Some(step) = stander.room_to_make(self.is_making_room())
         {
             if matches!(
@@ -145,11 +169,12 @@ impl Shuffle {
             self.turn_to(Purpose::MAKING_ROOM, 0.0);
             return Some(step);
         }
-        let way_out = stander.way_out(if self.purpose == Purpose::PARTING {
-            APART
-        } else {
-            TOO_NEAR
-        });
+        let way_out = match self.purpose {
+            // Slots lie where a designer put them.
+            _ if stander.footing == Footing::Posted => None,
+            Purpose::PARTING => stander.way_out(APART),
+            _ => stander.way_out(TOO_NEAR),
+        };
         match (self.purpose, way_out) {
             (Purpose::RESTING, _) if self.left > 0.0 => {}
             (Purpose::PARTING, Some(_)) if self.left == 0.0 => {
@@ -157,7 +182,7 @@ impl Shuffle {
             }
             (Purpose::PARTING, Some(way)) => return Some(Step::Straight(way)),
             (_, Some(_)) => self.turn_to(Purpose::PARTING, PATIENCE),
-            (Purpose::MAKING_ROOM, None) => self.turn_to(Purpose::ASIDE, QUIET),
+            (Purpose::MAKING_ROOM | Purpose::CLEARING, None) => self.turn_to(Purpose::ASIDE, QUIET),
             (Purpose::ASIDE, None) if stander.has_walker_near() => self.left = QUIET,
             (Purpose::ASIDE, None) if self.left > 0.0 => {}
             (Purpose::ASIDE, None) => {
@@ -168,7 +193,7 @@ impl Shuffle {
             }
             (Purpose::RETURNING, None)
                 if self.left > 0.0
-                    && matches!(stander.footing, Footing::Free | Footing::Wary)
+                    && stander.footing != Footing::Busy
                     && place.distance(self.home) > BACK =>
             {
                 let way = (self.home - place) / PARTING;
@@ -237,13 +262,32 @@ impl Stander<'_> {
         Some(push.normalize_or(own_way) * speed)
     }
 
+    /// The direction in which it goes ahead of those who leave a hazard, if it is in the way of any. More come behind those, so a
+    /// step aside would not do.
+    fn way_to_clear(&self) -> Option<Vec2> {
+        let mut way = Vec2::ZERO;
+        for (other, offset, touching) in self.others() {
+            let figure = &self.figures[other];
+            let away = -offset.normalize_or_zero();
+            if figure.escapes()
+                && offset.length() < touching + ASKED_WITHIN
+                && figure.bearing.dot(away) > AHEAD
+                && !self.foes.contains(other as u32)
+            {
+                way += figure.bearing + away;
+            }
+        }
+        way.try_normalize()
+    }
+
     /// The step that makes room for the nearest who needs it. One that `has_begun` goes on until nobody comes at it.
     fn room_to_make(&self, has_begun: bool) -> Option<Step> {
         self.others().find_map(|(other, offset, touching)| {
             let figure = &self.figures[other];
             let along = figure.bearing;
             let gap = offset.length() - touching;
-            let is_asked = (figure.needs_room() && gap < ASKED_WITHIN)
+            let is_urgent = self.footing != Footing::Posted || figure.priority > 0;
+            let is_asked = (figure.needs_room() && is_urgent && gap < ASKED_WITHIN)
                 || (has_begun
                     && figure.is_walking()
                     && figure.packs_toward().is_none()

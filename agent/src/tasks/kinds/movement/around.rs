@@ -153,7 +153,7 @@ impl Picker<'_> {
         let objects = view.fact_context.objects;
         let [least, most] = movement.range;
         let journey = &objects.journey[view.row];
-        let [walk, run] = objects.paces[view.row];
+        let [_, run] = objects.paces[view.row];
         let side = flat(evade::away_from(&view, ring.place));
         let distance = flat(here - ring.place).length();
         let is_cut_off = reachability::is_cut_off(&view, ring.place);
@@ -164,22 +164,7 @@ impl Picker<'_> {
             )
             .is_none()
         {
-            // Off the navmesh, only where the subject stands and the network are known to be safe to stand on.
-            return Ok(match distance {
-                _ if distance
-                    > if journey.is_under_way() {
-                        (least + most) / 2.0
-                    } else {
-                        most
-                    } =>
-                {
-                    Some(ring.place).filter(|&it| !is_cut_off && self.may_stand(it))
-                }
-                _ if distance < least && movement.style != Style::Follow => {
-                    self.refuge(ring.place, most)
-                }
-                _ => None,
-            });
+            return Ok(self.go_without_mesh(ring, is_cut_off));
         }
         let radius = distance
             .clamp(least + 0.25 * (most - least), most - 0.25 * (most - least))
@@ -236,11 +221,46 @@ impl Picker<'_> {
         if let Some(goal) = goal
             && movement.style == Style::Follow
         {
-            // It keeps pace with its subject, and so does not run up and stop again and again.
-            let behind = goal.distance(here) - ring.speed * LEAD;
-            self.speed = (ring.speed + behind.max(-1.0)).max(walk).min(run);
+            self.keep_pace(ring, goal.distance(here) - ring.speed * LEAD);
         }
         Ok(goal)
+    }
+
+    /// Off the navmesh, only where the subject stands and the network are known to be safe to stand on.
+    fn go_without_mesh(&mut self, ring: &Ring, is_cut_off: bool) -> Option<Vec3> {
+        let objects = self.view.fact_context.objects;
+        let [least, most] = self.movement.range;
+        let middle = least.midpoint(most);
+        let distance = flat(self.view.position() - ring.place).length();
+        let follows = self.movement.style == Style::Follow;
+        let farthest = match objects.journey[self.view.row].is_under_way() {
+            // It goes on for as long as its subject does, and holds its distance by its speed.
+            true if follows && ring.speed > 0.0 => least,
+            true => middle,
+            false => most,
+        };
+        if distance > farthest {
+            if follows {
+                // The last of a file is always behind, and must not rush at those before it.
+                self.keep_pace(ring, (distance - middle) / 2.0);
+            }
+            Some(ring.place).filter(|&it| !is_cut_off && self.may_stand(it))
+        } else if distance < least && !follows {
+            self.refuge(ring.place, most)
+        } else {
+            None
+        }
+    }
+
+    /// Has a follower that is some metres `behind` its place keep pace with its subject, and so not run up and stop again and again.
+    fn keep_pace(&mut self, ring: &Ring, behind: f32) {
+        let [walk, run] = self.view.fact_context.objects.paces[self.view.row];
+        let slowest = if ring.speed > 0.0 {
+            walk.min(ring.speed)
+        } else {
+            walk
+        };
+        self.speed = (ring.speed + behind.max(-1.0)).max(slowest).min(run);
     }
 
     /// A point some way on round the ring. Where that is barred it turns about, and behind an ally it slows down. With both
