@@ -22,6 +22,8 @@ const WALLING_STOPS: u64 = 5;
 const BARRIER_RETRY: Time = 45 * SECOND;
 /// Places within this many metres of a goal that is barred are barred too.
 const BARRIER_RADIUS: f32 = 5.0;
+/// An NPC tries again for a goal beyond its leash once its player has come this many metres nearer.
+const NEARER: f32 = 15.0;
 /// An order to kill fails when its member has been cut off from the target, and has not acted, for this long.
 const STALL_LIMIT: Time = 15 * SECOND;
 
@@ -55,6 +57,15 @@ impl Barrier {
     pub(crate) fn note_leash(&mut self, position: Vec3, goal: Vec3, now: Time) {
         self.note_stop(VolumeId::NULL, position, goal, now);
         self.stops = BARRING_STOPS;
+    }
+
+    /// Forgets a goal beyond the leash, if the `player` has come well nearer to that.
+    pub(crate) fn follow_player(&mut self, player: Vec3) {
+        if self.hazard.is_null()
+            && player.distance(self.goal) < self.position.distance(self.goal) - NEARER
+        {
+            self.stops = 0;
+        }
     }
 
     /// Whether `place` is near the goal that was barred, or lies beyond the hazard.

@@ -18,6 +18,8 @@ use crate::{Brains, Knowledge, Scene, Volumes};
 const EVERY: u64 = 6;
 /// One who has no way to its player is moved if it is this many metres off.
 const STRANDED: f32 = 6.0;
+/// A player leaves a fight if it moves away from that at this many metres a second.
+const LEAVING: f32 = 0.5;
 /// The metres from the player, and the directions, that are tried.
 const DISTANCES: [f32; 4] = [4.0, 7.0, 11.0, 16.0];
 const WAYS: usize = 16;
@@ -75,22 +77,24 @@ pub(super) fn review_leash(
     let clocks = scene.setting.clocks;
     let is_due = (clocks.frame + agent as u64).is_multiple_of(EVERY)
         || clocks.step > populace_core::SECOND / 10;
-    if is_due
-        && objects.decides(row)
-        && let Some(player) = objects.ids.row(own.player)
-        && let Some(is_urgent) = lag_behind(
-            scene, objects, places, viewers, brains, knowledge, agent, player,
-        )
-        && let Some(place) = place_behind(
-            scene,
-            objects,
-            viewers,
-            brains,
-            &knowledge.volumes,
-            agent,
-            player,
-        )
-        && (is_urgent || !is_in_view(viewers, place))
+    if !is_due || !objects.decides(row) {
+        return;
+    }
+    let Some(player) = objects.ids.row(own.player) else {
+        return;
+    };
+    brains.barrier[agent].follow_player(objects.position(player));
+    if let Some(is_urgent) = lag_behind(
+        scene, objects, places, viewers, brains, knowledge, agent, player,
+    ) && let Some(place) = place_behind(
+        scene,
+        objects,
+        viewers,
+        brains,
+        &knowledge.volumes,
+        agent,
+        player,
+    ) && (is_urgent || !is_in_view(viewers, place))
     {
         let facing = flat_direction(objects.position(player) - place).unwrap_or(Vec3::X);
         if let Some(goal) = goal_of_detour(objects, brains, agent, player) {
@@ -102,16 +106,22 @@ pub(super) fn review_leash(
     }
 }
 
-/// The target to which the NPC `agent` is on its way, if that way leads off from its `player` and then back.
+/// The target to which the NPC `agent` is on its way, if it is that way which has led it off from its `player`.
 fn goal_of_detour(objects: &Objects, brains: &Brains, agent: usize, player: usize) -> Option<Vec3> {
     let row = brains.object[agent].index();
     let target = brains.contacts[agent][0].if_known()?.position;
     let there = objects.position(player);
     let away = objects.position(row) - there;
     let journey = &objects.journey[row];
+    let player_leaves = objects.agent_of(player).is_some_and(|player| {
+        brains.locomotion[player]
+            .velocity
+            .dot(flat(away).normalize_or_zero())
+            < -LEAVING
+    });
     let is_detour = journey.is_under_way()
         && journey.goal.distance(target) < STRANDED
-        && target.distance(there) < away.length()
+        && (target.distance(there) < away.length() || !player_leaves)
         && brains.locomotion[agent].velocity.dot(flat(away)) > 0.0;
     is_detour.then_some(target)
 }

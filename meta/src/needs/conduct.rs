@@ -68,7 +68,9 @@ pub fn advance(
         return 0;
     } else if objects.journey[row].stage == Stage::NO_ROUTE && need.behaviour != Behaviour::Follow {
         let reason = objects.journey[row].reason();
-        if !retry::try_farther(setting, tables, row, need, reason, events) {
+        if routine.motive == Motive::FRIGHT && flee::cower(setting, tables, row, need, events) {
+            return 0;
+        } else if !retry::try_farther(setting, tables, row, need, reason, events) {
             ending::give_up(setting, tables, row, reason, events);
             obstruction::escape(setting, tables, row);
         }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use populace_core::{Column, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction};
 
 use crate::needs::bounds::Zone;
-use crate::needs::{choice, pursuit};
+use crate::needs::{choice, conduct, pursuit};
 use crate::routine::{self, Motive, ending, errand};
 use crate::travel::{self, motion};
 use crate::{Need, ObjectTables, Objects, Phase, Rules, Setting, density};
@@ -23,6 +23,8 @@ const ECHO: Time = SECOND / 2;
 
 /// How long after a further fright a fleeing object checks whether its refuge still serves.
 const SECOND_THOUGHTS: Time = SECOND / 2;
+/// How long one that has found no way to its refuge waits before it tries another.
+const COWERING: Time = 3 * SECOND;
 /// Another refuge must be farther from the danger by this share of the need's distance.
 const CLEARLY_SAFER: f32 = 0.15;
 
@@ -179,6 +181,27 @@ pub(crate) fn flee_farther(
         density::claim_room(tables.objects, &mut tables.places.cells, row, Some(refuge));
         pursuit::set_off(setting, tables, row, refuge, events);
     }
+}
+
+/// Has an object that has no way to its refuge stay where it is for a moment, and then look for another. One in a hazard or a prop
+/// does not. Returns whether it does.
+pub(crate) fn cower(
+    setting: &Setting<'_>,
+    tables: &mut ObjectTables<'_>,
+    row: usize,
+    need: &Need,
+    events: &mut Events,
+) -> bool {
+    let here = tables.objects.position(row);
+    if travel::obstacles::is_barred(setting, tables.objects, row, here) {
+        return false;
+    }
+    travel::halt(tables.objects, tables.router, row);
+    tables.objects.routine[row].goal = here;
+    density::claim_room(tables.objects, &mut tables.places.cells, row, Some(here));
+    conduct::arrive(setting, tables, row, need, 0, events);
+    routine::look_in(tables.objects, row, setting.clocks.play + COWERING);
+    true
 }
 
 /// Whether the object has only just been frightened by a like stimulus, from about the same

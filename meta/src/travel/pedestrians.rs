@@ -265,7 +265,7 @@ impl Pedestrian {
                 other.velocity.dot(self.velocity) > SAME_PACE * self.velocity.length_squared();
             let is_in_line =
                 apart.perp_dot(self.velocity).abs() < touching * self.velocity.length();
-            if ((lead, other.row) > (0.0, self.row) || other.is_heedless)
+            if (lead, other.row) > (0.0, self.row)
                 && keeps_pace
                 && is_in_line
                 && other.follows != Some(self.row)

@@ -16,17 +16,16 @@ pub(super) const AT_GOAL: f32 = 0.55;
 /// Two goals within this many metres are the same, and a body that is as near to a goal stands on it.
 const SAME_GOAL: f32 = 0.5;
 
-/// A body stops short of a loose goal within these metres, when those who stand have barred its way for some seconds. One in a
-/// hazard does so sooner, whoever is in its way, and then looks for another way out.
+/// A body stops short of a loose goal within these metres, when others have barred its way for some seconds. One in a
+/// hazard does so sooner, and then looks for another way out.
 const NEAR_ENOUGH: f32 = 10.0;
 const BARRED_SECONDS: f32 = 5.0;
 const HAZARD_SECONDS: f32 = 3.0;
 
 /// Whether a body that has been `pinned` for some seconds, with some metres `left` to a loose goal, gives up the rest of its way.
 #[inline]
-pub(super) fn stops_short(pinned: f32, left: f32, is_barred: bool, is_in_hazard: bool) -> bool {
-    (is_in_hazard && pinned > HAZARD_SECONDS)
-        || (is_barred && pinned > BARRED_SECONDS && left < NEAR_ENOUGH)
+pub(super) fn stops_short(pinned: f32, left: f32, is_in_hazard: bool) -> bool {
+    (is_in_hazard && pinned > HAZARD_SECONDS) || (pinned > BARRED_SECONDS && left < NEAR_ENOUGH)
 }
 
 /// Whether the body `own` touches one of its `neighbours` that stands on `goal`, or that has arrived there.

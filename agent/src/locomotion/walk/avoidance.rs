@@ -329,12 +329,8 @@ impl Neighbourhood<'_> {
         locomotion.is_in_hazard = is_in_hazard.into();
         locomotion.stops_short = u32::from(
             goal_kind == GoalKind::Loose
-                && stops_short(
-                    pinned,
-                    left(corridor, pace),
-                    company.is_barred,
-                    is_in_hazard,
-                ),
+                && locomotion.hindered > 0.0
+                && stops_short(pinned, left(corridor, pace), is_in_hazard),
         );
         wish
     }

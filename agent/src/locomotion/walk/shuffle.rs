@@ -199,6 +199,11 @@ impl Shuffle {
                 let way = (self.home - place) / PARTING;
                 return Some(Step::Straight(way.clamp_length_max(stander.speed)));
             }
+            (Purpose::RETURNING, None)
+                if stander.footing == Footing::Posted && place.distance(self.home) > BACK =>
+            {
+                self.turn_to(Purpose::ASIDE, QUIET);
+            }
             _ => self.turn_to(Purpose::NONE, 0.0),
         }
         None

@@ -6,7 +6,7 @@ use populace_nav::mesh::Escape;
 use populace_nav::{WALLS, Wish};
 
 use super::avoidance::{CLEAR_OF_WALLS, Neighbourhood};
-use super::shuffle::{self, Footing, Stander};
+use super::shuffle::{self, Stander};
 use super::wish::slide;
 use super::{LocomotionState, Pace, touch};
 use crate::locomotion::steer::{Intent, Motion};
@@ -86,10 +86,8 @@ impl Neighbourhood<'_> {
             let passage = corridor.passage(routing, &gates);
             let mesh = self.scene.setting.mesh;
             let (mut walls, mut count) = corridor.walls(mesh, &passage, pace.speed, seconds);
-            if pace.footing == Footing::Wary
-                && let Some(escape) = Escape::find(mesh, &passage, corridor.at)
-            {
-                // It goes no deeper in.
+            if let Some(escape) = Escape::find(mesh, &passage, corridor.at) {
+                // It goes no deeper into a hazard.
                 count = count.min(WALLS - 1) + 1;
                 walls[count - 1] = (escape.outward(), 0.0);
             }

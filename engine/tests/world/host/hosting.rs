@@ -1,6 +1,7 @@
 //! Living by the host's rules: its space, its jobs, its log and its profiler.
 
 use std::ffi::CStr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use populace::*;
@@ -144,13 +145,17 @@ fn a_world_in_another_space_is_the_same_world() {
 
 /// A crowd that is large enough for its batches to be shared.
 fn crowd(host: &Host) -> World {
+    crowd_of(900, host)
+}
+
+fn crowd_of(count: usize, host: &Host) -> World {
     let mut game = Game::on(
         host,
         street(),
         "[presence]\nreal_cap = 900\nspawns_at_once = 900",
         &Settings::lockstep(),
     );
-    (0..900).for_each(|nth| {
+    (0..count).for_each(|nth| {
         _ = game.create(
             if nth % 3 == 0 { "guard" } else { "villager" },
             nth as f32 / 12.0,
@@ -217,6 +222,34 @@ fn the_hosts_jobs_may_run_at_once_on_other_threads_late_or_never() {
         "each helper is asked for once"
     );
     late.into_iter().for_each(Job::run);
+}
+
+#[test]
+fn short_steps_are_tried_both_shared_and_alone_and_a_large_crowd_is_always_shared() {
+    // For each step, whether it has asked the host for help.
+    let steps = |count: usize| {
+        let asked = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&asked);
+        let mut host = Host::with_threads(2);
+        host.executor = Some(Arc::new(move |job: Job| {
+            flag.store(true, Ordering::Relaxed);
+            job.run();
+        }));
+        let mut world = crowd_of(count, &host);
+        let viewers = [Viewer::new([0.0; 3])];
+        let step = move || {
+            let mut input = Input::new(STEP);
+            input.viewers = &viewers;
+            world.step(&input).unwrap();
+            asked.swap(false, Ordering::Relaxed)
+        };
+        std::iter::repeat_with(step).skip(10)
+    };
+    let mut few = steps(80).take(10_000);
+    assert!(few.any(|is_shared| is_shared));
+    assert!(few.any(|is_shared| !is_shared));
+    assert!(few.any(|is_shared| is_shared));
+    assert!(steps(450).take(500).all(|is_shared| is_shared));
 }
 
 #[test]
