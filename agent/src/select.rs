@@ -6,11 +6,12 @@ use populace_core::{Jobs, NONE};
 
 use crate::GRAIN;
 
-/// How many agents one job takes, of work that is light for each. It depends on their number alone, never on the threads.
-pub(crate) fn light_grain(agents: usize) -> usize {
+/// How many agents one job takes, of work that is light for each. No result of such work may depend on that.
+pub(crate) fn light_grain(agents: usize, jobs: &Jobs) -> usize {
     /// More jobs than this would cost more to deal out than they gain.
     const MOST_JOBS: usize = 16;
-    agents.div_ceil(MOST_JOBS).max(GRAIN)
+    let count = if jobs.is_undivided() { 1 } else { MOST_JOBS };
+    agents.div_ceil(count).max(GRAIN)
 }
 
 /// Thinkers are shared among this many jobs, unless those would then have fewer than `FEWEST_THINKERS` or more than `GRAIN` each.
@@ -41,7 +42,7 @@ pub(crate) fn select_agents(
 ) {
     selected.clear();
     selected.extend(active);
-    let grain = light_grain(active.len()).max(2 * GRAIN);
+    let grain = light_grain(active.len(), jobs).max(2 * GRAIN);
     jobs.for_each(name, selected.chunks_mut(grain), |agents, _| {
         for agent in agents {
             if !test(*agent as usize) {

@@ -166,7 +166,7 @@ impl TryFrom<toml::Value> for Duration {
         const HELP: &str = r#"write it like "2.5 s" or "3 min" for play time, or "8 game hours" for the time of day"#;
         let text = value
             .as_str()
-            .ok_or(format!("a duration needs a unit and a clock: {HELP}"))?
+            .ok_or_else(|| format!("a duration needs a unit and a clock: {HELP}"))?
             .trim();
         let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
         let number: f64 = number

@@ -9,6 +9,7 @@ use populace_meta::{Objects, travel};
 use crate::facts::values::{FactContext, View};
 use crate::perception::contact::Contact;
 use crate::{Brains, Knowledge, Scene, Volumes};
+use populace_nav::Routing;
 
 /// The NPCs take turns, in this many rounds of the coordinator.
 const TURNS: u64 = 4;
@@ -117,11 +118,10 @@ fn finds_own_way(scene: &Scene<'_>, objects: &Objects, row: usize) -> bool {
     !scene.host_moves(&objects.journey[row]) && objects.riding[row].parent.is_null()
 }
 
-/// Whether the object in `row` could walk to one who is at `place`, and back.
-pub(crate) fn can_visit(scene: &Scene<'_>, objects: &Objects, row: usize, place: Vec3) -> bool {
+/// Whether the object in `row` could walk to one who is at `place`, by the network's `node`, and back.
+fn can_visit(scene: &Scene<'_>, objects: &Objects, row: usize, place: Vec3, node: u32) -> bool {
     let routing = scene.setting.routing;
     let journey = &objects.journey[row];
-    let node = routing.nearest(journey.own_profile, place);
     let offset = place - scene.setting.network.positions()[node as usize];
     offset.y <= ABOVE.max(flat(offset).length() / 2.0)
         && routing.may_visit(
@@ -169,9 +169,26 @@ pub(crate) fn can_reach(view: &View<'_>, target: &Contact) -> bool {
     if duty.reach_target == target.object {
         return duty.unreachable != target.object;
     }
+    let profile = objects.journey[view.row].own_profile;
+    let node = || scene.setting.routing.nearest(profile, target.position);
     !finds_own_way(scene, objects, view.row)
         || (!view.barrier.bars(volumes, target.position, scene.now())
-            && can_visit(scene, objects, view.row, target.position))
+            && can_visit(scene, objects, view.row, target.position, node()))
+}
+
+/// The nodes that were last looked up. Many NPCs know one target at one place.
+#[derive(Default)]
+struct NearestNodes([Option<(u8, Vec3, u32)>; 16]);
+
+impl NearestNodes {
+    fn find(&mut self, routing: &Routing, profile: u8, place: Vec3) -> u32 {
+        let bits = place.x.to_bits() ^ place.z.to_bits().rotate_left(16);
+        let entry = &mut self.0[(bits.wrapping_mul(0x9e37_79b9) >> 28) as usize];
+        let known = entry.filter(|known| known.0 == profile && known.1 == place);
+        let node = known.map_or_else(|| routing.nearest(profile, place), |known| known.2);
+        *entry = Some((profile, place, node));
+        node
+    }
 }
 
 /// Tells the host, and the tree, of each target that has got out of reach or come back into it.
@@ -184,6 +201,7 @@ pub fn review_reach(
     events: &mut Events,
 ) {
     let turn = scene.setting.clocks.frame / 6;
+    let mut nodes = NearestNodes::default();
     for agent in active
         .iter()
         .filter(|&&agent| (u64::from(agent) + turn).is_multiple_of(TURNS))
@@ -201,9 +219,11 @@ pub fn review_reach(
         }
         duty.reach_target = target.object;
         let known = &mut duty.unreachable;
+        let profile = objects.journey[object.index()].own_profile;
+        let node = nodes.find(scene.setting.routing, profile, target.position);
         let is_cut_off =
             brains.barrier[agent].bars(&knowledge.volumes, target.position, scene.now())
-                || !can_visit(scene, objects, object.index(), target.position);
+                || !can_visit(scene, objects, object.index(), target.position, node);
         if is_cut_off != (*known == target.object) {
             *known = if is_cut_off {
                 target.object

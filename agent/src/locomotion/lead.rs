@@ -69,6 +69,9 @@ pub fn lead(
         },
     );
     jobs.for_each(c"lead", shares, |mut share, _| {
+        if share.step > 0.0 {
+            share.measure_bodies();
+        }
         for (nth, &agent) in share.active.iter().enumerate() {
             share.prefetch(nth);
             share.lead(agent as usize);
@@ -93,6 +96,16 @@ struct Share<'a> {
 }
 
 impl Share<'_> {
+    /// Takes each body's velocity from its poses. In a loop of its own, the reads for many bodies overlap.
+    #[inline]
+    fn measure_bodies(&mut self) {
+        let objects = self.fact_context.objects;
+        for agent in self.active.iter().map(|&agent| agent as usize) {
+            let position = objects.position(self.brains.object[agent].index());
+            self.brains.locomotion[agent].measure(position, self.step);
+        }
+    }
+
     /// Prefetches for a body after the `nth`.
     #[inline]
     fn prefetch(&self, nth: usize) {
@@ -103,7 +116,6 @@ impl Share<'_> {
             prefetch(std::slice::from_ref(&self.corridors[agent].finding), 0);
             prefetch(std::slice::from_ref(&self.brains.tasks[agent]), 0);
             prefetch(&self.brains.contacts[agent], 0);
-            prefetch(std::slice::from_ref(&self.brains.locomotion[agent]), 0);
         }
     }
 
@@ -122,9 +134,6 @@ impl Share<'_> {
             is_halted,
             is_held: is_halted || !objects.decides(row) || objects.mover(row) != row,
         };
-        if self.step > 0.0 {
-            self.brains.locomotion[agent].measure(position, self.step);
-        }
 
         let journey = &objects.journey[row];
         let speed = overrides::own_speed(scene, objects, overrides, row);

@@ -92,7 +92,7 @@ pub fn pick_thinkers(
     review_factions(scene, objects, brains, active, scan);
     let factions = &scan.factions_at_large;
     scan.turns.resize(active.len(), Turn::default());
-    let grain = light_grain(active.len());
+    let grain = light_grain(active.len(), jobs);
     let shares = brains
         .part()
         .deal(active, grain)

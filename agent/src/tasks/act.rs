@@ -31,7 +31,7 @@ pub fn act(
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
     jobs.for_each(
         c"act",
-        brains.part().deal(active, light_grain(active.len())),
+        brains.part().deal(active, light_grain(active.len(), jobs)),
         |(active, mut brains), _| {
             for agent in active.iter().map(|&agent| agent as usize) {
                 for channel in brains.tasks[agent].channels() {

@@ -164,12 +164,9 @@ impl Deserializer<'_, '_> {
                 }
                 _ => Err(too_large()),
             },
-            // No key takes a date, but a duration has its own advice for one.
-            &DeValue::Datetime(date) => {
-                let date = Value::new(self.value.span(), DeValue::Datetime(date));
-                de::Deserializer::deserialize_any(date.into_deserializer(), visitor)
-                    .map_err(|_| de::Error::custom("no key takes a date or a time of day"))
-            }
+            DeValue::Datetime(_) => Err(de::Error::custom(
+                r#"no key takes a date or a time of day; a duration is written like "3 min""#,
+            )),
             DeValue::Array(list) => visitor.visit_seq(Items {
                 list: self,
                 items: list.iter(),
@@ -440,7 +437,7 @@ mod tests {
             ("range = 1e999", "9: this number is too large"),
             (
                 "range = 12:00:00",
-                "9: no key takes a date or a time of day",
+                r#"9: no key takes a date or a time of day; a duration is written like "3 min""#,
             ),
         ] {
             assert_eq!(problems(text), expected, "{text}");

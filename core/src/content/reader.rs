@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeString, DeTable, DeValue};
 
 use super::deserializer::{Cause, Deserializer, Error, Stray, keys_of};
 use crate::{
@@ -237,7 +237,7 @@ pub fn one_or_more<'v, 'i>(value: &'v Value<'i>) -> &'v [Value<'i>] {
 pub fn moved<'i>(value: &Value<'i>, span: &Range<usize>) -> Value<'i> {
     let inner = match value.get_ref() {
         DeValue::Table(table) => {
-            let key = |key: &str| toml::Spanned::new(span.clone(), key.to_owned().into());
+            let key = |key: &DeString<'i>| toml::Spanned::new(span.clone(), key.clone());
             DeValue::Table(
                 table
                     .iter()

@@ -122,6 +122,18 @@ impl Jobs {
         self.is_alone
     }
 
+    /// Whether all jobs run on this thread for now.
+    #[inline]
+    fn is_alone(&self) -> bool {
+        self.is_alone || self.crew.shared.threads() == 1
+    }
+
+    /// Whether work need not be cut into jobs at all: one thread does it, and nobody measures what more would gain.
+    #[inline]
+    pub fn is_undivided(&self) -> bool {
+        self.is_alone() && !self.profile.takes_plots()
+    }
+
     /// Ends a step of any size.
     pub fn end_step(&mut self) {
         if let Some(began) = self.step_began.take() {
@@ -151,6 +163,7 @@ impl Jobs {
         items: impl IntoIterator<Item = T>,
         job: impl Fn(T, &Bump) + Sync,
     ) {
+        let is_alone = self.is_alone();
         let local = self.local.get_mut();
         let tally = self.stopwatch.fork();
         let run = |item: T, arena: &mut Bump| {
@@ -160,7 +173,7 @@ impl Jobs {
             tally.add(&stopwatch);
         };
         let mut items = items.into_iter();
-        if self.is_alone || items.size_hint().1.is_some_and(|most| most <= 1) {
+        if is_alone || items.size_hint().1.is_some_and(|most| most <= 1) {
             let mut zone = None;
             for item in items.by_ref() {
                 zone.get_or_insert_with(|| self.profile.zone(name));

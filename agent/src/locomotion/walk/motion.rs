@@ -6,6 +6,7 @@ use populace_nav::{Finding, Wish};
 
 use super::avoidance::{CLEAR_OF_WALLS, CRAMPED, Neighbourhood};
 use super::neighbours::stands_beyond;
+use super::turns::Signal;
 use super::wish::{left, slide, straight_metres};
 use super::{LocomotionState, Pace, touch};
 use crate::locomotion::steer::Motion;
@@ -13,6 +14,11 @@ use crate::locomotion::steering;
 
 /// A body that lags by over this many seconds has little room in a crush.
 const SLUGGISH: f32 = 0.2;
+/// So has one within `NEAR_LINE` metres of where it would wait in a line, if another is within `COMPANY` metres.
+const NEAR_LINE: f32 = 2.0;
+const COMPANY: f32 = 1.5;
+/// A line leaves a body's way clear while it is this many metres off.
+const FAR_FROM_LINE: f32 = 5.0;
 /// A body goes as it wishes if others change its velocity by less than this share of its speed, and if its pose shows a velocity that
 /// is within `FOLLOWS` of that.
 const UNHINDERED: f32 = 0.1;
@@ -98,11 +104,14 @@ impl Neighbourhood<'_> {
         let is_within = |other: Vec2, share: f32| {
             velocity.distance_squared(other) < (share * pace.speed) * (share * pace.speed)
         };
+        let place = self.discs[pace.agent].place;
+        let room = pace.turn.room(place);
         let is_clear = is_within(wish.velocity, UNHINDERED)
             && is_within(locomotion.velocity, FOLLOWS)
             && locomotion.hindered == 0.0
             && locomotion.give_way.priority() == 0
-            && pace.turn.rank == 0;
+            && pace.turn.rank == 0
+            && room > FAR_FROM_LINE;
         // One that does not steer, such as a player, gives no warning of a change.
         let is_unsteered = |&other: &u32| {
             let other = &self.discs[other as usize];
@@ -112,8 +121,15 @@ impl Neighbourhood<'_> {
             && !wish.neighbours.0[..wish.neighbours.1]
                 .iter()
                 .any(is_unsteered);
-        let is_cramped =
-            pace.turn.is_in_line() || (locomotion.is_in_crush == 1 && locomotion.lag() > SLUGGISH);
+        let has_company = || {
+            let nearest = wish.neighbours.0[..wish.neighbours.1].first();
+            nearest.is_some_and(|&other| {
+                self.discs[other as usize].place.distance_squared(place) < COMPANY * COMPANY
+            })
+        };
+        let is_cramped = (room < NEAR_LINE && has_company())
+            || pace.signal != Signal::NONE
+            || (locomotion.is_in_crush == 1 && locomotion.lag() > SLUGGISH);
         let busy = steering::busy_seconds(pace.speed);
         let seconds = match corridor.finding {
             _ if pace.is_turning && locomotion.hindered == 0.0 => 0.0,

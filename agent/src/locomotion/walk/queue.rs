@@ -126,6 +126,23 @@ impl Turn {
         self.right != Vec2::ZERO
     }
 
+    /// The metres from the middle at which a body of its rank waits.
+    #[inline]
+    fn stops_at(&self) -> f32 {
+        let rank = self.rank as f32;
+        (GAP * rank).min((FAN * rank).sqrt()) - 0.5
+    }
+
+    /// The metres that a body at `place` has left to where it would wait. That is endless if it is in no line.
+    #[inline]
+    pub(super) fn room(&self, place: Vec2) -> f32 {
+        if self.is_in_line() {
+            place.distance(flat(self.middle)) - self.stops_at().max(0.0)
+        } else {
+            f32::INFINITY
+        }
+    }
+
     /// What becomes of the `wish` of a body at `place`, which takes `lag` seconds to stop. One whose `signal` is red backs
     /// off if it has come too near.
     #[inline]
@@ -144,8 +161,7 @@ impl Turn {
         {
             return wish;
         }
-        let rank = self.rank as f32;
-        let mut stops_at = (GAP * rank).min((FAN * rank).sqrt()) - 0.5;
+        let mut stops_at = self.stops_at();
         if signal == Signal::NONE {
             // The second keeps out of the lane until the first is in it. Where sides take turns, that would cost too much time.
             stops_at = stops_at.max(GAP);
