@@ -1,6 +1,6 @@
 //! The host's units and axes, and converting between those and ours.
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec3};
 use populace_core::{Fault, check_position, flat_direction};
 use serde::{Deserialize, Serialize};
 
@@ -189,6 +189,7 @@ impl Space {
             signs: axes.map(Axis::sign),
             scale: self.units_per_metre,
             origin: self.origin.into(),
+            is_narrow: false,
         }
     }
 
@@ -250,12 +251,21 @@ impl Space {
     /// Converts `intents` into the host's space.
     pub(crate) fn intents_out(&self, intents: &mut [Intent]) {
         let outward = self.outward();
-        // With no origin to add, single precision gives the same positions.
         let is_narrow = self.origin == [0.0; 3] && f64::from(outward.scale as f32) == outward.scale;
         // The loop is quicker where the order of the axes is a constant.
         match outward.indexes {
-            [0, 1, 2] if is_narrow => outward.narrow_intents::<false>(intents),
-            [0, 2, 1] if is_narrow => outward.narrow_intents::<true>(intents),
+            indexes @ [0, 1, 2] if is_narrow => Outward {
+                indexes,
+                is_narrow,
+                ..outward
+            }
+            .intents(intents),
+            indexes @ [0, 2, 1] if is_narrow => Outward {
+                indexes,
+                is_narrow,
+                ..outward
+            }
+            .intents(intents),
             indexes @ [0, 1, 2] => Outward { indexes, ..outward }.intents(intents),
             indexes @ [0, 2, 1] => Outward { indexes, ..outward }.intents(intents),
             _ => outward.intents(intents),
@@ -271,6 +281,8 @@ struct Outward {
     signs: [f32; 3],
     scale: f64,
     origin: DVec3,
+    /// Whether single precision gives the same positions, because there is no origin to add.
+    is_narrow: bool,
 }
 
 impl Outward {
@@ -285,6 +297,9 @@ impl Outward {
 
     #[inline(always)]
     fn position(&self, position: [f32; 3]) -> [f32; 3] {
+        if self.is_narrow {
+            return (self.turn(position) * self.scale as f32 + 0.0).into();
+        }
         (self.turn(position).as_dvec3() * self.scale + self.origin)
             .as_vec3()
             .into()
@@ -293,38 +308,6 @@ impl Outward {
     #[inline(always)]
     fn facing(&self, facing: [f32; 3]) -> [f32; 3] {
         self.turn(facing).into()
-    }
-
-    /// Converts `intents` in single precision, for a space with no origin whose X is ours. It `SWAPS` Y and Z, or else keeps them.
-    fn narrow_intents<const SWAPS: bool>(&self, intents: &mut [Intent]) {
-        let signs = self.turn([1.0; 3]);
-        let scaled = signs * self.scale as f32;
-        let order = |[x, y, z]: [f32; 3]| if SWAPS { [x, z, y] } else { [x, y, z] };
-        // Four vectors fill three registers.
-        let pack = |[a, b, c, d]: [[f32; 3]; 4]| {
-            [
-                Vec4::new(a[0], a[1], a[2], b[0]),
-                Vec4::new(b[1], b[2], c[0], c[1]),
-                Vec4::new(c[2], d[0], d[1], d[2]),
-            ]
-        };
-        let convert = |[a, b, c, d]: [[f32; 3]; 4], factors: [Vec4; 3]| -> [[f32; 3]; 4] {
-            let [first, second, third] = pack([order(a), order(b), order(c), order(d)]);
-            bytemuck::cast([
-                first * factors[0] + 0.0,
-                second * factors[1] + 0.0,
-                third * factors[2] + 0.0,
-            ])
-        };
-        let for_motion = pack([scaled, signs, scaled, scaled].map(Into::into));
-        let for_corners = pack([scaled.into(); 4]);
-        for intent in intents {
-            let motion = [intent.velocity, intent.facing, intent.look, intent.aim];
-            [intent.velocity, intent.facing, intent.look, intent.aim] = convert(motion, for_motion);
-            intent.corners = convert(intent.corners, for_corners);
-            intent.stop_position = (Vec3::from(order(intent.stop_position)) * scaled + 0.0).into();
-            intent.stop_facing = (Vec3::from(order(intent.stop_facing)) * signs).into();
-        }
     }
 
     #[inline(always)]
