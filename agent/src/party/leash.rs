@@ -22,7 +22,7 @@ const STRANDED: f32 = 6.0;
 const LEAVING: f32 = 0.5;
 /// The metres from the player, and the directions, that are tried.
 const DISTANCES: [f32; 4] = [4.0, 7.0, 11.0, 16.0];
-const WAYS: usize = 16;
+const DIRECTIONS: usize = 16;
 /// The metres that a body is taken to reach to either side, and that it is put from any other of its party.
 const ROOM: f32 = 1.5;
 const HEAD: f32 = 2.0;
@@ -209,7 +209,7 @@ fn place_behind(
         .filter(|eye| eye.facing != Vec2::ZERO);
 
     let reached = |(distance, nth): (f32, usize)| {
-        let (sine, cosine) = libm::sincosf(TAU * nth as f32 / WAYS as f32);
+        let (sine, cosine) = libm::sincosf(TAU * nth as f32 / DIRECTIONS as f32);
         let by = travel.rotate(Vec2::new(cosine, sine)) * -distance;
         let by_network = || {
             let other = routing.nearest(traveller.profile, there + Vec3::new(by.x, 0.0, by.y));
@@ -245,7 +245,7 @@ fn place_behind(
     };
     let places = DISTANCES
         .into_iter()
-        .flat_map(|distance| (0..WAYS).map(move |nth| (distance, nth)))
+        .flat_map(|distance| (0..DIRECTIONS).map(move |nth| (distance, nth)))
         .filter_map(reached);
     places
         .filter(is_free)

@@ -54,6 +54,9 @@ impl Reach {
 
 code! {
     /// How far a [`Task`] has come.
+    ///
+    /// Between frames a task rests at `WAITING` or `HOLDING`. One with a position query may also rest at `ANSWERED`, `DOUBTING` or
+    /// `CLOSING`, and an action at `READY`. A world with a task at any other step is not valid.
     pub struct Step {
         /// The tree has started it in this frame. Resolve asks its question or sends its command.
         NEW = 0,
@@ -103,6 +106,17 @@ pub struct Task {
 }
 
 impl Task {
+    /// Whether a movement circles the other way round.
+    #[inline]
+    pub(crate) fn circles_back(&self) -> bool {
+        self.aim == 1
+    }
+
+    #[inline]
+    pub(crate) fn set_circles_back(&mut self, circles_back: bool) {
+        self.aim = circles_back.into();
+    }
+
     pub(crate) fn fail(&mut self, reason: Reason) {
         self.status = Status::FAILED;
         self.reason = reason as u8;

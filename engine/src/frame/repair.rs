@@ -1,4 +1,4 @@
-//! Before the phases: changes that have run out end, and the hierarchy is repaired, under its own budget.
+//! Repair: changes that have run out end, and the hierarchy is repaired, under its own budget.
 //!
 //! It is deferred work, but all that follows in the frame reads the network, so it comes first.
 
@@ -30,5 +30,6 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         )
     });
     let routing = environment.routing_mut();
-    world.stats.repairs += world.meters[3].spend(|size| routing.repair(simd, size)) as u64;
+    let [_, _, _, repair_meter, _] = &mut world.meters;
+    world.stats.repairs += repair_meter.spend(|size| routing.repair(simd, size)) as u64;
 }

@@ -1,4 +1,4 @@
-//! Before the phases: tiles are asked for, or taken from the level if that has them. Only the second allocates.
+//! Stream: tiles are asked for, or taken from the level if that has them. Only the second allocates.
 
 use populace_core::profile::Profile;
 use populace_core::{SECOND, Time, flat};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const AGENT: [&str; 13] = [
+const AGENT: [&str; 14] = [
     "facts",
     "tactical",
     "perception",
@@ -15,6 +15,7 @@ const AGENT: [&str; 13] = [
     "coordinator",
     "resolve",
     "lifecycle",
+    "load",
     "debug",
 ];
 

@@ -5,6 +5,7 @@
 //! intersection" (2013): two triangles work out their shared edge to the same bits, so nothing slips between them.
 
 use std::hint::select_unpredictable as select;
+use std::ops::Range;
 
 use bytemuck::Pod;
 use glam::Vec3;
@@ -43,6 +44,17 @@ struct Batch<'a> {
     clear: &'a mut [bool],
 }
 
+/// A segment, in the form that a test against boxes wants.
+#[derive(Clone, Copy, Default)]
+struct Segment {
+    start: Vec3,
+    /// One over its extent on each axis.
+    rate: Vec3,
+}
+
+/// The shift that moves a float's sign to the bit `WIDE`.
+const SIGN_TO_WIDE: u32 = 31 - WIDE.ilog2();
+
 /// A segment that is being tested.
 #[derive(Clone, Copy, Default)]
 struct Probe<'a> {
@@ -52,9 +64,9 @@ struct Probe<'a> {
     next: u32,
     /// How much of its stack is in use.
     height: u32,
-    /// Its start, and one over its extent on each axis: in the units of its tree, and in metres.
-    own: [Vec3; 2],
-    whole: [Vec3; 2],
+    /// It, in the units of its tree and in metres.
+    in_tree: Segment,
+    in_metres: Segment,
     /// For each axis, the bit `WIDE` says that it meets the greater bounds first.
     back: [u8; 3],
     /// The axes, with the one last that it runs most along; its start on those; and what shears it onto the last.
@@ -78,11 +90,12 @@ impl<'a> Probe<'a> {
         );
         let size = extent.abs();
         let rate = Vec3::ONE / extent;
+        // `last` is the axis that it runs most along. Both 2 and 3 mean Z, and each `% 4` saves a bounds check.
         let last = (usize::from(size.y > size.x)
             | usize::from((size.z > size.x) & (size.z > size.y)) << 1)
             % 4;
         self.number = number as u32;
-        self.whole = [from, rate];
+        self.in_metres = Segment { start: from, rate };
         self.axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2], [0, 1, 2]][last];
         let turned = |vector: Vec3| {
             self.axes
@@ -92,7 +105,9 @@ impl<'a> Probe<'a> {
         let [.., along] = turned(rate);
         self.start = turned(from);
         self.shear = [across * along, up * along, along];
-        self.back = extent.to_array().map(|axis| (axis.to_bits() >> 28) as u8);
+        self.back = extent
+            .to_array()
+            .map(|axis| (axis.to_bits() >> SIGN_TO_WIDE) as u8);
         self.tiles = TilesAlong::new(flat(from), flat(to));
     }
 
@@ -103,10 +118,10 @@ impl<'a> Probe<'a> {
         self.leaves = &tree.leaves;
         self.next = root;
         self.height = 1;
-        self.own = [
-            (self.whole[0] - tree.origin) * tree.density,
-            self.whole[1] * (1.0 / tree.density),
-        ];
+        self.in_tree = Segment {
+            start: (self.in_metres.start - tree.origin) * tree.density,
+            rate: self.in_metres.rate * (1.0 / tree.density),
+        };
     }
 
     /// A bit for each child of `node` that it meets.
@@ -115,18 +130,18 @@ impl<'a> Probe<'a> {
         let mut bits = 0;
         for lane in (0..WIDE / L::WIDTH).map(|vector| vector * L::WIDTH) {
             let mut enters = lanes.splat(0.0);
-            let mut leaves = lanes.splat(1.0);
+            let mut exits = lanes.splat(1.0);
             for axis in 0..3 {
-                let from = lanes.splat(self.own[0][axis]);
-                let rate = lanes.splat(self.own[1][axis]);
+                let from = lanes.splat(self.in_tree.start[axis]);
+                let rate = lanes.splat(self.in_tree.rate[axis]);
                 let rows = node.bounds[axis].as_flattened();
                 let near = usize::from(self.back[axis]) & WIDE;
                 let far = &rows[near ^ WIDE..][..WIDE];
                 let near = &rows[near..][..WIDE];
                 enters = lanes.max(enters, (lanes.load_u16(&near[lane..]) - from) * rate);
-                leaves = lanes.min(leaves, (lanes.load_u16(&far[lane..]) - from) * rate);
+                exits = lanes.min(exits, (lanes.load_u16(&far[lane..]) - from) * rate);
             }
-            bits |= lanes.bits(lanes.le(enters, leaves)) << lane;
+            bits |= lanes.bits(lanes.le(enters, exits)) << lane;
         }
         bits
     }
@@ -194,7 +209,7 @@ impl<'a> Probe<'a> {
 
 /// Has some cache lines of a row fetched.
 #[inline(always)]
-fn fetch<T: Pod>(rows: &[T], row: u32, lines: std::ops::Range<usize>) {
+fn fetch<T: Pod>(rows: &[T], row: u32, lines: Range<usize>) {
     lines.for_each(|line| {
         prefetch(
             bytemuck::cast_slice::<_, u8>(rows),
@@ -203,23 +218,31 @@ fn fetch<T: Pod>(rows: &[T], row: u32, lines: std::ops::Range<usize>) {
     });
 }
 
+/// The cache lines of a node, and those of a leaf, which are fetched in two goes.
+const NODE_LINES: Range<usize> = 0..2;
+const START_OF_LEAF: Range<usize> = 0..1;
+const REST_OF_LEAF: Range<usize> = 1..5;
+
 const TILES: usize = 0;
 const NODES: usize = 1;
 const LEAVES: usize = 2;
 
-/// The probes that wait for one of those. Sorting them so leaves nothing to mispredict.
-struct Queue<'a>(&'a mut [u8; TURNS], usize);
+/// The probes that wait for a tile, for a node or for a leaf. Sorting them so leaves nothing to mispredict.
+struct Queue<'a> {
+    turns: &'a mut [u8; TURNS],
+    count: usize,
+}
 
 impl Queue<'_> {
     #[inline(always)]
     fn add_if(&mut self, is_added: bool, turn: usize) {
-        self.0[self.1 % TURNS] = turn as u8;
-        self.1 += usize::from(is_added);
+        self.turns[self.count % TURNS] = turn as u8;
+        self.count += usize::from(is_added);
     }
 
     #[inline(always)]
     fn turns(&self) -> impl Iterator<Item = usize> {
-        self.0[..self.1]
+        self.turns[..self.count]
             .iter()
             .map(|&turn| usize::from(turn) % TURNS)
     }
@@ -252,7 +275,7 @@ impl Kernel for Batch<'_> {
                     .iter()
                     .map(|&turn| usize::from(turn) % TURNS)
             };
-            let mut queues = turns.each_mut().map(|turns| Queue(turns, 0));
+            let mut queues = turns.each_mut().map(|turns| Queue { turns, count: 0 });
             let mut count = 0;
             for turn in those(TILES) {
                 let probe = &mut probes[turn];
@@ -279,14 +302,16 @@ impl Kernel for Batch<'_> {
                     .get(tile)
                     .filter(|tree| tree.roots[line as usize] != 0);
                 if let Some(tree) = tree {
+                    // A root is stored plus one, so that zero means none.
                     probe.enter(tree, tree.roots[line as usize] - 1);
                 }
                 queues[NODES].add_if(tree.is_some(), turn);
                 queues[TILES].add_if(tree.is_none(), turn);
             }
 
-            those(LEAVES)
-                .for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 1..5));
+            those(LEAVES).for_each(|turn| {
+                fetch(probes[turn].leaves, probes[turn].next & !LEAF, REST_OF_LEAF)
+            });
             for turn in those(NODES) {
                 let probe = &mut probes[turn];
                 let met = probe.meets(lanes, &probe.nodes[probe.next as usize]);
@@ -303,11 +328,15 @@ impl Kernel for Batch<'_> {
             // A page that is not in the TLB stalls its prefetch. In a row, several such stalls overlap.
             queues[NODES]
                 .turns()
-                .for_each(|turn| fetch(probes[turn].nodes, probes[turn].next, 0..2));
-            queues[LEAVES]
-                .turns()
-                .for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 0..1));
-            counts = queues.map(|queue| queue.1);
+                .for_each(|turn| fetch(probes[turn].nodes, probes[turn].next, NODE_LINES));
+            queues[LEAVES].turns().for_each(|turn| {
+                fetch(
+                    probes[turn].leaves,
+                    probes[turn].next & !LEAF,
+                    START_OF_LEAF,
+                )
+            });
+            counts = queues.map(|queue| queue.count);
         }
     }
 }

@@ -22,10 +22,11 @@ const NEAR_ENOUGH: f32 = 10.0;
 const BARRED_SECONDS: f32 = 5.0;
 const HAZARD_SECONDS: f32 = 3.0;
 
-/// Whether a body that has been `pinned` for some seconds, with some metres `left` to a loose goal, gives up the rest of its way.
+/// Whether a body that has been kept on the spot for `pinned_seconds`, with some metres `left` to a loose goal, gives up the rest of its way.
 #[inline]
-pub(super) fn stops_short(pinned: f32, left: f32, is_in_hazard: bool) -> bool {
-    (is_in_hazard && pinned > HAZARD_SECONDS) || (pinned > BARRED_SECONDS && left < NEAR_ENOUGH)
+pub(super) fn stops_short(pinned_seconds: f32, left: f32, is_in_hazard: bool) -> bool {
+    (is_in_hazard && pinned_seconds > HAZARD_SECONDS)
+        || (pinned_seconds > BARRED_SECONDS && left < NEAR_ENOUGH)
 }
 
 /// Whether the body `own` touches one of its `neighbours` that stands on `goal`, or that has arrived there.

@@ -134,7 +134,8 @@ pub(crate) trait TaskLogic: Copy {
     /// [`Step`], and [`Self::resolve`] is called in the same frame.
     fn step(self, _context: &StepContext<'_>, _task: &mut Task) {}
 
-    /// Does what its [`Step`] asks for, on one thread.
+    /// Does what its [`Step`] asks for, on one thread, and leaves it at a step where it may rest. This is also called right after
+    /// [`Self::start`], and when another task of the NPC has asked, so it must look at the step.
     fn resolve(self, _context: &mut TaskContext<'_>) {}
 
     /// The position query that it asks first, as a place in `AgentDefinitions::queries`.

@@ -1,9 +1,7 @@
 //! What the host can ask of the network.
 
-use glam::Vec3;
 use populace_core::{Fault, FloatMode, Name, ObjectId};
-use populace_meta::travel;
-use populace_nav::{GateState, Routing, Traveller};
+use populace_nav::GateState;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, World};
@@ -63,69 +61,6 @@ pub struct Route {
 /// Questions. Each is answered at once and exactly, and allocates; NPCs use a queue instead. One that comes while a
 /// repair is pending takes a plain search, which is slow over a long way. A point stands for its nearest node.
 impl World {
-    pub(crate) fn routing(&self) -> &Routing {
-        &self.tables.environment.routing
-    }
-
-    pub(crate) fn point(&self, name: &str, point: [f32; 3]) -> Result<Vec3, Error> {
-        self.host
-            .space
-            .position_in(point)
-            .map_err(|fault| Error::invalid(name, fault))
-    }
-
-    pub(crate) fn area(
-        &self,
-        Area {
-            centre,
-            radius,
-            factor,
-        }: Area,
-    ) -> Result<populace_nav::Area, Error> {
-        let radius = (f64::from(radius) / self.host.space.units_per_metre) as f32;
-        let area = populace_nav::Area {
-            centre: self.point("the area", centre)?,
-            radius,
-            factor,
-        };
-        area.is_valid().then_some(area).ok_or_else(|| {
-            Error::invalid(
-                "the area",
-                "expected a radius up to 50 km, and a factor of at least 1",
-            )
-        })
-    }
-
-    pub(crate) fn profile(&self, name: Name) -> Result<u8, Error> {
-        let unused = || {
-            Error::invalid(
-                format!("profile `{}`", self.content().text(name)),
-                "no type or ferry in content uses it",
-            )
-        };
-        self.content().0.rules.profile(name).ok_or_else(unused)
-    }
-
-    pub(crate) fn traveller(&self, travel: &Travel) -> Result<Traveller, Error> {
-        let mut traveller = match travel.object.is_null() {
-            true => Traveller::new(0, u32::MAX),
-            false => travel::traveller(
-                &self.tables.environment.scene().setting,
-                &self.tables.population.objects,
-                self.tables.row(travel.object)?,
-            ),
-        };
-        if travel.profile != Name::default() {
-            traveller.profile = self.profile(travel.profile)?;
-        }
-        traveller.avoid = travel
-            .avoid
-            .map(|area| self.area(area))
-            .transpose()?
-            .unwrap_or_default();
-        Ok(traveller)
-    }
-
     fn distance_out(&self, centimetres: u64) -> f32 {
         (centimetres as f64 / 100.0 * self.host.space.units_per_metre) as f32
     }

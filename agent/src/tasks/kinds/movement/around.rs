@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use populace_core::{Reason, flat, nearest_on_segment};
 
-use super::{Picker, Style, WAYS, cheapest, turned};
+use super::{DIRECTIONS, Picker, Style, cheapest, turned};
 use crate::facts::reachability;
 use crate::facts::subject::Spot;
 use crate::tactical::evade;
@@ -93,7 +93,7 @@ impl Picker<'_> {
         };
         let centre = (ahead != Vec2::ZERO)
             .then(|| {
-                self.rays(place, [Vec3::new(ahead.x, 0.0, ahead.y)].into_iter())?
+                self.trace_ends(place, [Vec3::new(ahead.x, 0.0, ahead.y)].into_iter())?
                     .next()
             })
             .flatten();
@@ -158,7 +158,7 @@ impl Picker<'_> {
         let distance = flat(here - ring.place).length();
         let is_cut_off = reachability::is_cut_off(&view, ring.place);
         if self
-            .rays(
+            .trace_ends(
                 if is_cut_off { here } else { ring.centre },
                 std::iter::empty(),
             )
@@ -194,7 +194,7 @@ impl Picker<'_> {
         let aside = SHUFFLE.copysign(self.random.between(-1.0, 1.0)) / radius;
         let turns = [aside, -aside]
             .into_iter()
-            .chain((0..WAYS).map(|nth| TAU * nth as f32 / WAYS as f32));
+            .chain((0..DIRECTIONS).map(|nth| TAU * nth as f32 / DIRECTIONS as f32));
         let is_content = stay.is_some_and(|(_, cost)| cost <= 0.0);
         // One with no way to its subject does the best that it can on its own side.
         let (origin, length) = if is_cut_off {
@@ -202,7 +202,7 @@ impl Picker<'_> {
         } else {
             (ring.centre, radius)
         };
-        let points = self.rays(
+        let points = self.trace_ends(
             origin,
             turns
                 .take(if is_content { 0 } else { usize::MAX })
@@ -269,7 +269,7 @@ impl Picker<'_> {
         let way = if self.is_reversed { -1.0 } else { 1.0 };
         let open = |way: f32| {
             let point = self
-                .rays(
+                .trace_ends(
                     ring.centre,
                     [turned(side, way * (STRIDE / radius).min(1.0)) * radius].into_iter(),
                 )?

@@ -7,7 +7,7 @@ use populace_core::{Reason, flat};
 use populace_meta::needs::flee;
 use populace_meta::travel;
 
-use super::{Picker, WAYS, cheapest, turned};
+use super::{DIRECTIONS, Picker, cheapest, turned};
 use crate::facts::subject::Subject;
 use crate::perception::contact::CONTACTS;
 use crate::tactical::evade;
@@ -71,13 +71,21 @@ impl Picker<'_> {
         let is_worthwhile =
             |&end: &Vec3| is_pressed || safety(&threats, end) >= nearest.1 + LEAST_GAIN * length;
         // The short ways are for one who is near the edge of its tether.
-        let offsets = (0..2 * WAYS).map(|nth| {
-            turned(away, TAU * nth as f32 / WAYS as f32)
-                * if nth < WAYS { length } else { 0.3 * length }
+        let offsets = (0..2 * DIRECTIONS).map(|nth| {
+            turned(away, TAU * nth as f32 / DIRECTIONS as f32)
+                * if nth < DIRECTIONS {
+                    length
+                } else {
+                    0.3 * length
+                }
         });
-        let on_mesh = self.rays(
+        let on_mesh = self.trace_ends(
             here,
-            offsets.take(if self.zone.is_some() { 2 * WAYS } else { WAYS }),
+            offsets.take(if self.zone.is_some() {
+                2 * DIRECTIONS
+            } else {
+                DIRECTIONS
+            }),
         );
         let best = on_mesh.map(|ends| {
             let ends = ends
@@ -113,9 +121,9 @@ impl Picker<'_> {
         if !self.is_restless() {
             return Ok(None);
         }
-        let offsets =
-            (0..WAYS).map(|nth| turned(away, TAU * nth as f32 / WAYS as f32) * STEP_ASIDE);
-        let ends = self.rays(here, offsets).into_iter().flatten();
+        let offsets = (0..DIRECTIONS)
+            .map(|nth| turned(away, TAU * nth as f32 / DIRECTIONS as f32) * STEP_ASIDE);
+        let ends = self.trace_ends(here, offsets).into_iter().flatten();
         let ends = ends.filter(|&end| self.may_run_to(end));
         let cost =
             |end: Vec3| SHORT_STEP * (STEP_ASIDE - end.distance(here)) - safety(threats, end);
@@ -157,11 +165,12 @@ impl Picker<'_> {
         let here = view.position();
         let first = self.random.between(0.0, TAU);
         let length = self.random.between(least, most);
-        let offsets = (0..WAYS)
-            .map(|nth| turned(Vec2::X, first + TAU * (nth * 7) as f32 / WAYS as f32) * length);
+        let offsets = (0..DIRECTIONS).map(|nth| {
+            turned(Vec2::X, first + TAU * (nth * 7) as f32 / DIRECTIONS as f32) * length
+        });
         let is_fit =
             |picker: &Self, end: Vec3| end.distance(here) > least / 2.0 && picker.may_stand(end);
-        if let Some(mut ends) = self.rays(here, offsets) {
+        if let Some(mut ends) = self.trace_ends(here, offsets) {
             return ends
                 .find(|&end| is_fit(self, end))
                 .ok_or(Reason::Unavailable);

@@ -26,7 +26,7 @@ use crate::tasks::task::{Step, Task};
 /// The time from one pick to the next.
 const PERIOD: Time = SECOND / 4;
 /// The directions that are tried.
-const WAYS: usize = 16;
+const DIRECTIONS: usize = 16;
 /// A goal must be this many metres from a hazard, and from the last goal to be worth a new route.
 const ELBOW_ROOM: f32 = 0.75;
 
@@ -69,7 +69,7 @@ impl Movement {
     }
 }
 
-/// Has a place in `AgentDefinitions::movements`.
+/// The task. It holds the place of its [`Movement`] in `AgentDefinitions::movements`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Move(pub(crate) usize);
 
@@ -137,6 +137,7 @@ impl TaskLogic for Move {
     const MOVES: bool = true;
 
     fn start(self, _: &mut TaskContext<'_>) -> Result<Started, Reason> {
+        // At this step, `resolve` picks a place.
         Ok(Started::At(Step::FOLLOWING))
     }
 
@@ -178,7 +179,7 @@ fn reposition(context: &mut TaskContext<'_>, movement: &Movement) {
         view,
         movement,
         zone: zone::zone(&view),
-        is_reversed: view.tasks[context.channel].aim == 1,
+        is_reversed: view.tasks[context.channel].circles_back(),
         random: agents.brains.random[agent],
         speed: 0.0,
     };
@@ -199,7 +200,7 @@ fn reposition(context: &mut TaskContext<'_>, movement: &Movement) {
     let task = context.task();
     task.step = Step::WAITING;
     task.deadline = now + PERIOD;
-    task.aim = is_reversed.into();
+    task.set_circles_back(is_reversed);
     context.agents.brains.random[agent] = random;
     let journey = &context.population.objects.journey[row];
     let duty = &mut context.agents.knowledge.squads.duties[agent];
@@ -251,7 +252,7 @@ fn cheapest(points: impl Iterator<Item = (Vec3, f32)>) -> Option<(Vec3, f32)> {
 
 impl Picker<'_> {
     /// Where a straight walk from a point by each of some `offsets` ends, unless that point is off the navmesh.
-    fn rays(
+    fn trace_ends(
         &self,
         from: Vec3,
         offsets: impl Iterator<Item = Vec3>,
