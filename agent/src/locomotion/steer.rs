@@ -211,7 +211,7 @@ pub(crate) fn steer(
     let stays_aloft = walker.locomotion.is_aloft == 1 && overrides.hovers == 1;
     walker.locomotion.is_aloft = u32::from(walker.journey.is_flying() || stays_aloft);
 
-    let draft = draft_intent(view, overrides, &walker.journey, is_exiting, intent);
+    let draft = draft_intent(view, overrides, &walker.journey, is_exiting, false, intent);
     intent.flying = walker.locomotion.is_aloft == 1;
     let routing = walker.scene.setting.routing;
     let corners = walker
@@ -238,7 +238,8 @@ pub(crate) fn hold(
     intent: &mut Intent,
 ) {
     let journey = &view.fact_context.objects.journey[view.row];
-    let mut draft = draft_intent(view, overrides, journey, is_exiting, intent);
+    let has_heading = steering.motion.heading != Vec2::ZERO;
+    let mut draft = draft_intent(view, overrides, journey, is_exiting, has_heading, intent);
     if steering.is_walking + steering.follows_links == 0 {
         draft.stroll();
     }
@@ -305,13 +306,15 @@ fn gait(objects: &Objects, row: usize, overrides: &MovementOverrides) -> Gait {
     }
 }
 
-/// Writes all of `intent` that does not depend on the body's motion. The facing is the one that it has if it stands still.
+/// Writes all of `intent` that does not depend on the body's motion. The facing is the one that it has if it stands still, and is
+/// left out if it `has_heading`.
 #[inline(always)]
 fn draft_intent(
     view: &View<'_>,
     overrides: &MovementOverrides,
     journey: &Journey,
     is_exiting: bool,
+    has_heading: bool,
     intent: &mut Intent,
 ) -> Draft {
     let FactContext { scene, objects, .. } = *view.fact_context;
@@ -338,38 +341,14 @@ fn draft_intent(
         bearing.stance = action.stance;
     }
     let target = view.target;
-    let toward_target = target.and_then(|target| flat_direction(target.position - position));
-    let is_strafing = overrides.strafes == 1 && toward_target.is_some();
-    let facing = if is_strafing && let Some(facing) = toward_target {
-        facing
-    } else if overrides.keeps_facing == 1 {
-        objects.facing[row]
-    } else if let Some(facing) = slot_facing
-        && routine.is_settled()
-    {
-        facing
-    } else if let Some(look) = bearing.look
-        && let Some(facing) = flat_direction(look - position)
-    {
-        facing
-    } else if bearing.is_in_slot
-        && let Some(facing) = bearing.slot_facing
-    {
-        facing
-    } else if !is_exiting && let Some(facing) = toward_target {
-        facing
-    } else if let Some(cover) = bearing.cover
-        && let Some(facing) = flat_direction(cover.facing)
-    {
-        facing
-    } else if let Some(pause) = routine.pause(scene.setting.rules)
-        && let Some(marker) = pause.marker(&scene.setting, routine)
-    {
-        marker.facing()
-    } else if routine.is_at_post(scene.setting.rules) {
-        objects.home_facing[row].into()
-    } else {
-        objects.facing[row]
+    let strafe_facing = match target {
+        Some(target) if overrides.strafes == 1 => flat_direction(target.position - position),
+        _ => None,
+    };
+    let facing = match strafe_facing {
+        Some(facing) => facing,
+        None if has_heading => Vec3::ZERO,
+        None => standing_facing(view, overrides, &bearing, slot_facing, is_exiting),
     };
     let alert = view.alert;
     let eye_height = scene.agent_type(objects, row).eye_height;
@@ -422,9 +401,56 @@ fn draft_intent(
         eye_height,
         gait: gait(objects, row, overrides),
         is_hosted: journey.stage == Stage::HOSTED,
-        has_facing: is_strafing,
+        has_facing: strafe_facing.is_some(),
         has_look: look.is_some(),
         has_aim: aim.is_some(),
+    }
+}
+
+/// Which way a body faces while it stands. `slot_facing` is that of the slot that its routine holds.
+#[inline]
+fn standing_facing(
+    view: &View<'_>,
+    overrides: &MovementOverrides,
+    bearing: &Bearing,
+    slot_facing: Option<Vec3>,
+    is_exiting: bool,
+) -> Vec3 {
+    let FactContext { scene, objects, .. } = *view.fact_context;
+    let row = view.row;
+    let position = objects.position(row);
+    let routine = &objects.routine[row];
+    if overrides.keeps_facing == 1 {
+        objects.facing[row]
+    } else if let Some(facing) = slot_facing
+        && routine.is_settled()
+    {
+        facing
+    } else if let Some(look) = bearing.look
+        && let Some(facing) = flat_direction(look - position)
+    {
+        facing
+    } else if bearing.is_in_slot
+        && let Some(facing) = bearing.slot_facing
+    {
+        facing
+    } else if !is_exiting
+        && let Some(target) = view.target
+        && let Some(facing) = flat_direction(target.position - position)
+    {
+        facing
+    } else if let Some(cover) = bearing.cover
+        && let Some(facing) = flat_direction(cover.facing)
+    {
+        facing
+    } else if let Some(pause) = routine.pause(scene.setting.rules)
+        && let Some(marker) = pause.marker(&scene.setting, routine)
+    {
+        marker.facing()
+    } else if routine.is_at_post(scene.setting.rules) {
+        objects.home_facing[row].into()
+    } else {
+        objects.facing[row]
     }
 }
 

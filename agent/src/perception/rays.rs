@@ -104,6 +104,11 @@ impl RayBatch {
             clear: vec![false; most],
         }
     }
+
+    /// Whether this frame casts no ray.
+    pub fn is_empty(&self) -> bool {
+        self.segments.is_empty()
+    }
 }
 
 /// Opens the rays that the NPC `agent` wants.

@@ -7,7 +7,8 @@ use crate::flat;
 /// Each item of a ring with the next.
 #[inline]
 pub fn sides<T>(ring: &[T]) -> impl Iterator<Item = (&T, &T)> + Clone {
-    ring.iter().zip(ring.iter().skip(1).chain(ring.first()))
+    let after = move |nth: usize| if nth + 1 < ring.len() { nth + 1 } else { 0 };
+    (0..ring.len()).map(move |nth| (&ring[nth], &ring[after(nth)]))
 }
 
 /// The point of a segment that is nearest to `place`.

@@ -71,8 +71,10 @@ pub(super) fn run(frame: &mut Frame<'_>, routes: &mut Routes<'_>, jobs: &mut Job
         routes.answer_rest(meta.setting, meta.tables, meta.corridors, meta.stats, jobs);
     };
     let sight = |jobs: &mut Jobs| {
-        let _zone = profile.zone(c"Deferred work");
-        rays::cast_rays(scene, &mut agents.batch, jobs);
+        if !agents.batch.is_empty() {
+            let _zone = profile.zone(c"Deferred work");
+            rays::cast_rays(scene, &mut agents.batch, jobs);
+        }
     };
     // Fewer would not repay waking a worker.
     let is_shared = active.len() > GRAIN;

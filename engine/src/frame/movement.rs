@@ -41,6 +41,9 @@ pub(super) fn lead(frame: &mut Frame<'_>, jobs: &mut Jobs) {
 
 /// Has the last word on the intents, once local avoidance has finished them.
 pub(super) fn amend(frame: &mut Frame<'_>) {
+    if !frame.agents.crowd.has_amendments() {
+        return;
+    }
     let _zone = frame.profile.zone(c"Move");
     let Frame {
         scene,

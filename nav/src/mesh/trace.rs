@@ -1,8 +1,11 @@
 //! Following a straight line over the navmesh, and finding the walls nearby.
 
+use std::hint::select_unpredictable;
+
 use glam::{Vec2, Vec3};
 use populace_core::{flat, nearest_on_segment, sides};
 
+use super::tile::Edge;
 use super::{Navmesh, Passage, PolygonId, Portal, Spot};
 
 /// How a line ended.
@@ -12,6 +15,20 @@ pub struct Trace {
     pub end: Spot,
     /// Whether that is all the way.
     pub is_clear: bool,
+}
+
+/// The first of `edges` at whose start `off` is not above zero and at whose end it is, with the edge after that. Which one that is
+/// cannot be predicted, so the search has no branch.
+#[inline(always)]
+fn first_crossing(edges: &[Edge], off: impl Fn(Vec3) -> f32) -> Option<(&Edge, &Edge)> {
+    let mut found = usize::MAX;
+    let mut ends_above = off(edges.first()?.start) > 0.0;
+    for (nth, edge) in edges.iter().enumerate().rev() {
+        let starts_above = off(edge.start) > 0.0;
+        found = select_unpredictable(ends_above & !starts_above, nth, found);
+        ends_above = starts_above;
+    }
+    Some((edges.get(found)?, edges.get(found + 1).unwrap_or(&edges[0])))
 }
 
 impl Navmesh {
@@ -40,9 +57,7 @@ impl Navmesh {
             };
             let exit_at = |shift: f32| {
                 let off = |point: Vec3| along.perp_dot(flat(point) - start) + shift;
-                sides(tile.edges(polygon))
-                    .find(|(a, b)| off(a.start) <= 0.0 && off(b.start) > 0.0)
-                    .map(|edge| (edge, shift))
+                first_crossing(tile.edges(polygon), off).map(|edge| (edge, shift))
             };
             // A line that runs along an edge is taken to lie a hair inside.
             let (exit, shift) = exit_at(0.0)

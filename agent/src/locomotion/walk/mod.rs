@@ -323,6 +323,12 @@ impl Crowd {
         intents
     }
 
+    /// Whether a hazard, a zone or a rider may change any intent of this frame.
+    pub fn has_amendments(&self) -> bool {
+        let has_some = |chunk: &Chunk| !chunk.bounded.is_empty() || !chunk.riders.is_empty();
+        self.chunks.iter().any(has_some)
+    }
+
     /// The place of the intent of the NPC `agent`, if it has one.
     pub(super) fn intent_of(&self, agent: usize) -> Option<usize> {
         let place = self.bodies.intent[agent];
