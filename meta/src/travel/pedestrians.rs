@@ -43,6 +43,7 @@ struct Pedestrian {
     follows: Option<usize>,
     /// Whether it is a bulk walker, and so steps aside here.
     steps_aside: bool,
+    is_vehicle: bool,
     /// Whether it is a vehicle or a real body out of a slot. Those do not see a bulk object that stands, so that must make room.
     is_heedless: bool,
 }
@@ -141,6 +142,7 @@ impl Pedestrian {
             horizon: HORIZON,
             follows: objects.ids.row(objects.routine[row].target),
             steps_aside: false,
+            is_vehicle,
             is_heedless: is_vehicle || !(is_bulk || objects.routine[row].is_settled()),
         };
         if journey.has_route() {
@@ -268,6 +270,7 @@ impl Pedestrian {
             if (lead, other.row) > (0.0, self.row)
                 && keeps_pace
                 && is_in_line
+                && !other.is_vehicle
                 && other.follows != Some(self.row)
             {
                 let crowding = (touching + ELBOW_ROOM - apart.length()) / ELBOW_ROOM;

@@ -28,6 +28,8 @@ const DENSITY: f32 = 0.5;
 /// A body goes round a crowd for up to this many seconds. Each second for which it is held up in that counts `HELD_UP` times.
 const CIRCLING: f32 = 12.0;
 const HELD_UP: f32 = 5.0;
+/// A body skirts a crowd if it goes across its way by over this many metres a second.
+const SKIRTING: f32 = 0.5;
 /// The cosine and the sine of the turn from its way that takes it round.
 const TANGENT: Vec2 = Vec2::new(0.1, 0.995);
 /// The most crowds that are counted in one frame.
@@ -185,13 +187,17 @@ impl Pack {
         wish: Vec2,
         step: f32,
     ) -> Vec2 {
-        self.is_packed = member.is_some().into();
+        let was_packed = std::mem::replace(&mut self.is_packed, member.is_some().into()) == 1;
         self.is_circling = 0;
         let Some(member) = member else {
             self.circled = (self.circled - step / HELD_UP).max(0.0);
             return wish;
         };
-        if self.side == 0 {
+        // One that already skirts the crowd goes on that way. It would else turn back at each touch.
+        let across = wish.normalize_or_zero().perp_dot(disc.velocity);
+        if !was_packed && across.abs() > SKIRTING {
+            self.side = 1 + u8::from(across < 0.0);
+        } else if self.side == 0 {
             self.side = 1 + u8::from(wish.perp_dot(member) > 0.0);
         }
         let reach = crowds

@@ -145,10 +145,10 @@ fn a_world_in_another_space_is_the_same_world() {
 
 /// A crowd that is large enough for its batches to be shared.
 fn crowd(host: &Host) -> World {
-    crowd_of(900, host)
+    crowd_of(900, host).world
 }
 
-fn crowd_of(count: usize, host: &Host) -> World {
+fn crowd_of(count: usize, host: &Host) -> Game {
     let mut game = Game::on(
         host,
         street(),
@@ -161,7 +161,7 @@ fn crowd_of(count: usize, host: &Host) -> World {
             nth as f32 / 12.0,
         )
     });
-    game.world
+    game
 }
 
 fn hash_after_a_second(mut world: World, in_background: bool) -> u64 {
@@ -235,12 +235,11 @@ fn short_steps_are_tried_both_shared_and_alone_and_a_large_crowd_is_always_share
             flag.store(true, Ordering::Relaxed);
             job.run();
         }));
-        let mut world = crowd_of(count, &host);
-        let viewers = [Viewer::new([0.0; 3])];
+        let mut game = crowd_of(count, &host);
+        game.viewers = vec![[0.0; 3]];
         let step = move || {
-            let mut input = Input::new(STEP);
-            input.viewers = &viewers;
-            world.step(&input).unwrap();
+            game.play(STEP);
+            assert_eq!(game.world.stats().real, count);
             asked.swap(false, Ordering::Relaxed)
         };
         std::iter::repeat_with(step).skip(10)
