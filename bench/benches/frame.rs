@@ -1,5 +1,6 @@
 //! `World::step` in the scenario `open-world`, without the sandbox's own time.
 
+use std::hint::black_box;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
@@ -50,10 +51,29 @@ fn compare_threads(name: &str, stage: &Stage) {
         }
         let ratio = totals[0].div_duration_f64(totals[1]);
         let latency = latency_between_cores();
+        let cores = whole_cores();
         println!(
-            "threads/{name}: two are {ratio:.2} times as fast as one, with {latency:?} between the cores"
+            "threads/{name}: two are {ratio:.2} times as fast as one, on {cores:.1} cores that are {latency:?} apart"
         );
     }
+}
+
+/// How many times as much arithmetic two threads do as one. A virtual machine's two cores can be the two threads of a single core.
+fn whole_cores() -> f64 {
+    let work = || {
+        let mut lanes = [1_u64, 2, 3, 4, 5, 6, 7, 8];
+        for _ in 0..4_000_000 {
+            lanes = black_box(lanes).map(|lane| lane.wrapping_mul(lane) ^ lane >> 7);
+        }
+    };
+    let start = Instant::now();
+    work();
+    let alone = start.elapsed();
+    std::thread::scope(|scope| {
+        scope.spawn(work);
+        work();
+    });
+    2.0 * alone.div_duration_f64(start.elapsed() - alone)
 }
 
 /// How long a write takes to reach another thread. A virtual machine's cores can be moved to parts of the processor that share no cache.

@@ -123,8 +123,8 @@ pub fn open_order(
     })
 }
 
-/// Takes from each member of a directive the one that it has been shown, if that is no longer in hand. Its tree has one
-/// thought with none, so that it starts afresh even on another of the same kind.
+/// Hides a superseded directive from each member of the directive `id`. For one thought the tree then sees none, so it restarts even
+/// if the next is of the same kind.
 fn hide_stale(objects: &Objects, brains: &mut Brains, squads: &mut Squads, id: u64) {
     for place in squads.directives.roster(id) {
         let Member { object, layer, .. } = squads.directives.rosters[place];
@@ -146,14 +146,10 @@ fn hide_stale(objects: &Objects, brains: &mut Brains, squads: &mut Squads, id: u
 /// Shows its directives to the NPC `agent`, which has just thought.
 #[inline]
 pub fn show_directives(objects: &Objects, brains: &mut Brains, squads: &mut Squads, agent: usize) {
-    for layer in Layer::ALL
-        .into_iter()
-        .take(if squads.directives.all.is_empty() {
-            0
-        } else {
-            2
-        })
-    {
+    if squads.directives.all.is_empty() {
+        return;
+    }
+    for layer in Layer::ALL {
         let directives = &mut squads.directives;
         let object = brains.object[agent];
         let first = directives.first(object, layer);

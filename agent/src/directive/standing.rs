@@ -16,8 +16,12 @@ impl DirectiveRules {
     }
 }
 
-/// The place among all of each directive that `object` has in `layer`, in the order in which it takes them up.
-fn queue(squads: &Squads, object: ObjectId, layer: Layer) -> impl Iterator<Item = usize> + '_ {
+/// The index of each directive that `object` has in `layer`, in the order in which it takes them up.
+fn directive_indices(
+    squads: &Squads,
+    object: ObjectId,
+    layer: Layer,
+) -> impl Iterator<Item = usize> + '_ {
     let directives = &squads.directives;
     let key = (object, layer as u32);
     let members = directives.members[directives
@@ -29,7 +33,7 @@ fn queue(squads: &Squads, object: ObjectId, layer: Layer) -> impl Iterator<Item 
         .filter_map(|it| directives.place(it.id))
 }
 
-/// Has each of those fail whose rules a test takes, for a reason.
+/// Fails each directive of `object` in `layer` whose rules pass `test`.
 pub(super) fn fail_directives_where<'a>(
     scene: &Scene<'_>,
     objects: &Objects,
@@ -43,7 +47,7 @@ pub(super) fn fail_directives_where<'a>(
 ) {
     let next = |squads: &Squads| {
         let mut directives =
-            queue(squads, object, layer).map(|place| &squads.directives.all[place]);
+            directive_indices(squads, object, layer).map(|index| &squads.directives.all[index]);
         directives
             .find(|it| test(&it.kind(scene.definitions).rules))
             .map(|it| it.id)
@@ -74,19 +78,19 @@ pub(crate) fn drop_direct_orders(
     );
 }
 
-/// Has `object` hold `place` from now on, if it has an order to hold some point.
+/// Has `object` hold `position` from now on, if it has an order to hold some point.
 pub(crate) fn move_held_spot(
     scene: &Scene<'_>,
     squads: &mut Squads,
     object: ObjectId,
-    place: Vec3,
+    position: Vec3,
 ) {
-    let last = queue(squads, object, Layer::Order).last();
+    let last = directive_indices(squads, object, Layer::Order).last();
     if let Some(order) = last.map(|last| &mut squads.directives.all[last])
         && order.kind(scene.definitions).rules.tethers
         && order.brief.place == NONE
     {
-        order.brief.position = place;
+        order.brief.position = position;
     }
 }
 
@@ -96,9 +100,9 @@ pub(crate) fn ordered_target(
     squads: &Squads,
     object: ObjectId,
 ) -> (Option<ObjectId>, Option<ObjectId>) {
-    let Some(order) = queue(squads, object, Layer::Order)
+    let Some(order) = directive_indices(squads, object, Layer::Order)
         .next()
-        .map(|place| &squads.directives.all[place])
+        .map(|index| &squads.directives.all[index])
     else {
         return (None, None);
     };

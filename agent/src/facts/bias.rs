@@ -10,7 +10,6 @@ use crate::facts::values::View;
 use crate::party::WANTED;
 use crate::perception::contact::Contact;
 use crate::squad::Squads;
-use crate::tasks::kinds::{Act, TaskKind};
 
 /// A directive that is farther off than this draws an NPC to the positions that lie this far toward it.
 const LEAD: f32 = 15.0;
@@ -33,12 +32,9 @@ fn directives<'a>(view: &'a View<'_>) -> impl Iterator<Item = (&'a Directive, &'
 pub(crate) fn bounds(view: &View<'_>) -> Option<(Vec3, f32)> {
     let scene = view.fact_context.scene;
     let objective = view.directive(Layer::Objective)?;
-    let evades = |task| match scene.definitions.kind(task) {
-        TaskKind::Act(Act(action)) => scene.definitions.performances[action].evades > 0.0,
-        kind => matches!(kind, TaskKind::Flee(..)),
-    };
+    let breaks_leash = |task| scene.definitions.kind(task).breaks_leash(scene.definitions);
     let leash = objective.kind(scene.definitions).rules.leash?;
-    if view.directive(Layer::Order).is_some() || view.tasks.iter().any(evades) {
+    if view.directive(Layer::Order).is_some() || view.tasks.iter().any(breaks_leash) {
         return None;
     }
     Some((

@@ -19,7 +19,6 @@ use crate::tactical::positions::sight_checks;
 use crate::tactical::post;
 use crate::tasks::command;
 use crate::tasks::command::Commands;
-use crate::tasks::kinds::{Move, TaskKind};
 use crate::{Agents, Brains, Command, CommandKind, Decisions, Posting, Scene, resolve};
 
 /// How long the host has to spawn a body.
@@ -193,11 +192,7 @@ pub fn leave(
 
 /// Where the target is that the NPC `agent` is running from, if it is.
 fn fled_from(scene: &Scene<'_>, brains: &Brains, agent: usize) -> Option<Vec3> {
-    let flees = |task| match scene.definitions.kind(task) {
-        TaskKind::Flee(_) => true,
-        TaskKind::Move(Move(number)) => scene.definitions.movements[number].flees(),
-        _ => false,
-    };
+    let flees = |task| scene.definitions.kind(task).flees(scene.definitions);
     let target = brains.contacts[agent][0].if_known()?;
     brains.tasks[agent]
         .iter()

@@ -27,8 +27,9 @@ use crate::tasks::command::Commands;
 use crate::tasks::course;
 use crate::{Brains, Knowledge, Scene};
 
-/// A job prefetches the object this many places ahead of the one that it works on.
-const PREFETCH_AHEAD: usize = 3;
+/// A job prefetches the object this many places ahead of the one that it works on, and the slot of the one `SLOT_AHEAD`.
+const PREFETCH_AHEAD: usize = 4;
+const SLOT_AHEAD: usize = 2;
 /// A body that waits in a crowd leaves nearly all the effort to those who walk.
 const WAITING_YIELDS: f32 = 0.01;
 
@@ -116,6 +117,14 @@ impl Share<'_> {
             prefetch(std::slice::from_ref(&self.corridors[agent].finding), 0);
             prefetch(std::slice::from_ref(&self.brains.tasks[agent]), 0);
             prefetch(&self.brains.contacts[agent], 0);
+        }
+        // The routine of this one has come by now. Its slot lies anywhere in a large table.
+        if let Some(&agent) = self.active.get(nth + SLOT_AHEAD) {
+            let FactContext { scene, objects, .. } = *self.fact_context;
+            let routine = &objects.routine[self.brains.object[agent as usize].index()];
+            if routine.station().is_some() {
+                prefetch(scene.setting.statics.slots(), routine.slot as usize);
+            }
         }
     }
 

@@ -9,8 +9,7 @@ use populace_planner::tree::Status;
 use crate::facts::subject::Subject;
 use crate::facts::values::FactContext;
 use crate::tactical::evade;
-use crate::tasks::kinds::{Act, LookAt, TaskKind};
-use crate::tasks::task::Step;
+use crate::tasks::kinds::{TaskKind, TurnTo};
 use crate::{Brains, Knowledge, Scene};
 
 /// How an NPC's tasks have it carry itself.
@@ -66,25 +65,10 @@ pub(crate) fn update_overrides(
         .filter(|task| task.status == Status::RUNNING)
     {
         let entry = &scene.definitions.tasks[task.number as usize];
-        let (subject, is_away) = match entry.kind {
-            TaskKind::LookAt(LookAt { subject, away, .. }) => (Some(subject), away),
-            TaskKind::Act(Act(action)) if task.step == Step::WAITING => {
-                overrides.halts |= u8::from(scene.definitions.performances[action].halts);
-                overrides.keeps_facing = scene.definitions.performances[action].keeps_facing.into();
-                let subject = scene.definitions.performances[action]
-                    .subject
-                    .or(view.helped().map(|_| Subject::Target));
-                (subject, scene.definitions.performances[action].evades > 0.0)
-            }
-            TaskKind::Move(_) => {
-                overrides.speed = knowledge.squads.duties[agent].speed;
-                (None, false)
-            }
-            _ => (None, false),
-        };
+        let turn = entry.kind.steer(&view, task, &mut overrides);
         overrides.strafes |= u8::from(entry.strafes);
-        if let Some((subject, spot)) =
-            subject.and_then(|subject| Some((subject, view.locate(subject)?)))
+        if let Some(TurnTo { subject, is_away }) = turn
+            && let Some(spot) = view.locate(subject)
         {
             let place = if is_away {
                 view.position() + evade::away_from(&view, spot.place) * 10.0

@@ -88,10 +88,10 @@ pub fn note_sharers(
         .map_or(0, |target| target.object.index() as u32 + 1);
     let side = scene.agent_type(objects, brains.object[agent].index()).side;
     let task = &mut brains.tasks[agent][channel];
-    task.aim = match token.per {
+    task.set_token_target(match token.per {
         Per::World | Per::Faction => 0,
         Per::Target => target,
-    };
+    });
     task.item = match token.per {
         Per::World => Name::default(),
         Per::Faction | Per::Target => side,
@@ -138,7 +138,7 @@ pub fn has_token_left(
         .flat_map(|(other, tasks)| tasks.iter().map(move |task| (other, task)));
     let held = all.filter(|&(other, task)| {
         task.claim.thing() == Some(number)
-            && task.aim == own_task.aim
+            && task.token_target() == own_task.token_target()
             && task.item == own_task.item
             && is_rival(other)
     });

@@ -11,7 +11,7 @@ use crate::facts::values::{FactContext, View};
 use crate::facts::zone;
 use crate::locomotion::walk::LocomotionState;
 use crate::tactical::positions::{PositionQueries, query_context, walks};
-use crate::tasks::kinds::{Approach, Move, TaskKind};
+use crate::tasks::kinds::TaskKind;
 use crate::tasks::task;
 use crate::tasks::task::{Step, Task};
 use crate::{Brains, Gait, Intent, Knowledge, Scene};
@@ -106,11 +106,7 @@ pub(crate) fn bound_ahead(view: &View<'_>, locomotion: &LocomotionState) -> Opti
 /// Where the subject is toward which a task of this `kind` takes the NPC.
 pub(crate) fn approached_place(view: &View<'_>, kind: TaskKind) -> Option<Vec3> {
     let definitions = view.fact_context.scene.definitions;
-    let subject = match kind {
-        TaskKind::Approach(Approach { subject, .. }) => subject,
-        TaskKind::Move(Move(number)) => definitions.movements[number].approached_subject()?,
-        _ => return None,
-    };
+    let subject = kind.approaches(definitions)?;
     Some(view.locate(subject)?.place)
 }
 

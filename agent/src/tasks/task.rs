@@ -92,9 +92,9 @@ pub struct Task {
     pub(crate) claim: Claim,
     /// A slot of a static object.
     pub(crate) slot: Claim,
-    /// The slot that its plan has picked. And the item, or else the preset that found its position. For a token, they say with
-    /// whom that is shared, and for a movement which way it circles.
-    pub(crate) aim: u32,
+    /// A number that its kind keeps, behind accessors of its own such as [`Self::planned_slot`].
+    state: u32,
+    /// The item that its plan has picked, the preset that found its position, or the side that shares its token.
     pub(crate) item: Name,
     /// Its place in `AgentDefinitions::tasks`.
     pub(crate) number: u32,
@@ -109,12 +109,34 @@ impl Task {
     /// Whether a movement circles the other way round.
     #[inline]
     pub(crate) fn circles_back(&self) -> bool {
-        self.aim == 1
+        self.state == 1
     }
 
     #[inline]
     pub(crate) fn set_circles_back(&mut self, circles_back: bool) {
-        self.aim = circles_back.into();
+        self.state = circles_back.into();
+    }
+
+    /// The slot that a plan has picked for a visit.
+    #[inline]
+    pub(crate) fn planned_slot(&self) -> u32 {
+        self.state
+    }
+
+    #[inline]
+    pub(crate) fn set_planned_slot(&mut self, slot: u32) {
+        self.state = slot;
+    }
+
+    /// One more than the row of the target for which a token is shared, or zero.
+    #[inline]
+    pub(crate) fn token_target(&self) -> u32 {
+        self.state
+    }
+
+    #[inline]
+    pub(crate) fn set_token_target(&mut self, target: u32) {
+        self.state = target;
     }
 
     pub(crate) fn fail(&mut self, reason: Reason) {

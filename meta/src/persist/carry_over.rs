@@ -2,7 +2,7 @@
 //!
 //! Such a save's numbers mean nothing any more. Beside its tables it has the name of each thing in content, and the
 //! key of each static object in use. From those and the few columns that are read here, each object is made anew.
-//! These chunks are the lasting part of the format: their layout never changes.
+//! These chunks are the lasting part of the format: a change to their layout needs a new version, and its migration goes here.
 
 use glam::Vec3;
 use populace_core::{

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::ObjectType;
-use crate::spawning::spawner::MAX_BERTHS;
+use crate::spawning::spawner::MAX_SPAWN_SLOTS;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename = "member", deny_unknown_fields)]
@@ -140,10 +140,10 @@ impl SpawnerKind {
                 });
             }
             members.extend(both.repeat(count.map_or(1, |count| count.get().into())));
-            if members.len() > MAX_BERTHS {
+            if members.len() > MAX_SPAWN_SLOTS {
                 return reader.fail(
                     type_name.span(),
-                    format!("a spawner makes at most {MAX_BERTHS} objects"),
+                    format!("a spawner makes at most {MAX_SPAWN_SLOTS} objects"),
                 );
             }
         }

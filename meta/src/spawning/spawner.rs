@@ -14,12 +14,12 @@ use crate::spawning::vanished::Vanished;
 use crate::{Inventory, Objects, Presence, Setting, objects};
 
 /// The most objects that one spawner stands for.
-pub const MAX_BERTHS: usize = 65_536;
+pub const MAX_SPAWN_SLOTS: usize = 65_536;
 /// A frame goes on to another spawner only while it has made fewer objects than this.
 pub(crate) const MADE_IN_A_FRAME: usize = 64;
 /// A vanished object is made again when a viewer is within this share of the range at which it
 /// vanishes.
-pub(crate) const WAKES: f32 = 0.85;
+pub(crate) const REAPPEARS_WITHIN: f32 = 0.85;
 
 code! {
     /// What has become of the object of a spawn slot.
@@ -114,8 +114,8 @@ impl Spawners {
             .members
             .len()
             .saturating_mul(spawner.count as usize);
-        if count > MAX_BERTHS {
-            return Err(format!("a spawner makes at most {MAX_BERTHS} objects"));
+        if count > MAX_SPAWN_SLOTS {
+            return Err(format!("a spawner makes at most {MAX_SPAWN_SLOTS} objects"));
         }
         self.spawn_slots.resize(first + count, SpawnSlot::zeroed());
         self.vanished.resize(setting, first + count);
@@ -200,7 +200,7 @@ pub(crate) fn validate_spawners(
         size.is_some_and(|size| {
             it.spawn_slots() == (end..end + size) && {
                 end += size;
-                size <= MAX_BERTHS
+                size <= MAX_SPAWN_SLOTS
             }
         })
     };

@@ -9,7 +9,9 @@ use populace_core::{EventKind, Events, seconds};
 use crate::objects::lifecycle;
 use crate::presence::viewer;
 use crate::spawning::kind::{Member, Returns};
-use crate::spawning::spawner::{Fate, MADE_IN_A_FRAME, SpawnSlot, Spawner, Spawners, WAKES};
+use crate::spawning::spawner::{
+    Fate, MADE_IN_A_FRAME, REAPPEARS_WITHIN, SpawnSlot, Spawner, Spawners,
+};
 use crate::spawning::{spawner, spot, vanished};
 use crate::{Cells, Cohesion, Eye, Far, ObjectTables, Objects, Setting, Turns, group, riding};
 
@@ -93,7 +95,7 @@ fn has_turn(spawners: &Spawners, spawn_slot: usize, member: &Member) -> bool {
 fn would_stay(setting: &Setting<'_>, member: &Member, distance: f32) -> bool {
     let object_type = &setting.rules.object_types[usize::from(member.kind)];
     let far_range = || viewer::far_range(setting, setting.rules.presence.reach(object_type.size));
-    object_type.far != Far::Vanishes || distance < WAKES * far_range()
+    object_type.far != Far::Vanishes || distance < REAPPEARS_WITHIN * far_range()
 }
 
 /// Makes the object of a spawn slot, on its mount if that is lacking too. Returns false if the population has no room.

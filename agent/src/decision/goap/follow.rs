@@ -28,7 +28,7 @@ impl<'a> Thinker<'a, '_> {
     pub(crate) fn fit_to_step(&mut self, task: &mut Task, entry: TaskEntry) {
         if let Some((step, variant, _)) = self.step() {
             let goal = &self.definitions.planning.goals[self.agenda().plan.goal as usize];
-            task.aim = step.slot;
+            task.set_planned_slot(step.slot);
             task.item = variant.item;
             task.runs = entry.runs.unwrap_or(goal.runs).into();
         }

@@ -9,7 +9,6 @@ use super::figure::Figure;
 use super::pack::{GoalKind, TOUCH};
 use crate::directive::Layer;
 use crate::facts::values::View;
-use crate::tasks::kinds::TaskKind;
 
 /// A body is at the goal of its errand within this many metres, plus its radius.
 pub(super) const AT_GOAL: f32 = 0.55;
@@ -85,7 +84,7 @@ pub(crate) fn can_share_goal(view: &View<'_>) -> bool {
     }
     view.tasks
         .iter()
-        .any(|task| matches!(scene.definitions.kind(task), TaskKind::GoTo(_)))
+        .any(|task| scene.definitions.kind(task).shares_goal())
         && !view
             .directive(Layer::Order)
             .is_some_and(|order| order.kind(scene.definitions).rules.endures)

@@ -142,6 +142,12 @@ impl Neighbourhood<'_> {
             .neighbours(simd, agent as u32, self.positions[agent], range)
     }
 
+    /// The seconds for which a velocity must meet no wall. A body that lags needs half as long again as its lag to stop.
+    #[inline]
+    pub(super) fn wall_seconds(&self, locomotion: &LocomotionState) -> f32 {
+        self.step.max(CLEAR_OF_WALLS) + 1.5 * locomotion.lag()
+    }
+
     /// The frames for which the body that has this `pace` holds a motion that serves for some `seconds`.
     #[inline]
     pub(super) fn period(&self, pace: &Pace, seconds: f32) -> u32 {
@@ -186,12 +192,7 @@ impl Neighbourhood<'_> {
         let gates = routing.open_gates();
         let corridor = &self.corridors[agent];
         let passage = corridor.passage(routing, &gates);
-        let walls = corridor.walls(
-            mesh,
-            &passage,
-            pace.speed,
-            step.max(CLEAR_OF_WALLS) + 1.5 * locomotion.lag(),
-        );
+        let walls = corridor.walls(mesh, &passage, pace.speed, self.wall_seconds(locomotion));
         let mut wish = Wish {
             disc: agent as u32,
             velocity: wish(

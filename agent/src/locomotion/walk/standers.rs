@@ -5,12 +5,20 @@ use populace_core::flat;
 use populace_nav::mesh::Escape;
 use populace_nav::{WALLS, Wish};
 
-use super::avoidance::{CLEAR_OF_WALLS, Neighbourhood};
+use super::avoidance::Neighbourhood;
 use super::shuffle::{self, Stander};
 use super::wish::slide;
 use super::{LocomotionState, Pace, touch};
 use crate::locomotion::steer::{Intent, Motion};
 use crate::locomotion::steering::Steering;
+
+/// A body that steps aside is barred if it gets less than this share of its wish.
+const BARRED: f32 = 0.4;
+/// The most metres that it steps aside in one frame, however long that is.
+const LONGEST_STEP: f32 = 0.4;
+/// One that follows links looks for others within this many metres, and as far again as it goes in `FILE_SECONDS`.
+const FILE_RANGE: f32 = 1.0;
+const FILE_SECONDS: f32 = 0.3;
 
 /// How a body that stood moves, now that the kernel has answered its `wish` with a `velocity`.
 #[inline]
@@ -28,7 +36,7 @@ pub(super) fn settle_stander(
     locomotion.asked = velocity;
     locomotion.bearing = wish.velocity.normalize_or_zero();
     locomotion.is_barred =
-        u32::from(velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared());
+        u32::from(velocity.dot(wish.velocity) < BARRED * wish.velocity.length_squared());
     Motion {
         velocity: Vec3::new(velocity.x, 0.0, velocity.y),
         heading: velocity.normalize_or_zero(),
@@ -46,7 +54,7 @@ impl Neighbourhood<'_> {
     ) {
         let agent = pace.agent;
         let velocity = flat(steering.motion.velocity);
-        let range = 1.0 + self.discs[agent].radius + 0.3 * velocity.length();
+        let range = FILE_RANGE + self.discs[agent].radius + FILE_SECONDS * velocity.length();
         let (neighbours, count) = self.neighbours(agent, range);
         // A leader and a follower would else slow each other down.
         let others = neighbours[..count].iter().map(|&other| other as usize);
@@ -81,7 +89,7 @@ impl Neighbourhood<'_> {
         let routing = self.scene.setting.routing;
         let gates = routing.open_gates();
         let corridor = &self.corridors[agent];
-        let seconds = self.step.max(CLEAR_OF_WALLS) + 1.5 * locomotion.lag();
+        let seconds = self.wall_seconds(locomotion);
         let walls = if corridor.is_on_mesh() {
             let passage = corridor.passage(routing, &gates);
             let mesh = self.scene.setting.mesh;
@@ -96,8 +104,7 @@ impl Neighbourhood<'_> {
             let verge = routing.verge(corridor.traveller.profile, self.positions[agent], seconds);
             ([verge.unwrap_or_default(); WALLS], verge.iter().count())
         };
-        // In a long frame, it must not go farther than a step.
-        let speed = pace.speed.min(0.4 / self.step.max(1e-3));
+        let speed = pace.speed.min(LONGEST_STEP / self.step.max(1e-3));
         Some(Wish {
             disc: agent as u32,
             velocity: step

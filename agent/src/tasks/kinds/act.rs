@@ -4,9 +4,11 @@ use glam::Vec3;
 use populace_core::{NONE, Name, ObjectId, Reason, flat_direction, seconds};
 use populace_planner::tree::Status;
 
-use super::{Started, TaskLogic};
+use super::{Started, TaskLogic, TurnTo};
+use crate::AgentDefinitions;
 use crate::facts::subject::{Spot, Subject};
 use crate::facts::values::View;
+use crate::locomotion::overrides::MovementOverrides;
 use crate::perception::telegraph;
 use crate::tactical::evade;
 use crate::tasks::context::{StepContext, TaskContext};
@@ -75,6 +77,29 @@ impl TaskLogic for Act {
             }
             _ => {}
         }
+    }
+
+    fn breaks_leash(self, definitions: &AgentDefinitions) -> bool {
+        definitions.performances[self.0].evades > 0.0
+    }
+
+    fn steer(
+        self,
+        view: &View<'_>,
+        task: &Task,
+        overrides: &mut MovementOverrides,
+    ) -> Option<TurnTo> {
+        if task.step != Step::WAITING {
+            return None;
+        }
+        let performance = &view.fact_context.scene.definitions.performances[self.0];
+        overrides.halts |= u8::from(performance.halts);
+        overrides.keeps_facing = performance.keeps_facing.into();
+        let ally = view.helped().map(|_| Subject::Target);
+        Some(TurnTo {
+            subject: performance.subject.or(ally)?,
+            is_away: performance.evades > 0.0,
+        })
     }
 }
 

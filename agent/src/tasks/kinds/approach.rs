@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use crate::AgentDefinitions;
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::facts::values::View;
@@ -122,6 +123,10 @@ impl TaskLogic for Approach {
             }
             _ => {}
         }
+    }
+
+    fn approaches(self, _: &AgentDefinitions) -> Option<Subject> {
+        Some(self.subject)
     }
 }
 

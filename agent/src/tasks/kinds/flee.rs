@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::go_to::end_with_journey;
 use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use crate::AgentDefinitions;
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::tactical::evade;
@@ -77,5 +78,13 @@ impl TaskLogic for Flee {
     #[inline]
     fn step(self, context: &StepContext<'_>, task: &mut Task) {
         end_with_journey(context.journey(), task);
+    }
+
+    fn flees(self, _: &AgentDefinitions) -> bool {
+        true
+    }
+
+    fn breaks_leash(self, _: &AgentDefinitions) -> bool {
+        true
     }
 }

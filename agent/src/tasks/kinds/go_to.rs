@@ -92,6 +92,7 @@ impl TaskSyntax for GoTo {
 
 impl TaskLogic for GoTo {
     const MOVES: bool = true;
+    const SHARES_GOAL: bool = true;
 
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
         let destination = &context.scene.definitions.destinations[self.0];

@@ -1,20 +1,22 @@
-//! `look_at`: turns toward a subject, or away from it, for a time. `locomotion::overrides` turns the body.
+//! `look_at`: turns toward a subject, or away from it, for a time.
 
 use populace_core::{Duration, Reader, Reason};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::wait::run_timer;
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{Started, TaskLogic, TaskNode, TaskSyntax, TurnTo};
 use crate::Loader;
 use crate::facts::subject::Subject;
+use crate::facts::values::View;
+use crate::locomotion::overrides::MovementOverrides;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Step, Task};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LookAt {
-    pub(crate) subject: Subject,
-    pub(crate) away: bool,
+    subject: Subject,
+    away: bool,
     time: Duration,
 }
 
@@ -57,5 +59,12 @@ impl TaskLogic for LookAt {
     #[inline]
     fn step(self, context: &StepContext<'_>, task: &mut Task) {
         run_timer(context.scene, task, self.time);
+    }
+
+    fn steer(self, _: &View<'_>, _: &Task, _: &mut MovementOverrides) -> Option<TurnTo> {
+        Some(TurnTo {
+            subject: self.subject,
+            is_away: self.away,
+        })
     }
 }

@@ -6,8 +6,10 @@ use serde::Deserialize;
 
 use super::context::{StepContext, TaskContext};
 use super::task::{Step, Task};
-use crate::Loader;
 use crate::facts::subject::Subject;
+use crate::facts::values::View;
+use crate::locomotion::overrides::MovementOverrides;
+use crate::{AgentDefinitions, Loader};
 
 /// Declares [`TaskKind`], which has each kind that content names, and [`Act`] for the actions of the host.
 macro_rules! task_kinds {
@@ -47,6 +49,27 @@ macro_rules! task_kinds {
 
             pub(crate) fn needs_feet(self) -> bool {
                 match self { $(Self::$kind(_) => $kind::NEEDS_FEET,)+ }
+            }
+
+            pub(crate) fn shares_goal(self) -> bool {
+                match self { $(Self::$kind(_) => $kind::SHARES_GOAL,)+ }
+            }
+
+            pub(crate) fn approaches(self, definitions: &AgentDefinitions) -> Option<Subject> {
+                match self { $(Self::$kind(kind) => kind.approaches(definitions),)+ }
+            }
+
+            pub(crate) fn flees(self, definitions: &AgentDefinitions) -> bool {
+                match self { $(Self::$kind(kind) => kind.flees(definitions),)+ }
+            }
+
+            pub(crate) fn breaks_leash(self, definitions: &AgentDefinitions) -> bool {
+                match self { $(Self::$kind(kind) => kind.breaks_leash(definitions),)+ }
+            }
+
+            #[inline]
+            pub(crate) fn steer(self, view: &View<'_>, task: &Task, overrides: &mut MovementOverrides) -> Option<TurnTo> {
+                match self { $(Self::$kind(kind) => kind.steer(view, task, overrides),)+ }
             }
 
             pub(crate) fn preset(self) -> Option<usize> {
@@ -126,6 +149,8 @@ pub(crate) trait TaskLogic: Copy {
     const MOVES: bool = false;
     /// Whether a rider must get off for it.
     const NEEDS_FEET: bool = false;
+    /// Whether any number can share its goal, so that it arrives against the group that stands there.
+    const SHARES_GOAL: bool = false;
 
     /// Starts it, on one thread, in the frame in which its tree has come to it.
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason>;
@@ -142,6 +167,38 @@ pub(crate) trait TaskLogic: Copy {
     fn preset(self) -> Option<usize> {
         None
     }
+
+    /// The subject toward which it takes the NPC. A hazard on that way is remembered.
+    fn approaches(self, _definitions: &AgentDefinitions) -> Option<Subject> {
+        None
+    }
+
+    /// Whether it runs from the NPC's target. The NPC then goes on fleeing when it is no longer real.
+    fn flees(self, _definitions: &AgentDefinitions) -> bool {
+        false
+    }
+
+    /// Whether it may take the NPC beyond the leash of its objective.
+    fn breaks_leash(self, _definitions: &AgentDefinitions) -> bool {
+        false
+    }
+
+    /// Says how the body moves while it runs, and returns which way that turns. This is called after each thought and each [`Self::resolve`].
+    fn steer(
+        self,
+        _view: &View<'_>,
+        _task: &Task,
+        _overrides: &mut MovementOverrides,
+    ) -> Option<TurnTo> {
+        None
+    }
+}
+
+/// Which way a task turns the body.
+pub(crate) struct TurnTo {
+    pub(crate) subject: Subject,
+    /// Whether it turns its back on that.
+    pub(crate) is_away: bool,
 }
 
 /// How a task has started.

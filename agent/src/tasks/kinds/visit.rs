@@ -64,7 +64,7 @@ impl TaskLogic for Visit {
 
     fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
         let slot = match self.0 {
-            None => context.task().aim,
+            None => context.task().planned_slot(),
             Some(number) => {
                 let destination = &context.scene.definitions.destinations[number];
                 context

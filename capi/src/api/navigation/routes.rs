@@ -245,6 +245,7 @@ pub unsafe extern "C" fn pop_world_travel_costs(
         let targets = targets.read(count, "targets")?.collect::<Vec<_>>();
         let found = world.travel_costs(&read_travel(travel)?, vector(from, "from")?, &targets)?;
         list_out(costs, count, &mut 0)?(found.iter().map(|cost| cost.unwrap_or(f32::INFINITY)));
+        // No cost is negative, so they sort as their bits do.
         nearest(
             (0..count)
                 .filter_map(|place| Some((found[place]?.to_bits(), place)))

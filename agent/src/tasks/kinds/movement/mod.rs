@@ -13,12 +13,14 @@ use populace_planner::tree::Status;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use super::{Started, TaskLogic, TaskNode, TaskSyntax, TurnTo};
+use crate::AgentDefinitions;
 use crate::Loader;
 use crate::facts::subject::Subject;
 use crate::facts::values::{FactContext, View};
 use crate::facts::zone;
 use crate::facts::zone::Zone;
+use crate::locomotion::overrides::MovementOverrides;
 use crate::tables::Brains;
 use crate::tasks::context::{StepContext, TaskContext};
 use crate::tasks::task::{Step, Task};
@@ -158,6 +160,19 @@ impl TaskLogic for Move {
         if context.task().step == Step::FOLLOWING {
             reposition(context, &context.scene.definitions.movements[self.0]);
         }
+    }
+
+    fn approaches(self, definitions: &AgentDefinitions) -> Option<Subject> {
+        definitions.movements[self.0].approached_subject()
+    }
+
+    fn flees(self, definitions: &AgentDefinitions) -> bool {
+        definitions.movements[self.0].flees()
+    }
+
+    fn steer(self, view: &View<'_>, _: &Task, overrides: &mut MovementOverrides) -> Option<TurnTo> {
+        overrides.speed = view.fact_context.squads.duties[view.agent].speed;
+        None
     }
 }
 
