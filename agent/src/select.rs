@@ -20,7 +20,15 @@ const THINKER_JOBS: usize = 8;
 const FEWEST_THINKERS: usize = 16;
 
 /// How many of a frame's `thinkers` one job takes. A fighter's thought costs many times a stroller's, so large jobs would be uneven.
-pub(crate) fn thinker_grain(thinkers: usize) -> usize {
+pub(crate) fn thinker_grain(thinkers: usize, jobs: &Jobs) -> usize {
+    if jobs.is_undivided() {
+        GRAIN
+    } else {
+        shared_grain(thinkers)
+    }
+}
+
+fn shared_grain(thinkers: usize) -> usize {
     let even = thinkers.div_ceil(THINKER_JOBS).max(1);
     even.next_multiple_of(FEWEST_THINKERS).min(GRAIN)
 }
@@ -60,7 +68,7 @@ mod tests {
     #[test]
     fn any_number_of_thinkers_fits_the_jobs_that_were_made_room_for() {
         for thinkers in 0..3000_usize {
-            let jobs = thinkers.div_ceil(thinker_grain(thinkers));
+            let jobs = thinkers.div_ceil(shared_grain(thinkers));
             assert!(jobs <= most_thinker_jobs(thinkers), "{thinkers}");
             assert!(most_thinker_jobs(thinkers) <= most_thinker_jobs(thinkers + 1));
         }

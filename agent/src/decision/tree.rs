@@ -121,7 +121,7 @@ pub fn decide(
         rests: decisions.rests.part(),
     };
     let shares = all
-        .deal(thinkers, thinker_grain(thinkers.len()))
+        .deal(thinkers, thinker_grain(thinkers.len(), jobs))
         .zip(&decisions.truths)
         .zip(&mut decisions.deferred_commands);
     jobs.for_each(

@@ -392,7 +392,9 @@ pub fn update_facts(
     let forest = &scene.definitions.forest;
     jobs.for_each(
         c"facts",
-        thinkers.chunks(thinker_grain(thinkers.len())).zip(truths),
+        thinkers
+            .chunks(thinker_grain(thinkers.len(), jobs))
+            .zip(truths),
         |(thinkers, truths), _| {
             // A tree keeps the outcome of every test, so the facts that it does not read must not be left over from another.
             let columns = truths.facts.columns();

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
+use populace_core::lanes::prefetch_all;
 use populace_core::{Jobs, ObjectId, Parts, Random, SECOND, Time, seconds};
 use populace_meta::{Objects, Places};
 use populace_tactics::{CoverHeight, Gaze, Zone};
@@ -254,7 +255,7 @@ pub fn sense(
 
     let fact_context = &FactContext::new(scene, objects, places, knowledge);
     scan.tallies.fill(0);
-    let grain = thinker_grain(thinkers.len());
+    let grain = thinker_grain(thinkers.len(), jobs);
     let runs = brains
         .contacts
         .part()
@@ -265,7 +266,10 @@ pub fn sense(
         c"sense",
         runs,
         |(((active, mut contacts), (_, mut alerts)), tests), _| {
-            for agent in active.iter().map(|&agent| agent as usize) {
+            for (nth, agent) in active.iter().map(|&agent| agent as usize).enumerate() {
+                if let Some(&next) = active.get(nth + 1) {
+                    prefetch_all(&contacts[next as usize]);
+                }
                 let row = who[agent].index();
                 let known = &{ contacts[agent] };
                 let before = alerts[agent];

@@ -39,13 +39,14 @@ pub(crate) fn vantage(scene: &Scene<'_>, objects: &Objects, row: usize, place: V
     if may_visit(place) {
         return place;
     }
-    let near = scene
-        .covers
-        .within(place, VANTAGE)
-        .map(|(_, cover)| cover.position)
-        .filter(|&other| may_visit(other));
-    near.min_by_key(|other| other.distance_squared(place).to_bits())
-        .unwrap_or(place)
+    let mut best = (place, f32::INFINITY);
+    for (_, cover) in scene.covers.within(place, VANTAGE) {
+        let squared = cover.position.distance_squared(place);
+        if squared < best.1 && may_visit(cover.position) {
+            best = (cover.position, squared);
+        }
+    }
+    best.0
 }
 
 /// What forbids a body to go on, wherever its path leads.

@@ -15,6 +15,9 @@ use crate::frame::warnings::Topic;
 use crate::world::{Environment, Tables};
 use crate::{Space, World};
 
+/// How many intents one job converts into the host's space.
+const INTENTS_PER_JOB: usize = 256;
+
 /// A bulk object, for the host to draw from afar.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -125,6 +128,12 @@ pub(super) fn run(world: &mut World, profile: &Profile, awake: Option<Awake>) {
         &mut tables.agents.commanded,
         jobs,
     );
+    if host.space != Space::default() {
+        let shares = buffers.intents.chunks_mut(INTENTS_PER_JOB);
+        jobs.for_each(c"convert intents", shares, |intents, _| {
+            host.space.intents_out(intents)
+        });
+    }
     // No job follows.
     drop(awake);
     ride::show_parents(
@@ -286,7 +295,6 @@ fn convert(space: &Space, buffers: &mut Buffers) {
         .commands
         .iter_mut()
         .for_each(|command| convert_command(space, command));
-    space.intents_out(&mut buffers.intents);
     for point in buffers
         .path_questions
         .iter_mut()

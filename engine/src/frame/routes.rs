@@ -28,7 +28,8 @@ impl<'a> Routes<'a> {
         batch: &'a mut RouteBatch,
         meter: &'a mut Meter,
     ) -> Self {
-        let _zone = frame.profile.zone(c"Deferred work");
+        let has_requests = frame.population.router.waiting() > 0;
+        let _zone = has_requests.then(|| frame.profile.zone(c"Deferred work"));
         let setting = &frame.scene.setting;
         let population = &mut *frame.population;
         let router = &population.router;
@@ -71,7 +72,7 @@ impl<'a> Routes<'a> {
 
     /// Gives journeys and corridors what the searches have found.
     pub(super) fn commit(&mut self, frame: &mut Frame<'_>) {
-        let _zone = frame.profile.zone(c"Deferred work");
+        let _zone = (!self.is_empty()).then(|| frame.profile.zone(c"Deferred work"));
         let population = &mut *frame.population;
         let router = &mut population.router;
         let answered = travel::serve_travellers(

@@ -119,8 +119,9 @@ pub fn avoid_neighbours(
                     let period = neighbourhood.period(pace, CRAMPED);
                     (settle_stander(wish, velocity, locomotion), period)
                 };
-                let endangered = touch::endangered(discs, wish, flat(motion.velocity));
-                chunk.endangered.extend(endangered);
+                for other in touch::endangered(discs, wish, flat(motion.velocity)) {
+                    chunk.endangered.push(other);
+                }
                 let intent = pace.intent.map_or(&mut unused, |place| &mut intents[place]);
                 let corners = &pace.ahead.corners[..pace.ahead.count];
                 pace.draft.finish_walking(intent, motion, corners);

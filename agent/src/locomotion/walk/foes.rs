@@ -11,13 +11,19 @@ pub(crate) struct Foes([Option<u32>; CONTACTS]);
 impl Foes {
     #[inline]
     pub(crate) fn of(objects: &Objects, contacts: &[Contact; CONTACTS]) -> Self {
+        let mut foes = Self::default();
         if contacts[0].known == 0 {
-            return Self::default();
+            return foes;
         }
-        Self(contacts.each_ref().map(|contact| {
-            let row = objects.ids.row(contact.if_known()?.object)?;
-            (objects.presence[row] == Presence::REAL).then(|| objects.agent[row])
-        }))
+        for (foe, contact) in foes.0.iter_mut().zip(contacts) {
+            if contact.known == 1
+                && let Some(row) = objects.ids.row(contact.object)
+                && objects.presence[row] == Presence::REAL
+            {
+                *foe = Some(objects.agent[row]);
+            }
+        }
+        foes
     }
 
     #[inline]
