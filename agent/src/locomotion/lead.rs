@@ -292,15 +292,15 @@ impl Share<'_> {
         }
         steering.yields_in_line = 0.0;
         locomotion.line = Zeroable::zeroed();
+        let single_file = self.corridors[agent].single_file();
         if steering.queues == 1 {
-            let entry = QueueEntry::new(agent, position, locomotion);
+            let entry = QueueEntry::new(agent, position, locomotion, single_file.is_some());
             steering.queues = entry.is_some().into();
             self.chunk.queue_entries.extend(entry);
         }
         if steering.passes == 1 {
             let waits_for_nobody = !scene.agent_type(objects, row).gives_way
                 || self.brains.contacts[agent][0].if_known().is_some();
-            let single_file = self.corridors[agent].single_file();
             let right_of_way = &mut locomotion.right_of_way;
             let passer = right_of_way.passer(agent, position, single_file, waits_for_nobody);
             steering.passes = passer.is_some().into();

@@ -261,6 +261,12 @@ impl Routine {
         }
     }
 
+    /// Whether the object is running out of an obstacle.
+    #[inline]
+    pub(crate) fn is_escaping(&self) -> bool {
+        self.phase == Phase::IDLE && self.hurries == 1
+    }
+
     /// Whether the object is idle, and has run out of an obstacle as far as it could. It may still be inside.
     #[inline]
     pub(crate) fn has_escaped(&self, journey: &Journey) -> bool {

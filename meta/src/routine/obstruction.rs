@@ -88,6 +88,7 @@ fn heed(setting: &Setting<'_>, tables: &mut ObjectTables<'_>, row: usize, events
         ending::rethink(setting, tables, row, events);
     }
     if tables.objects.presence[row] != Presence::REAL {
+        motion::take_shown_place(setting, tables.objects, row);
         step_out_of_prop(setting, tables, row);
     }
     let objects = &*tables.objects;

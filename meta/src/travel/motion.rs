@@ -192,6 +192,18 @@ pub fn shown(objects: &Objects, row: usize) -> Vec3 {
     objects.position(row) + objects.dodge[row].offset()
 }
 
+/// Has an object that has stepped aside on the navmesh set out from where it is shown.
+pub(crate) fn take_shown_place(setting: &Setting<'_>, objects: &mut Objects, row: usize) {
+    let place = shown(objects, row);
+    if !objects.dodge[row].is_zero()
+        && setting.network.is_on_mesh(place)
+        && !objects.riding[row].has_kin()
+    {
+        objects.dodge[row] = bytemuck::Zeroable::zeroed();
+        objects.part().set_position(row, place);
+    }
+}
+
 /// Where an object is now, with the journey that moves it, advanced to now.
 #[inline]
 pub fn standing(setting: &Setting<'_>, objects: &Objects, row: usize) -> (Vec3, Journey) {

@@ -203,12 +203,17 @@ impl Pedestrian {
         } else {
             (flat(end - self.position).length() / evasion.offset.length()).min(1.0)
         };
-        let queues = share < ROOM_TO_PASS || evasion.is_touching;
+        let queues = (share < ROOM_TO_PASS || evasion.is_touching)
+            && !objects.routine[self.row].is_escaping();
         let dodge = &mut objects.dodge[self.row];
-        dodge.aim(
-            evasion.offset * share,
-            QUEUEING * evasion.crowding * f32::from(queues),
-        );
+        let allowed = flat(shown - self.position);
+        if self.is_walking() && allowed.length() < self.offset.length() - self.radius {
+            // Its way has turned a corner since it stepped aside. It comes back to that first, or it would be led through the wall.
+            dodge.aim(Vec2::ZERO, 1.0);
+        } else {
+            let brake = QUEUEING * evasion.crowding * f32::from(queues);
+            dodge.aim(evasion.offset * share, brake);
+        }
         dodge.set_rise((shown.y - self.position.y) * f32::from(self.offset != Vec2::ZERO));
     }
 

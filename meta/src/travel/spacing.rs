@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
-use populace_core::flat;
+use populace_core::{Random, flat};
 use populace_nav::Routing;
 
 use crate::travel;
@@ -20,6 +20,10 @@ const SPIRAL: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
 const THINNING: f32 = 0.07;
 /// The farthest that those who stand together move one from its place, in metres.
 const WIDEST_CROWD: f32 = 12.0;
+/// One for whom no spot is left looks along this many lines for a way out of the room, such as a door.
+const LINES: usize = 64;
+/// The turn from one of those to the next.
+const FAN: Vec2 = Vec2::new(0.995_184_7, 0.098_017_14);
 /// The metres within which floor is looked for round one who walks, and round one who stands.
 const ON_FLOOR: f32 = 0.5;
 const IN_FURNITURE: f32 = 1.2;
@@ -103,7 +107,7 @@ fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize
         return None;
     }
     let spread = |nth: usize| 0.8 * own * ((nth as f32).sqrt() + THINNING * nth as f32);
-    let farthest = spread(MOST_SPOTS).min(WIDEST_CROWD) + 2.0 * own;
+    let farthest = WIDEST_CROWD + 2.0 * own;
     let mut others = [(Vec2::ZERO, 0.0); MOST_SPOTS];
     let mut count = 0;
     let is_near = |&other: &usize| {
@@ -133,6 +137,20 @@ fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize
     if is_free(place_of(objects, row), TOO_NEAR) {
         return None;
     }
+    // The first free spot on the straight way to `end`. So those who stand out of a door form a queue.
+    let first_free = |end: Vec3| {
+        let steps = (here.distance(end) / own).ceil().max(1.0) as usize;
+        let places = (1..=steps).map(|step| here.lerp(end, step as f32 / steps as f32));
+        let place = places
+            .into_iter()
+            .find(|&place| is_free(flat(place), 1.0))?;
+        let [spot] = if place == end {
+            [end]
+        } else {
+            reach(setting, objects, row, here, [flat(place)])
+        };
+        (!travel::obstacles::is_barred(setting, objects, row, spot)).then_some(spot)
+    };
     // The first spots lie on the side that it has come from.
     let mut direction = -flat(objects.facing[row]);
     for metres in (1..MOST_SPOTS)
@@ -145,11 +163,20 @@ fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize
             let [spot] = reach(setting, objects, row, here, [place]);
             // On a ledge or in a passage, few lines end where they are meant to.
             if is_free(flat(spot), 1.0)
-                && !travel::obstacles::is_barred(setting, objects, row, spot)
+                && let Some(spot) = first_free(spot)
             {
                 return Some(spot);
             }
         }
     }
-    None
+    // Each try has other lines, since few lead through a door.
+    let lot = Random::new(setting.clocks.frame, row as u64).between(0.0, FAN.y);
+    direction = direction.rotate(Vec2::new(1.0, lot).normalize());
+    let goals: [Vec2; LINES] = std::array::from_fn(|_| {
+        direction = direction.rotate(FAN);
+        flat(here) + direction * WIDEST_CROWD
+    });
+    let ends = reach(setting, objects, row, here, goals);
+    let spots = ends.into_iter().filter_map(first_free);
+    spots.min_by_key(|spot| spot.distance_squared(here).to_bits())
 }

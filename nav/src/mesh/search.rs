@@ -390,8 +390,8 @@ impl<'a> Finder<'a> {
         from: Spot,
         to: Spot,
     ) -> Result<Path<'_>, Lost> {
-        /// The other way may lead through the hazard for twice as long, and this many metres.
-        const SLACK: f32 = 3.0;
+        /// The other way may lead through the hazard for this many metres more.
+        const SLACK: f32 = 2.0;
         let surcharge = |metres: f32| (SHUNNED - 1.0) * metres;
         let count = escape.portals_backward().count();
         if let Some(node) = self.search(passage, escape.exit, to, f32::INFINITY) {
@@ -406,7 +406,7 @@ impl<'a> Finder<'a> {
             return Ok(Path { portals, extra });
         }
         match self.search(passage, from, to, f32::INFINITY) {
-            Some(node) if self.nodes[node].extra <= surcharge(2.0 * escape.metres + SLACK) => {
+            Some(node) if self.nodes[node].extra <= surcharge(escape.metres + SLACK) => {
                 Ok(self.unwind(passage, node, to.point))
             }
             None if self.is_partial => Err(Lost::Unknown),

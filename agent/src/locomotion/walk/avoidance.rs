@@ -245,7 +245,7 @@ impl Neighbourhood<'_> {
         if pace.signal.is_red() {
             locomotion.trouble.move_up();
         }
-        if pace.turn.rank > 0 {
+        if pace.turn.rank > 0 && locomotion.touches_arrivals == 0 {
             locomotion.hindered = locomotion.hindered.min(0.5);
         }
         let has_lane = pace.turn.rank > 0
@@ -270,7 +270,8 @@ impl Neighbourhood<'_> {
         wish.velocity = locomotion.pack.steer(
             member,
             &discs[agent],
-            corridor.target,
+            corridor,
+            goal_kind,
             self.gatherings,
             wish.velocity,
             pace.elapsed,
@@ -324,6 +325,7 @@ impl Neighbourhood<'_> {
         locomotion.touches_arrivals = u32::from(
             locomotion.hindered > 0.0
                 && locomotion.pack.is_circling == 0
+                && locomotion.pack.is_pushing == 0
                 && ((is_packed && goal_kind == GoalKind::Loose)
                     || touches_arrivals(discs, figures, agent, neighbours, corridor.target)),
         );

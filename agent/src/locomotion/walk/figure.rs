@@ -54,7 +54,7 @@ impl Figure {
         let stands = !has_way && locomotion.shuffle.is_at_rest();
         let is_carried_along = stands && locomotion.velocity.length_squared() > 0.25;
         let must_pass = if has_way {
-            locomotion.hindered > ASKS_AFTER && !is_packed
+            locomotion.hindered > ASKS_AFTER && (!is_packed || locomotion.pack.is_pushing == 1)
         } else {
             is_making_room
         };

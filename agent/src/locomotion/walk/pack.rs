@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::flat;
-use populace_nav::{Disc, Wish};
+use populace_nav::{Corridor, Disc, Wish};
 
 use super::figure::Figure;
 
@@ -28,6 +28,8 @@ const DENSITY: f32 = 0.5;
 /// A body goes round a crowd for up to this many seconds. Each second for which it is held up in that counts `HELD_UP` times.
 const CIRCLING: f32 = 12.0;
 const HELD_UP: f32 = 5.0;
+/// One that could not get round asks the crowd for room, for this many seconds.
+const PUSHING: f32 = 4.0;
 /// A body skirts a crowd if it goes across its way by over this many metres a second.
 const SKIRTING: f32 = 0.5;
 /// The cosine and the sine of the turn from its way that takes it round.
@@ -59,7 +61,9 @@ pub(crate) struct Pack {
     pub(crate) is_circling: u8,
     /// 1 if it goes round to the right, 2 if to the left, or zero.
     side: u8,
-    /// Seconds for which there has been a gap, and for which it has gone round.
+    /// 1 if it asks that for room, since it stands too far out and cannot get round.
+    pub(crate) is_pushing: u32,
+    /// Seconds for which there has been a gap, and for which it has gone round or pushed.
     gap_seconds: f32,
     circled: f32,
 }
@@ -182,13 +186,15 @@ impl Pack {
         &mut self,
         member: Option<Vec2>,
         disc: &Disc,
-        goal: Vec3,
+        corridor: &Corridor,
+        kind: GoalKind,
         crowds: &[Gathering],
         wish: Vec2,
         step: f32,
     ) -> Vec2 {
         let was_packed = std::mem::replace(&mut self.is_packed, member.is_some().into()) == 1;
         self.is_circling = 0;
+        self.is_pushing = 0;
         let Some(member) = member else {
             self.circled = (self.circled - step / HELD_UP).max(0.0);
             return wish;
@@ -200,16 +206,33 @@ impl Pack {
         } else if self.side == 0 {
             self.side = 1 + u8::from(wish.perp_dot(member) > 0.0);
         }
+        // A crowd that reaches out of a door has filled the room, and there is no way round it.
+        let is_shut_out = || {
+            kind == GoalKind::Exact
+                && corridor
+                    .single_file()
+                    .is_some_and(|gap| gap.entry.is_some())
+        };
+        let goal = corridor.target;
+        // A crowd is counted only once somebody has come up against it.
+        let uncounted = if was_packed || kind != GoalKind::Exact {
+            f32::INFINITY
+        } else {
+            SAME_PLACE + 2.0 * disc.radius
+        };
         let reach = crowds
             .iter()
             .find(|crowd| crowd.goal.distance(goal) < SAME_CROWD)
-            .map_or(f32::INFINITY, |crowd| {
+            .map_or(uncounted, |crowd| {
                 (crowd.cover / DENSITY + crowd.hollow * crowd.hollow).sqrt() + 2.0 * disc.radius
             });
-        if self.is_waiting == 1
-            || self.circled >= CIRCLING
-            || disc.place.distance(flat(goal)) <= reach
-        {
+        if self.is_waiting == 1 || disc.place.distance(flat(goal)) <= reach || is_shut_out() {
+            return wish;
+        } else if self.circled >= CIRCLING {
+            if kind == GoalKind::Exact && self.circled < CIRCLING + PUSHING {
+                self.is_pushing = 1;
+                self.circled += step;
+            }
             return wish;
         }
         self.is_circling = 1;
@@ -234,6 +257,9 @@ impl Pack {
         let gain = velocity.dot(direction);
         if self.is_circling == 1 {
             self.circled += if gain < STALLED { HELD_UP * step } else { step };
+            self.circled = self.circled.min(CIRCLING);
+            return false;
+        } else if self.is_pushing == 1 {
             return false;
         }
         let has_gap = gain >= GAP.min(0.8 * speed) || -gain > GAP;

@@ -31,6 +31,8 @@ const BY_THE_POST: f32 = 0.15;
 const FAR_BACK: f32 = 1.0;
 const ON_COURSE: f32 = 0.5;
 const CROWD: usize = 4;
+/// This many would wedge each other in a gap that is one body wide, so they line up even if nobody comes the other way.
+const CRUSH: usize = 6;
 
 /// One body's place in the line for a narrow place.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -54,13 +56,20 @@ pub(crate) struct QueueEntry {
     agent: u32,
     /// Whether it has met someone coming the other way.
     is_wary: bool,
+    /// Whether a gap that is one body wide lies ahead of it.
+    is_single_file: bool,
     ends: [Vec3; 2],
 }
 
 impl QueueEntry {
     /// One at `place`, if it was last making for a narrow place that is near.
     #[inline]
-    pub(crate) fn new(agent: usize, place: Vec3, locomotion: &LocomotionState) -> Option<Self> {
+    pub(crate) fn new(
+        agent: usize,
+        place: Vec3,
+        locomotion: &LocomotionState,
+        is_single_file: bool,
+    ) -> Option<Self> {
         let ends = locomotion.narrow;
         let square = place.distance_squared(ends[0].lerp(ends[1], 0.8));
         let is_near = flat(ends[0]) != flat(ends[1]) && square < RANGE * RANGE;
@@ -76,6 +85,7 @@ impl QueueEntry {
             .fold(0, |key, part| key << 32 | u128::from(part.to_bits())),
             agent: agent as u32,
             is_wary: locomotion.wary > 0.0,
+            is_single_file,
             ends,
         })
     }
@@ -99,6 +109,7 @@ pub(super) fn line_up(queue_entries: &mut [QueueEntry]) -> impl Iterator<Item = 
     };
     let is_contested = move |line: &&[QueueEntry]| {
         line.iter().any(|entry| entry.is_wary)
+            || line.iter().filter(|entry| entry.is_single_file).count() >= CRUSH
             || (line.len() >= CROWD
                 && lines().any(|other| other.len() >= CROWD && face(&line[0], &other[0])))
     };
@@ -194,7 +205,7 @@ mod tests {
             wary: is_wary.into(),
             ..LocomotionState::at(Vec3::ZERO)
         };
-        QueueEntry::new(agent, Vec3::X * x, &locomotion)
+        QueueEntry::new(agent, Vec3::X * x, &locomotion, false)
     }
 
     /// Each body that is in a line, with its rank. All are wary, or none.
