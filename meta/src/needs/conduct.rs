@@ -43,6 +43,8 @@ pub fn advance(
         );
         if routine.phase == Phase::SENT {
             obstruction::escape(setting, tables, row);
+        }
+        if routine.phase == Phase::SENT || routine.is_escaping() {
             make_room(setting, tables, row);
         }
         return 0;

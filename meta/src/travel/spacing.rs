@@ -22,7 +22,9 @@ const THINNING: f32 = 0.07;
 const WIDEST_CROWD: f32 = 12.0;
 /// One for whom no spot is left looks along this many lines for a way out of the room, such as a door.
 const LINES: usize = 64;
-/// The turn from one of those to the next.
+/// It looks again from the end of the longest, up to this many times.
+const MOST_CORNERS: usize = 2;
+/// The turn from one line to the next.
 const FAN: Vec2 = Vec2::new(0.995_184_7, 0.098_017_14);
 /// The metres within which floor is looked for round one who walks, and round one who stands.
 const ON_FLOOR: f32 = 0.5;
@@ -138,16 +140,16 @@ fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize
         return None;
     }
     // The first free spot on the straight way to `end`. So those who stand out of a door form a queue.
-    let first_free = |end: Vec3| {
-        let steps = (here.distance(end) / own).ceil().max(1.0) as usize;
-        let places = (1..=steps).map(|step| here.lerp(end, step as f32 / steps as f32));
+    let first_free = |from: Vec3, end: Vec3| {
+        let steps = (from.distance(end) / own).ceil().max(1.0) as usize;
+        let places = (1..=steps).map(|step| from.lerp(end, step as f32 / steps as f32));
         let place = places
             .into_iter()
             .find(|&place| is_free(flat(place), 1.0))?;
         let [spot] = if place == end {
             [end]
         } else {
-            reach(setting, objects, row, here, [flat(place)])
+            reach(setting, objects, row, from, [flat(place)])
         };
         (!travel::obstacles::is_barred(setting, objects, row, spot)).then_some(spot)
     };
@@ -163,7 +165,7 @@ fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize
             let [spot] = reach(setting, objects, row, here, [place]);
             // On a ledge or in a passage, few lines end where they are meant to.
             if is_free(flat(spot), 1.0)
-                && let Some(spot) = first_free(spot)
+                && let Some(spot) = first_free(here, spot)
             {
                 return Some(spot);
             }
@@ -172,11 +174,25 @@ fn free_spot(setting: &Setting<'_>, objects: &Objects, cells: &Cells, row: usize
     // Each try has other lines, since few lead through a door.
     let lot = Random::new(setting.clocks.frame, row as u64).between(0.0, FAN.y);
     direction = direction.rotate(Vec2::new(1.0, lot).normalize());
-    let goals: [Vec2; LINES] = std::array::from_fn(|_| {
-        direction = direction.rotate(FAN);
-        flat(here) + direction * WIDEST_CROWD
-    });
-    let ends = reach(setting, objects, row, here, goals);
-    let spots = ends.into_iter().filter_map(first_free);
-    spots.min_by_key(|spot| spot.distance_squared(here).to_bits())
+    let mut from = here;
+    // One that is in view walks straight to its spot. Any other may go round corners.
+    let corners = if objects.presence[row] == Presence::BULK && objects.visible[row] == 1 {
+        0
+    } else {
+        MOST_CORNERS
+    };
+    for _ in 0..=corners {
+        let goals: [Vec2; LINES] = std::array::from_fn(|_| {
+            direction = direction.rotate(FAN);
+            flat(from) + direction * WIDEST_CROWD
+        });
+        let ends = reach(setting, objects, row, from, goals);
+        let remoteness = |spot: &Vec3| spot.distance_squared(here).to_bits();
+        let spots = ends.into_iter().filter_map(|end| first_free(from, end));
+        if let Some(spot) = spots.min_by_key(remoteness) {
+            return (spot.distance(here) <= WIDEST_CROWD).then_some(spot);
+        }
+        from = ends.into_iter().max_by_key(remoteness)?;
+    }
+    None
 }

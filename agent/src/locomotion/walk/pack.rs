@@ -30,6 +30,8 @@ const CIRCLING: f32 = 12.0;
 const HELD_UP: f32 = 5.0;
 /// One that could not get round asks the crowd for room, for this many seconds.
 const PUSHING: f32 = 4.0;
+/// A body is at a door within this many metres of its entry.
+const AT_DOOR: f32 = 0.6;
 /// A body skirts a crowd if it goes across its way by over this many metres a second.
 const SKIRTING: f32 = 0.5;
 /// The cosine and the sine of the turn from its way that takes it round.
@@ -63,9 +65,10 @@ pub(crate) struct Pack {
     side: u8,
     /// 1 if it asks that for room, since it stands too far out and cannot get round.
     pub(crate) is_pushing: u32,
-    /// Seconds for which there has been a gap, and for which it has gone round or pushed.
+    /// Seconds for which there has been a gap, for which it has gone round, and for which it has pushed.
     gap_seconds: f32,
     circled: f32,
+    pushed: f32,
 }
 
 /// Those who stand round one goal.
@@ -206,13 +209,6 @@ impl Pack {
         } else if self.side == 0 {
             self.side = 1 + u8::from(wish.perp_dot(member) > 0.0);
         }
-        // A crowd that reaches out of a door has filled the room, and there is no way round it.
-        let is_shut_out = || {
-            kind == GoalKind::Exact
-                && corridor
-                    .single_file()
-                    .is_some_and(|gap| gap.entry.is_some())
-        };
         let goal = corridor.target;
         // A crowd is counted only once somebody has come up against it.
         let uncounted = if was_packed || kind != GoalKind::Exact {
@@ -226,13 +222,26 @@ impl Pack {
             .map_or(uncounted, |crowd| {
                 (crowd.cover / DENSITY + crowd.hollow * crowd.hollow).sqrt() + 2.0 * disc.radius
             });
-        if self.is_waiting == 1 || disc.place.distance(flat(goal)) <= reach || is_shut_out() {
-            return wish;
-        } else if self.circled >= CIRCLING {
-            if kind == GoalKind::Exact && self.circled < CIRCLING + PUSHING {
-                self.is_pushing = 1;
-                self.circled += step;
-            }
+        // There is no way round a crowd that reaches into a door. One who is at that door pushes, and those behind it wait.
+        let door = corridor.single_file().filter(|_| kind == GoalKind::Exact);
+        let is_at_door = door.is_some_and(|door| {
+            let is_near = |[left, right]: [Vec3; 2]| {
+                flat(left.midpoint(right)).distance(disc.place) < AT_DOOR
+            };
+            door.entry.is_none_or(is_near)
+        });
+        let is_too_far =
+            door.is_none() && self.is_waiting == 0 && disc.place.distance(flat(goal)) > reach;
+        let has_circled = self.circled >= CIRCLING;
+        if (is_at_door || (is_too_far && has_circled))
+            && kind == GoalKind::Exact
+            && self.pushed < PUSHING
+        {
+            self.is_pushing = 1;
+            self.is_waiting = 0;
+            self.pushed += step;
+        }
+        if !is_too_far || has_circled {
             return wish;
         }
         self.is_circling = 1;
@@ -257,7 +266,6 @@ impl Pack {
         let gain = velocity.dot(direction);
         if self.is_circling == 1 {
             self.circled += if gain < STALLED { HELD_UP * step } else { step };
-            self.circled = self.circled.min(CIRCLING);
             return false;
         } else if self.is_pushing == 1 {
             return false;
