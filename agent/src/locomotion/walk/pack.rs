@@ -65,7 +65,7 @@ pub(crate) struct Pack {
     side: u8,
     /// 1 if it asks that for room, since it stands too far out and cannot get round.
     pub(crate) is_pushing: u32,
-    /// Seconds for which there has been a gap, for which it has gone round, and for which it has pushed.
+    /// Seconds for which there has been a gap, for which it has gone round and then pushed, and for which it has pushed at a door.
     gap_seconds: f32,
     circled: f32,
     pushed: f32,
@@ -230,18 +230,18 @@ impl Pack {
             };
             door.entry.is_none_or(is_near)
         });
-        let is_too_far =
-            door.is_none() && self.is_waiting == 0 && disc.place.distance(flat(goal)) > reach;
-        let has_circled = self.circled >= CIRCLING;
-        if (is_at_door || (is_too_far && has_circled))
-            && kind == GoalKind::Exact
-            && self.pushed < PUSHING
-        {
+        if is_at_door && self.pushed < PUSHING {
             self.is_pushing = 1;
             self.is_waiting = 0;
             self.pushed += step;
         }
-        if !is_too_far || has_circled {
+        if door.is_some() || self.is_waiting == 1 || disc.place.distance(flat(goal)) <= reach {
+            return wish;
+        } else if self.circled >= CIRCLING {
+            if kind == GoalKind::Exact && self.circled < CIRCLING + PUSHING {
+                self.is_pushing = 1;
+                self.circled += step;
+            }
             return wish;
         }
         self.is_circling = 1;
@@ -266,6 +266,7 @@ impl Pack {
         let gain = velocity.dot(direction);
         if self.is_circling == 1 {
             self.circled += if gain < STALLED { HELD_UP * step } else { step };
+            self.circled = self.circled.min(CIRCLING);
             return false;
         } else if self.is_pushing == 1 {
             return false;
