@@ -223,7 +223,11 @@ impl Pack {
                 (crowd.cover / DENSITY + crowd.hollow * crowd.hollow).sqrt() + 2.0 * disc.radius
             });
         // There is no way round a crowd that reaches into a door. One who is at that door pushes, and those behind it wait.
-        let door = corridor.single_file().filter(|_| kind == GoalKind::Exact);
+        let door = if kind == GoalKind::Exact {
+            corridor.single_file()
+        } else {
+            None
+        };
         let is_at_door = door.is_some_and(|door| {
             let is_near = |[left, right]: [Vec3; 2]| {
                 flat(left.midpoint(right)).distance(disc.place) < AT_DOOR
